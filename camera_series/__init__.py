@@ -1,0 +1,1 @@
+"""The built-in camera files: series, camera actions, modifiers, idioms and styles."""

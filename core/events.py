@@ -1,0 +1,44 @@
+"""A game event: the thesis's `ATMessage` (Dominguez 2010, section 3.3)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+Value = str | int | float
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """Something that happened, `timestamp` seconds after the demo's first frame. IDs give the order.
+
+    Each player in an event has a role (`player`, `killer`, `victim`, ...), which prefixes their fields:
+    `killerName`, `killerPawn`, `killerID`. A value that is not known is left out. Yes and no are 1 and 0.
+    """
+
+    type: str
+    id: int
+    timestamp: float
+    fields: Mapping[str, Value] = field(default_factory=dict, hash=False)
+
+    def get(self, name: str) -> Value | None:
+        """A field by its name in the XML, `type`, `ID` and `timestamp` included."""
+        value = self.fields.get(name)
+        if value is not None:
+            return value
+        return (
+            self.timestamp
+            if name == "timestamp"
+            else self.id
+            if name == "ID"
+            else self.type
+            if name == "type"
+            else None
+        )
+
+    @property
+    def roles(self) -> tuple[str, ...]:
+        """The roles that a pawn plays in this event, in the order of its fields."""
+        return tuple(name.removesuffix("Pawn") for name in self.fields if name.endswith("Pawn"))
+
+    def flat(self) -> dict[str, Value]:
+        """The event as one flat object, as in `--format jsonl`."""
+        return {"type": self.type, **self.fields, "timestamp": self.timestamp, "ID": self.id}

@@ -1,0 +1,45 @@
+"""Vectors and angles. The world is right-handed with +Z up.
+
+Angles are (pitch, yaw, roll) in degrees: yaw 0 faces +X, yaw 90 faces +Y, and a positive pitch looks down.
+Every function takes one vector or an array of them, along the last axis.
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Vec3 = tuple[float, float, float]
+Floats = NDArray[np.float64]
+Bools = NDArray[np.bool_]
+
+
+def basis(angles: ArrayLike) -> tuple[Floats, Floats, Floats]:
+    """The unit vectors that point forward, right and up from a viewer with these angles."""
+    radians = np.moveaxis(np.radians(np.asarray(angles, dtype=np.float64)), -1, 0)
+    (sin_p, sin_y, sin_r), (cos_p, cos_y, cos_r) = np.sin(radians), np.cos(radians)
+    forward = np.stack([cos_p * cos_y, cos_p * sin_y, -sin_p], axis=-1)
+    level_right = np.stack([sin_y, -cos_y, np.zeros_like(sin_y)], axis=-1)
+    level_up = np.stack([sin_p * cos_y, sin_p * sin_y, cos_p], axis=-1)
+    cos_r, sin_r = np.asarray(cos_r)[..., None], np.asarray(sin_r)[..., None]
+    return forward, level_right * cos_r - level_up * sin_r, level_up * cos_r + level_right * sin_r
+
+
+def angles_of(direction: ArrayLike) -> Floats:
+    """The angles, with no roll, of a viewer who looks along `direction`."""
+    x, y, z = np.moveaxis(np.asarray(direction, dtype=np.float64), -1, 0)
+    return np.stack([np.degrees(np.arctan2(-z, np.hypot(x, y))), np.degrees(np.arctan2(y, x)), 0 * x], axis=-1)
+
+
+def turn(start: ArrayLike, end: ArrayLike) -> Floats:
+    """The degrees from `start` to `end` the short way round, from -180 up to 180."""
+    return np.asarray((np.subtract(end, start, dtype=np.float64) + 180.0) % 360.0 - 180.0)
+
+
+def project(points: ArrayLike, position: ArrayLike, angles: ArrayLike, fov: ArrayLike, aspect: ArrayLike) -> Floats:
+    """Where points fall in a camera's picture, as (x, y, depth). `fov` is horizontal, in degrees.
+
+    x runs from -1 (left) to 1 (right) and y from -1 (bottom) to 1 (top). They mean nothing unless depth is positive.
+    """
+    offsets = np.subtract(points, position, dtype=np.float64)
+    depth, across, above = (np.sum(offsets * axis, axis=-1) for axis in basis(angles))
+    half_width = np.maximum(depth, 1e-6) * np.tan(np.radians(fov) / 2)
+    return np.stack([across / half_width, above * np.asarray(aspect) / half_width, depth], axis=-1)

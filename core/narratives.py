@@ -1,0 +1,59 @@
+"""A narrative: the events that one pattern matched (Dominguez 2010, Figure 3.6)."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from lxml import etree
+
+from fragreel.core.events import Event, Value
+from fragreel.core.markup import add_child, xml_safe, xml_text
+
+
+@dataclass(frozen=True)
+class Narrative:
+    """`events` are in order of ID. `focus` maps an event's ID to the field that its `+focus` named, if it had one.
+
+    `bindings` are keyed by variable name, without the `?`. `parts` say where `score` came from.
+    """
+
+    pattern: str
+    id: int
+    events: tuple[Event, ...]
+    bindings: Mapping[str, Value] = field(default_factory=dict, hash=False)
+    focus: Mapping[int, str] = field(default_factory=dict, hash=False)
+    title: str = ""
+    description: str = ""
+    score: float = 0.0
+    parts: Mapping[str, float] = field(default_factory=dict, hash=False)
+
+    @property
+    def start(self) -> float:
+        return self.events[0].timestamp
+
+    @property
+    def end(self) -> float:
+        return self.events[-1].timestamp
+
+    @property
+    def players(self) -> tuple[str, ...]:
+        """The names of the story's players, in order of appearance; one who was renamed appears once."""
+        names: dict[Value, str] = {}
+        for event in self.events:
+            for role in event.roles:
+                if (name := event.get(f"{role}Name")) is not None:
+                    names.setdefault(event.fields.get(f"{role}ID", name), str(name))
+        return tuple(names.values())
+
+
+def narratives_xml(narratives: Iterable[Narrative]) -> str:
+    root = etree.Element("Narratives")
+    for narrative in narratives:
+        element = etree.SubElement(root, "Narrative", name=xml_safe(narrative.pattern), ID=str(narrative.id))
+        for event in narrative.events:
+            reference = add_child(element, "ATMessageID", event.id)
+            if event.id in narrative.focus:
+                reference.set("focus", narrative.focus[event.id])
+        bindings = etree.SubElement(element, "bindings")
+        for name, value in narrative.bindings.items():
+            add_child(bindings, name, value)
+    return xml_text(root)

@@ -1,0 +1,1 @@
+"""Plans how a narrative is filmed."""

@@ -1,0 +1,1 @@
+"""Derives game events from a replay, and takes them from a socket."""

@@ -1,0 +1,1 @@
+"""The pattern language, its automata and the ranking of stories."""

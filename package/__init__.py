@@ -1,0 +1,1 @@
+"""Fragreel turns a Quake II match into short films of its best stories."""

@@ -1,0 +1,1 @@
+"""The built-in stories, one pattern a file."""

@@ -1,0 +1,1 @@
+"""Quake II's formats: demos, archives, maps, models and sounds."""

@@ -1,0 +1,1 @@
+"""Turns a track and a replay into pictures and sound."""

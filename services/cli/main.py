@@ -1,0 +1,52 @@
+"""The `fragreel` command. Commands import their stage only when run, so that `--help` answers at once."""
+
+import logging
+import os
+import sys
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from fragreel.core.errors import FragreelError, InputError
+from fragreel.services.cli.terminal import WarningHandler, tell
+
+BAD_INPUT = 2
+FAILED = 1
+
+app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+
+
+def _show_version(asked: bool) -> None:
+    if asked:
+        print(f"fragreel {metadata.version('fragreel')}")
+        raise typer.Exit
+
+
+@app.callback()
+def fragreel(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
+    ] = False,
+) -> None:
+    """Turn a Quake II match into short films of its best stories."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    """Run the command line. This always ends in `SystemExit`."""
+    log, handler = logging.getLogger("fragreel"), WarningHandler()
+    log.setLevel(logging.INFO)
+    log.addHandler(handler)
+    try:
+        app(args=arguments, prog_name="fragreel")
+    except FragreelError as error:
+        tell(str(error))
+        sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(FAILED)
+    except OSError as error:
+        tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(FAILED)
+    finally:
+        log.removeHandler(handler)

@@ -1,0 +1,36 @@
+"""What the commands write to the terminal. Text from a demo can never move the cursor or be read as markup."""
+
+import logging
+import re
+import sys
+from collections.abc import Iterable, Sequence
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str) -> str:
+    return _CONTROL.sub("?", text)
+
+
+def tell(message: str) -> None:
+    """Write progress, a warning or an error to standard error."""
+    print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Write a table to standard output."""
+    from rich.console import Console
+    from rich.table import Table
+    from rich.text import Text
+
+    table = Table(*headings, box=None, pad_edge=False)
+    for row in rows:
+        table.add_row(*(Text(printable(str(cell))) for cell in row))
+    Console(width=None if sys.stdout.isatty() else 240).print(table)
+
+
+class WarningHandler(logging.Handler):
+    """Shows the library's log on standard error."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(("warning: " if record.levelno == logging.WARNING else "") + self.format(record))

@@ -1,0 +1,19 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The reference data beside the checkout."""
+    if not SHARED.is_dir():
+        reason = "../shared, which holds the reference demos and maps, is absent"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return SHARED
