@@ -6,12 +6,15 @@ from typing import NamedTuple
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.configstrings import ConfigStrings
+from fragreel.quake2.constants import Effect
 
 TICK = 0.1
 """Seconds from one frame to the next."""
 
 ZERO: Vec3 = (0.0, 0.0, 0.0)
 Rgba = tuple[float, float, float, float]
+
+_MISSILE_EFFECTS = int(Effect.BLASTER | Effect.ROCKET | Effect.GRENADE | Effect.HYPERBLASTER | Effect.BFG)
 
 
 class Entity(NamedTuple):
@@ -34,6 +37,18 @@ class Entity(NamedTuple):
     solid: int = 0
     alpha: float = 1.0
     scale: float = 1.0
+
+    @property
+    def is_missile(self) -> bool:
+        """Whether it has the trail or glow of a rocket, grenade, bolt or BFG ball."""
+        return bool(self.effects & _MISSILE_EFFECTS)
+
+    def posed_as(self, player: "PlayerState") -> "Entity":
+        """This body, standing where the player does. It leans by a third of their pitch."""
+        angles = (player.view_angles[0] / 3, player.view_angles[1], 0.0)
+        if (player.origin, angles) == (self.origin, self.angles):
+            return self
+        return self._replace(origin=player.origin, angles=angles)
 
 
 class PlayerState(NamedTuple):

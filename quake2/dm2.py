@@ -1,0 +1,162 @@
+"""Client demos, which hold what one client saw, and the original server's `serverrecord` demos."""
+
+import math
+from typing import NamedTuple
+
+from fragreel.core.errors import InputError
+from fragreel.quake2.configstrings import ConfigStore
+from fragreel.quake2.constants import PLAYER_MODEL, MoveType, Stat
+from fragreel.quake2.entity_deltas import REMOVE, read_entity, read_header
+from fragreel.quake2.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState
+from fragreel.quake2.messages import Op, new_level, read_message
+from fragreel.quake2.player_deltas import read_client_state
+from fragreel.quake2.wire import UNREADABLE, Cursor, Dialect, WireError
+
+OLDEST_PROTOCOL, NEWEST_PROTOCOL = 26, 34
+EXTENDED_PROTOCOL, WIDE_PROTOCOL, FOG_PROTOCOL = 3434, 3435, 3436
+_SERVER_RECORD = 2
+_FRAMES_KEPT = 32
+_LONGEST_GAP = 100  # ticks; a longer jump in the numbering is a paused or spliced recording, not lost packets
+_CHASE_REACH = 24  # units between the view and a body, for the view to be that player's
+
+
+class _Packet(NamedTuple):
+    player: PlayerState
+    entities: dict[int, Entity]
+
+
+_EMPTY = _Packet(PlayerState(), {})
+
+
+def dialect_of(protocol: int) -> Dialect:
+    if not (OLDEST_PROTOCOL <= protocol <= NEWEST_PROTOCOL or EXTENDED_PROTOCOL <= protocol <= FOG_PROTOCOL):
+        raise InputError(
+            f"this demo uses protocol {protocol}; Fragreel reads {OLDEST_PROTOCOL} to {NEWEST_PROTOCOL}"
+            f" and Q2PRO's {EXTENDED_PROTOCOL} to {FOG_PROTOCOL}. Record with Q2PRO or the classic game."
+        )
+    return Dialect(protocol, protocol >= EXTENDED_PROTOCOL, protocol >= WIDE_PROTOCOL, protocol >= FOG_PROTOCOL)
+
+
+class _LevelState:
+    """All that a server-data message resets."""
+
+    def __init__(self, cursor: Cursor) -> None:
+        self.dialect = dialect_of(cursor.i32())
+        _server_count, kind, self.gamedir, slot, _title = (
+            cursor.i32(), cursor.u8(), cursor.text(), cursor.i16(), cursor.text()
+        )  # fmt: skip
+        self.viewpoint = None if kind == _SERVER_RECORD else max(slot, 0)
+        self.store = ConfigStore(self.dialect.layout)
+        self.level: Level | None = None
+        self.number: int | None = None
+        self.latest = _EMPTY
+        self._baselines: dict[int, Entity] = {}
+        self._history: dict[int, _Packet] = {}
+
+    def read_baseline(self, cursor: Cursor) -> None:
+        bits, number = read_header(cursor, self.dialect)
+        self._baselines[number] = read_entity(cursor, self.dialect, bits, Entity(number))[0]
+
+    def read_frame(self, cursor: Cursor, happenings: Happenings) -> int:
+        """Read a frame into `latest`, and return the ticks since the one before."""
+        number, old = cursor.i32(), _EMPTY
+        player = old.player
+        if self.viewpoint is not None:
+            if (base := cursor.i32()) > 0:
+                old = self._history.get(base, self.latest)
+            if self.dialect.protocol != OLDEST_PROTOCOL:
+                cursor.u8()  # frames suppressed
+            cursor.take(cursor.u8())  # connected areas
+            _expect(cursor, Op.PLAYER_INFO)
+            player = read_client_state(cursor, self.dialect, old.player)
+        _expect(cursor, Op.PACKET_ENTITIES)
+        self.latest = self._history[number] = _Packet(player, self._read_entities(cursor, old.entities, happenings))
+        if len(self._history) > _FRAMES_KEPT:
+            del self._history[next(iter(self._history))]
+        ticks, self.number = 1 if self.number is None else number - self.number, number
+        return ticks if 1 <= ticks <= _LONGEST_GAP else 1
+
+    def _read_entities(self, cursor: Cursor, old: dict[int, Entity], happenings: Happenings) -> dict[int, Entity]:
+        entities = dict(old)
+        while True:
+            bits, number = read_header(cursor, self.dialect)
+            if not number:
+                return entities
+            if bits & REMOVE:
+                entities.pop(number, None)
+                continue
+            start = old.get(number) or self._baselines.get(number) or Entity(number)
+            entities[number], event = read_entity(cursor, self.dialect, bits, start)
+            if event:
+                happenings.entity_events.append(EntityEvent(number, event, entities[number].origin))
+
+    def seen(self, max_clients: int) -> tuple[dict[int, Entity], dict[int, PlayerState]]:
+        """The latest frame, with the view filed under the player whose eyes it is."""
+        view, entities = self.latest
+        if self.viewpoint is None:
+            return entities, {}
+        own = entities.get(self.viewpoint + 1)
+        if own and own.models[0]:
+            if view.move_type == MoveType.NORMAL:
+                entities = entities | {own.number: own.posed_as(view)}
+            return entities, {self.viewpoint: view}
+        for number, body in entities.items():
+            is_player = number <= max_clients and body.models[0] == PLAYER_MODEL
+            if is_player and view.stats[Stat.HEALTH] > 0 and math.dist(body.origin, view.origin) <= _CHASE_REACH:
+                return entities, {number - 1: view._replace(move_type=MoveType.NORMAL)}
+        return entities, {self.viewpoint: view}
+
+
+def _expect(cursor: Cursor, op: Op) -> None:
+    if cursor.u8() != op:
+        raise WireError("a frame is malformed")
+
+
+class Dm2Decoder:
+    """Turns blocks into frames. Time runs on from 0 across changes of level, and counts frames that were lost."""
+
+    def __init__(self) -> None:
+        self.damaged_blocks = 0
+        self._state: _LevelState | None = None
+        self._happenings = Happenings()
+        self._tick = -1
+
+    @property
+    def server_record(self) -> bool:
+        return self._state is not None and self._state.viewpoint is None
+
+    def decode(self, block: bytes) -> list[Frame]:
+        """The block's frames: normally one. A message that cannot be read costs only the rest of its block."""
+        cursor, frames = Cursor(block), list[Frame]()
+        try:
+            while cursor.more:
+                self._read(cursor, frames)
+        except UNREADABLE:
+            self.damaged_blocks += 1
+        if frames and self._state and frames[-1].level is self._state.level:
+            frames[-1].strings = self._state.store.snapshot()
+            self._happenings = Happenings()
+        return frames
+
+    def _read(self, cursor: Cursor, frames: list[Frame]) -> None:
+        op = cursor.u8()
+        if op == Op.SERVER_DATA:
+            self._state, self._happenings = _LevelState(cursor), Happenings()
+        elif (state := self._state) is None:
+            raise WireError("it does not start with the server's data")
+        elif op == Op.BASELINE:
+            state.read_baseline(cursor)
+        elif op == Op.FRAME:
+            if frames and frames[-1].happenings is self._happenings:
+                self._happenings = Happenings()
+            self._tick += state.read_frame(cursor, self._happenings)
+            frames.append(self._frame(state))
+        else:
+            read_message(op, cursor, state.dialect, state.store, self._happenings)
+
+    def _frame(self, state: _LevelState) -> Frame:
+        time, strings = round(self._tick * TICK, 1), state.store.snapshot()
+        if state.level is None:
+            state.level = new_level(strings, state.gamedir, state.dialect.protocol, time, state.viewpoint, None)
+        state.level.end = time
+        return Frame(time, state.level, strings, *state.seen(state.level.max_clients), self._happenings)

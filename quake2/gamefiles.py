@@ -1,0 +1,156 @@
+"""The game's files, looked up as the engine does: across mod folders, PAK and PKZ archives and loose files."""
+
+import logging
+import re
+import struct
+import zipfile
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from pathlib import Path
+from typing import Protocol
+
+from fragreel.core.errors import InputError
+from fragreel.core.files import MEGABYTE, read_bytes
+from fragreel.quake2.demofile import ZIP_ERRORS
+
+log = logging.getLogger(__name__)
+
+BASE = "baseq2"
+MAX_ASSET_BYTES = 256 * MEGABYTE
+
+_PAK_HEADER, _PAK_ENTRY = struct.Struct("<4sII"), struct.Struct("<56sII")
+_MAX_PAK_ENTRIES = 1 << 20
+_ARCHIVE_SUFFIXES = (".pak", ".pkz")
+_MOD_CONTENTS = ("maps", "textures", "players", "pics", "models")
+
+
+def _key(path: str) -> str:
+    return path.replace("\\", "/").lower().strip("/")
+
+
+def _children(folder: Path) -> dict[str, Path]:
+    try:
+        return {child.name.lower(): child for child in sorted(folder.iterdir())}
+    except OSError:
+        return {}
+
+
+class _Container(Protocol):
+    def read(self, key: str) -> bytes | None: ...
+
+
+class _Folder:
+    """Paths are followed through listings, so none from a demo, with `..` or a drive, can lead outside."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._listings: dict[Path, dict[str, Path]] = {}
+
+    def read(self, key: str) -> bytes | None:
+        path = self._path
+        for part in filter(None, key.split("/")):
+            if path not in self._listings:
+                self._listings[path] = _children(path)
+            if part not in self._listings[path]:
+                return None
+            path = self._listings[path][part]
+        return read_bytes(path, MAX_ASSET_BYTES) if path.is_file() else None
+
+
+class _Pak:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        with path.open("rb") as file:
+            magic, offset, size = _PAK_HEADER.unpack(file.read(_PAK_HEADER.size))
+            if magic != b"PACK" or size > _MAX_PAK_ENTRIES * _PAK_ENTRY.size:
+                raise ValueError("it is not a PAK archive")
+            file.seek(offset)
+            directory = file.read(size)
+        if len(directory) < size:
+            raise ValueError("it is cut off")
+        self._entries = {
+            _key(name.partition(b"\0")[0].decode("latin-1")): (start, length)
+            for name, start, length in _PAK_ENTRY.iter_unpack(directory)
+        }
+
+    def read(self, key: str) -> bytes | None:
+        if key not in self._entries:
+            return None
+        start, length = self._entries[key]
+        if length > MAX_ASSET_BYTES or start + length > self._path.stat().st_size:
+            raise ValueError("its entry is out of range")
+        with self._path.open("rb") as file:
+            file.seek(start)
+            return file.read(length)
+
+
+class _Pkz:
+    def __init__(self, path: Path) -> None:
+        self._archive = zipfile.ZipFile(path)
+        self._entries = {_key(entry.filename): entry for entry in self._archive.infolist() if not entry.is_dir()}
+
+    def read(self, key: str) -> bytes | None:
+        if key not in self._entries:
+            return None
+        if (entry := self._entries[key]).file_size > MAX_ASSET_BYTES:
+            raise ValueError("it is too large")
+        with self._archive.open(entry) as member:
+            return member.read(entry.file_size)
+
+
+def _load_order(archive: Path) -> tuple[bool, int, str]:
+    numbered = re.match(r"pak(\d+)", archive.name.lower())
+    return (numbered is None, int(numbered[1]) if numbered else 0, archive.name.lower())
+
+
+def _containers(folder: Path) -> Iterator[_Container]:
+    archives = (path for name, path in _children(folder).items() if name.endswith(_ARCHIVE_SUFFIXES) and path.is_file())
+    for path in sorted(archives, key=_load_order, reverse=True):
+        try:
+            yield _Pak(path) if path.suffix.lower() == ".pak" else _Pkz(path)
+        except (*ZIP_ERRORS, struct.error) as error:
+            log.warning("%s: this archive is left out, because %s.", path, error)
+    yield _Folder(folder)
+
+
+def is_mod_folder(folder: Path) -> bool:
+    """Whether this is `baseq2` or a mod's folder, rather than the folder that holds them."""
+    names = _children(folder)
+    return BASE not in names and any(name in _MOD_CONTENTS or name.endswith(_ARCHIVE_SUFFIXES) for name in names)
+
+
+def _search_order(roots: Iterable[Path], gamedir: str) -> list[Path]:
+    """The mod's folders, then the base game's, then any other folder that was named itself."""
+    roots = list(roots)
+    named = [root for root in roots if is_mod_folder(root)]
+    holders = [_children(root.resolve().parent if root in named else root) for root in roots]
+    found = [holder[name] for name in (gamedir.lower(), BASE) for holder in holders if name in holder]
+    return list(dict.fromkeys(folder.resolve() for folder in found + named))
+
+
+class GameFiles:
+    """One mod's view of the game folders. Each root holds `baseq2`, or is itself `baseq2` or a mod's folder.
+
+    Paths are such as `maps/q2dm1.bsp`, in any letter case and with either slash. Earlier roots win.
+    """
+
+    def __init__(self, roots: Iterable[Path], gamedir: str = BASE) -> None:
+        self.roots = tuple(roots)
+        self.folders = _search_order(self.roots, gamedir)
+
+    @cached_property
+    def _containers(self) -> list[_Container]:
+        return [container for folder in self.folders for container in _containers(folder)]
+
+    def copies(self, path: str) -> Iterator[bytes]:
+        """Every readable copy of a file, the one that the engine would use first."""
+        for container in self._containers:
+            try:
+                data = container.read(_key(path))
+            except (*ZIP_ERRORS, InputError):
+                continue
+            if data is not None:
+                yield data
+
+    def read(self, path: str) -> bytes | None:
+        return next(self.copies(path), None)
