@@ -1,0 +1,1 @@
+"""Draws one instant of a replay from one camera."""
