@@ -1,0 +1,74 @@
+"""The places from which a shot could be taken: at every few instants, the open points of a shell round the main actor."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fragreel.core.geometry import Floats, basis
+from fragreel.core.stage import Stage
+from fragreel.discourse.solver.proxies import MIDDLE, Setting, steadied
+from fragreel.discourse.solver.sightings import Rows, Sightings, sightings_from
+
+CLEARANCE = 8.0  # units between the lens and any wall, so that the near plane never cuts into one
+STRIDE = 3  # instants from one layer to the next
+ELBOW_ROOM = 26.0
+_YAWS = 28
+_PITCHES = (-6.0, 9.0, 26.0)  # degrees above the level
+_DISTANCES = np.array([72.0, 110.0, 160.0, 235.0, 350.0])
+_NEAREST = 50.0
+_DISTINCT = 16.0  # a ray that ends less than this past one distance gives no further point
+_HUB_STEADYING = 0.3  # seconds of video
+
+
+@dataclass(frozen=True, eq=False)
+class Lattice:
+    """`sightings` are ordered by instant; `layers` are the instants that have any. `hubs` (n, 3) are the shells' centres.
+
+    `cramped` is 1 for a point that has a wall within `ELBOW_ROOM`.
+    """
+
+    setting: Setting
+    layers: Rows
+    hubs: Floats
+    sightings: Sightings
+    cramped: Floats
+
+
+def free_along(stage: Stage, starts: Floats, ends: Floats, times: ArrayLike) -> Floats:
+    """How far a camera gets on the way from each start to each end."""
+    return np.asarray(starts + (ends - starts) * np.asarray(stage.trace(starts, ends, times, CLEARANCE + 2))[..., None])
+
+
+def lattice_of(setting: Setting) -> Lattice:
+    stage, times, main = setting.stage, setting.times, setting.actors[0]
+    layers = np.unique(np.append(np.arange(0, len(times), STRIDE), len(times) - 1))
+    hubs = _hubs(setting)
+    directions = _directions()
+    starts = hubs[layers, None]
+    ends = free_along(stage, starts, starts + directions * _DISTANCES[-1], times[layers, None])
+    reach = np.linalg.norm(ends - starts, axis=-1)[..., None] - 1.0
+    layer, ray, ring = np.nonzero(reach >= np.append(_NEAREST, _DISTANCES[:-1] + _DISTINCT))
+    positions = hubs[layers[layer]] + directions[ray] * np.minimum(_DISTANCES[ring], reach[layer, ray, 0])[:, None]
+    # An actor boxed in on every side still gets one point, at their eyes, so that no layer is empty.
+    boxed_in = np.setdiff1d(layers, layers[layer])
+    rows, positions = np.append(layers[layer], boxed_in), np.vstack([positions, main.origins[boxed_in] + MIDDLE])
+    order = np.argsort(rows, kind="stable")
+    rows, positions = rows[order], positions[order]
+    cramped = stage.solid(positions, times[rows], ELBOW_ROOM).astype(np.float64)
+    return Lattice(setting, layers, hubs, sightings_from(setting, rows, positions), cramped)
+
+
+def _hubs(setting: Setting) -> Floats:
+    """The main actor's chest, steadied as far as the walls allow."""
+    stage, times, origins = setting.stage, setting.times, setting.actors[0].origins
+    # A body on the floor, or what is left of one, can have its origin too low to sweep from.
+    starts = np.where(stage.solid(origins, times, CLEARANCE + 2)[:, None], origins + 4 * MIDDLE, origins)
+    return free_along(stage, starts, steadied(origins, _HUB_STEADYING) + 3 * MIDDLE, times)
+
+
+def _directions() -> Floats:
+    """Each ring of directions is turned a little from the last, which spreads them more evenly."""
+    turns = (np.arange(_YAWS) + np.arange(len(_PITCHES))[:, None] / len(_PITCHES)) * 360 / _YAWS
+    pitches = np.broadcast_to(-np.array(_PITCHES)[:, None], turns.shape)
+    return basis(np.stack([pitches, turns, 0 * turns], axis=-1).reshape(-1, 3))[0]

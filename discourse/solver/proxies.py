@@ -1,0 +1,92 @@
+"""Actor proxies (Burelli 2015, section 3): a steady stand-in for each actor, so that no hop or twitch reaches the camera."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from fragreel.core.geometry import Bools, Floats, angles_of, basis
+from fragreel.core.stage import Stage
+
+STEP = 1 / 15  # seconds of video between the instants of a setting
+MIDDLE = np.array([0.0, 0.0, 4.0])  # of a standing body, from its origin
+BODY_RADII = np.array([16.0, 16.0, 28.0])
+PERSONAL_SPACE = np.array([40.0, 40.0, 50.0])  # no lens comes closer than this to the middle of a body
+_STEADYING = 0.16  # seconds of video
+_BEARING_STEADYING = 0.45
+_WALKING = 60.0  # units a second; anyone slower is heading where they look
+
+
+@dataclass(frozen=True, eq=False)
+class Proxy:
+    """One actor at n instants. `origins` are the truth, and `centres` the steadied middle of the body.
+
+    `facing` and `heading` are steadied yaws. `attention` runs from 0 to 1: how much the shot cares for them just then.
+    """
+
+    name: str
+    origins: Floats
+    centres: Floats
+    facing: Floats
+    heading: Floats
+    present: Bools
+    attention: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """What a shot is solved for: demo `times` that lie `STEP` of video apart, and its actors, the main one first.
+
+    `others` are the story's other players, whom the camera must keep clear of and look past.
+    """
+
+    stage: Stage
+    times: Floats
+    aspect: float
+    actors: tuple[Proxy, ...]
+    others: tuple[Proxy, ...] = ()
+
+
+def steadied(values: Floats, seconds: float) -> Floats:
+    """A Gaussian blur along the first axis, whose rows are `STEP` apart. A steady drift passes through unchanged."""
+    reach = max(round(2.5 * seconds / STEP), 1)
+    kernel = np.exp(-0.5 * (np.arange(-reach, reach + 1) * STEP / seconds) ** 2)
+    padded = np.pad(values, [(reach, reach)] + [(0, 0)] * (values.ndim - 1), mode="reflect", reflect_type="odd")
+    return np.asarray(np.lib.stride_tricks.sliding_window_view(padded, len(kernel), axis=0) @ (kernel / kernel.sum()))
+
+
+def proxy_of(stage: Stage, name: str, times: Floats, attention: ArrayLike = 1.0) -> Proxy:
+    """Each stretch between two teleports is steadied on its own."""
+    poses = stage.poses(name, times)
+    breaks = np.searchsorted(times, np.asarray(stage.jumps(name), dtype=np.float64))
+    centres = _steadied_between(poses.positions, breaks, _STEADYING) + MIDDLE
+    looks = _steadied_between(basis(poses.angles * [0, 1, 0])[0], breaks, _BEARING_STEADYING)
+    strides = np.diff(poses.positions, axis=0, prepend=poses.positions[:1]) / STEP
+    strides[breaks[breaks < len(times)]] = 0.0
+    travel = _steadied_between(strides, breaks, _BEARING_STEADYING) + looks * _WALKING
+    facing, heading = angles_of(looks)[:, 1], angles_of(travel)[:, 1]
+    return Proxy(name, poses.positions, centres, facing, heading, poses.present, poses.present * np.asarray(attention))
+
+
+def _steadied_between(values: Floats, breaks: ArrayLike, seconds: float) -> Floats:
+    return np.concatenate([steadied(part, seconds) for part in np.split(values, np.asarray(breaks)) if len(part)])
+
+
+def intrusion(positions: Floats, origins: Floats) -> Bools:
+    """Whether each camera position is inside, or all but inside, the body at each origin."""
+    return np.asarray(np.sum(((positions - origins - MIDDLE) / PERSONAL_SPACE) ** 2, axis=-1) < 1)
+
+
+def cover(positions: Floats, targets: Floats, origins: Floats) -> Floats:
+    """How far, from 0 to 1, the body at each origin hides each target from each camera position."""
+    line, body = (targets - positions) / BODY_RADII, (origins + MIDDLE - positions) / BODY_RADII
+    along = np.sum(body * line, axis=-1) / np.maximum(np.sum(line * line, axis=-1), 1e-9)
+    miss = np.linalg.norm(body - line * along[..., None], axis=-1)
+    # Where the body stands, the target's outline has shrunk to `along` of a body's size.
+    hidden = np.clip((1 + 0.7 * along - miss) / np.maximum(1.4 * along, 0.2), 0, 1)
+    return np.asarray(hidden * ((along > 0) & (along < 1)))
+
+
+def all_but(proxies: Sequence[Proxy], one: Proxy) -> list[Proxy]:
+    return [proxy for proxy in proxies if proxy is not one]

@@ -1,0 +1,96 @@
+"""What N trial camera positions have before them, whatever shot is asked for."""
+
+from dataclasses import dataclass, fields
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fragreel.core.geometry import Bools, Floats, angles_of, basis
+from fragreel.discourse.measures import BODY_POINTS
+from fragreel.discourse.solver.proxies import Proxy, Setting, all_but, cover, intrusion
+
+Rows = NDArray[np.intp]
+
+_SHOULDER = 15.0
+_THROUGH_WATER = 0.3  # what is left of visibility across a liquid's surface
+_SCAN_ACROSS = np.array([0.0, 0.0, 0.0, -_SHOULDER, _SHOULDER])
+_SCAN_UP = np.concatenate([BODY_POINTS[:, 2], [10.0, 10.0]])
+
+
+@dataclass(frozen=True, eq=False)
+class Sightings:
+    """Trial i stands at `positions[i]` at the setting's instant `rows[i]`. From `offsets` on, a row is for an actor.
+
+    `across` and `above` are the radians from the main actor's centre to each actor's, right and up in the picture.
+    `clear` is the share of an actor that no wall or body hides, and `opening` points to the side that shows most.
+    """
+
+    rows: Rows
+    positions: Floats
+    crowded: Bools
+    offsets: Floats
+    distances: Floats
+    across: Floats
+    above: Floats
+    clear: Floats
+    opening: Floats
+    attention: Floats
+
+    def only(self, chosen: Rows) -> "Sightings":
+        values = [getattr(self, field.name) for field in fields(self)]
+        return Sightings(*(value[chosen] for value in values[:3]), *(value[:, chosen] for value in values[3:]))
+
+
+def sightings_from(setting: Setting, rows: Rows, positions: Floats) -> Sightings:
+    offsets = np.stack([actor.centres[rows] for actor in setting.actors]) - positions
+    across, above = bearings(offsets, offsets[0])
+    scans = [_scan(setting, actor, rows, positions) for actor in setting.actors]
+    bodies = (*setting.actors, *setting.others)
+    return Sightings(
+        rows,
+        positions,
+        np.any([intrusion(positions, body.origins[rows]) & body.present[rows] for body in bodies], axis=0),
+        offsets,
+        np.maximum(np.linalg.norm(offsets, axis=-1), 1.0),
+        across,
+        above,
+        np.stack([clear for clear, _ in scans]),
+        np.stack([opening for _, opening in scans]),
+        np.stack([actor.attention[rows] for actor in setting.actors]),
+    )
+
+
+def bearings(directions: Floats, ahead: Floats) -> tuple[Floats, Floats]:
+    """The radians to the right and upwards of each direction, for a level viewer who looks along `ahead`."""
+    forward, right, up = (np.sum(directions * axis, axis=-1) for axis in basis(angles_of(ahead)))
+    return np.arctan2(right, forward), np.arctan2(up, np.hypot(forward, right))
+
+
+def direction_at(across: Floats, above: Floats, ahead: Floats) -> Floats:
+    """The unit vectors that have these `bearings`."""
+    forward, right, up = basis(angles_of(ahead))
+    level = np.cos(across)[:, None] * forward + np.sin(across)[:, None] * right
+    return np.asarray(np.cos(above)[:, None] * level + np.sin(above)[:, None] * up)
+
+
+def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tuple[Floats, Floats]:
+    """Casts rays at the head, chest, knees and shoulders. Where the chest is walled off, the rest counts as hidden."""
+    stage, times, origins = setting.stage, setting.times[rows], actor.origins[rows]
+    toward = origins - positions
+    right = np.column_stack([toward[:, 1], -toward[:, 0], np.zeros(len(rows))])
+    right /= np.maximum(np.linalg.norm(right, axis=-1, keepdims=True), 1e-9)
+    spread = right[:, None] * _SCAN_ACROSS[:, None] + np.outer(_SCAN_UP, [0, 0, 1])
+    reached = np.zeros((len(rows), len(_SCAN_UP)))
+    live = np.flatnonzero(actor.attention[rows] > 0)
+    live = live[stage.trace(positions[live], origins[live] + spread[live, 1], times[live]) >= 1]
+    rest = [0, 2, 3, 4]
+    reached[live, 1] = 1.0
+    ends = origins[live, None] + spread[live][:, rest]
+    reached[live[:, None], rest] = stage.trace(positions[live, None], ends, times[live, None]) >= 1
+    clear = reached.mean(axis=-1)
+    wet = stage.submerged(actor.origins + BODY_POINTS[0])[rows[live]]
+    clear[live] *= np.where(stage.submerged(positions[live]) == wet, 1.0, _THROUGH_WATER)
+    for body in all_but((*setting.actors, *setting.others), actor):
+        hidden = cover(positions[live], actor.centres[rows[live]], body.origins[rows[live]])
+        clear[live] *= 1 - hidden * body.present[rows[live]]
+    return clear, np.sum(spread * (reached - reached.mean(axis=-1, keepdims=True))[..., None], axis=1)

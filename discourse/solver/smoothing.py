@@ -1,0 +1,95 @@
+"""Turns a rough route into a calm path, and checks the result against the walls.
+
+Each curve is the one nearest to its guide that bends least (a Whittaker smoother). Wherever the smoothed curve is worse
+than the guide, by touching a wall or losing an actor, the guide pulls harder there and the curve is solved again.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from fragreel.core.geometry import Bools, Floats, angles_of
+from fragreel.discourse.shots import CameraPath
+from fragreel.discourse.solver.compositions import Composition
+from fragreel.discourse.solver.framing import SAFE_AREA, fovs_of, framed
+from fragreel.discourse.solver.lattice import CLEARANCE
+from fragreel.discourse.solver.pictures import Pictures
+from fragreel.discourse.solver.proxies import STEP, Setting
+from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
+
+ROUNDS = 4
+# Wiggles shorter than about six times these seconds are ironed out.
+_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.24, 0.9
+_TIGHTENING = 6.0
+_VISIBILITY_LOST = 0.3
+_ZOOM_SHORTFALL = 0.12  # the log of the ratio by which the lens may be too narrow
+
+
+def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraPath:
+    rows = np.arange(len(route))
+    rough = sightings_from(setting, rows, route)
+
+    def worse(positions: Floats) -> Bools:
+        seen = sightings_from(setting, rows, positions)
+        lost = np.any((rough.clear - seen.clear) * np.minimum(2 * seen.attention, 1) > _VISIBILITY_LOST, axis=0)
+        return np.asarray(lost | (seen.crowded & ~rough.crowded) | walled(setting, positions, CLEARANCE - 2))
+
+    positions = route if np.ptp(route, axis=0).max() == 0 else _relaxed(route, _MOVE_SECONDS, worse)
+    seen = sightings_from(setting, rows, positions)
+    zoom = _steady_zoom(shot, setting, seen)
+    return CameraPath(
+        setting.times, positions, _steady_aim(framed(shot, setting, seen, zoom)), fovs_of(zoom, setting.aspect)
+    )
+
+
+def walled(setting: Setting, positions: Floats, radius: float) -> Bools:
+    """Whether the camera meets a wall, door or lift on the way from each instant to the next."""
+    ends, times = np.vstack([positions[1:], positions[-1:]]), setting.times
+    both_times = np.stack([times, np.append(times[1:], times[-1])])
+    return np.asarray(np.any(setting.stage.trace(positions, ends, both_times, radius) < 1, axis=0))
+
+
+def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], resting: float = 0.0) -> Floats:
+    """With `resting`, the curve is also loath to move at all."""
+    identity = np.eye(len(guide))
+    slopes, bends = np.diff(identity, 1, axis=0), np.diff(identity, 2, axis=0)
+    stiffness = (seconds / STEP) ** 4 * bends.T @ bends + (resting / STEP) ** 2 * slopes.T @ slopes
+    pulls = np.ones(len(guide))
+    for attempt in range(ROUNDS + 1):
+        curve = np.asarray(np.linalg.solve(np.diag(pulls) + stiffness, pulls[:, None] * guide), dtype=np.float64)
+        if attempt == ROUNDS or not (faults := worse(curve)).any():
+            break
+        pulls[faults | np.append(False, faults[:-1])] *= _TIGHTENING
+    return curve
+
+
+def _steady_zoom(shot: Composition, setting: Setting, seen: Sightings) -> Floats:
+    guide = np.log(framed(shot, setting, seen).zoom)[:, None]
+    matters = seen.attention.min(axis=0) > 0.5
+
+    def worse(curve: Floats) -> Bools:
+        error = (curve - guide)[:, 0]
+        return np.asarray((error < -2.5 * _ZOOM_SHORTFALL) | (matters & (np.abs(error) > 2 * _ZOOM_SHORTFALL)))
+
+    curve = _relaxed(guide, _ZOOM_SECONDS / 2, worse, resting=_ZOOM_SECONDS)
+    return np.asarray(np.exp(np.clip(curve, guide.min(), guide.max()))[:, 0])
+
+
+def _steady_aim(ideal: Pictures) -> Floats:
+    seen = ideal.sightings
+    held = (seen.attention > 0.5) & (_off_centre(ideal) < 1)
+    held[0] = True
+
+    def worse(forward: Floats) -> Bools:
+        pan, tilt = bearings(forward, seen.offsets[0])
+        pictures = Pictures(ideal.setting, seen, ideal.heights, ideal.lifts, pan, tilt, ideal.zoom)
+        strayed = _off_centre(pictures) > np.maximum(_off_centre(ideal) + 0.05, SAFE_AREA + 0.05)
+        return np.asarray(np.any(held & strayed, axis=0))
+
+    return angles_of(_relaxed(ideal.forward, _TURN_SECONDS, worse))
+
+
+def _off_centre(pictures: Pictures) -> Floats:
+    """For each actor, how far out their farthest edge is: 1 at the edge of the picture."""
+    across = np.abs(pictures.x) + pictures.sizes / (2 * pictures.setting.aspect)
+    return np.asarray(np.maximum(across, np.abs(pictures.y) + pictures.sizes))

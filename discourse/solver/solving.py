@@ -1,0 +1,53 @@
+"""From a shot's file and its actors to a camera path."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+
+from fragreel.core.errors import InputError
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.solver.compositions import Composition, read_shot
+from fragreel.discourse.solver.field import BASIC, IMPROVED, field_positions
+from fragreel.discourse.solver.framing import as_filmed, quality
+from fragreel.discourse.solver.lattice import Lattice, lattice_of
+from fragreel.discourse.solver.lookahead import best_route, best_tripod
+from fragreel.discourse.solver.operator import operated
+from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
+from fragreel.discourse.solver.smoothing import smoothed_path
+
+LONGEST_SOLVE = 12.0  # seconds of video; the smoother's work grows with the cube of a path's length
+
+
+class Solver:
+    """Solves any number of shots of one setting, which share the cost of its lattice."""
+
+    def __init__(self, setting: Setting) -> None:
+        self.setting = setting
+
+    @cached_property
+    def _lattice(self) -> Lattice:
+        return lattice_of(self.setting)
+
+    def path(self, shot: Composition, seed: int = 0) -> CameraPath:
+        if shot.solver in ("basic", "improved"):
+            improvements = BASIC if shot.solver == "basic" else IMPROVED
+            return operated(shot, self.setting, field_positions(shot, self.setting, improvements, seed))
+        search = best_tripod if shot.solver == "tripod" else best_route
+        return smoothed_path(shot, self.setting, search(shot, self._lattice))
+
+
+def solve_named(name: str, actors: Sequence[str], start: float, end: float, brief: Brief) -> Shot:
+    """The library's shot of that name, from whichever side of the line serves better. The main actor comes first."""
+    file = brief.library.find("shots", name)
+    shot = read_shot(file).for_frame(brief.aspect)
+    if len(actors) < len(shot.actor):
+        raise InputError(f"this shot needs {len(shot.actor)} actors, and its series gives it {len(actors)}.", file)
+    cast = tuple(actors[: len(shot.actor)])
+    instants = int(min(max(end - start, STEP), 5 * LONGEST_SOLVE) / STEP) + 1
+    times = np.linspace(start, max(end, start + STEP), instants + 1)
+    solver = Solver(Setting(brief.stage, times, brief.aspect, tuple(proxy_of(brief.stage, one, times) for one in cast)))
+    paths = [(side, solver.path(side)) for side in (shot, shot.mirrored())]
+    _, path = max(paths, key=lambda tried: quality(tried[0], as_filmed(tried[0], solver.setting, tried[1])).mean())
+    return Shot(start, end, path, subjects=cast, label=name)
