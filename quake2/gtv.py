@@ -1,0 +1,148 @@
+"""The client's side of Q2PRO's GTV protocol, which streams a multi-view demo live. It does no I/O of its own."""
+
+import struct
+import zlib
+from collections.abc import Iterator
+from enum import IntEnum
+
+from fragreel.core.errors import FragreelError
+
+MAGIC = b"MVD2"
+PROTOCOL = 0xED04
+DEFLATE = 1
+MAX_CLIENT_MESSAGE = 256
+MAX_SERVER_MESSAGE = 32768 + 1
+HELD_FRAMES = 10  # the fewest that a server will hold back before it flushes
+PING_SECONDS = 20.0  # a server drops a client that has been silent for 90
+
+
+class ClientOp(IntEnum):
+    HELLO = 0
+    PING = 1
+    START = 2
+
+
+class ServerOp(IntEnum):
+    HELLO = 0
+    PONG = 1
+    STARTED = 2
+    STOPPED = 3
+    DATA = 4
+    ERROR = 5
+    BAD_REQUEST = 6
+    DENIED = 7
+    SHUTDOWN = 8
+    RESTART = 9
+
+
+class GtvError(FragreelError):
+    """The connection is of no more use."""
+
+
+class GtvEndedError(GtvError):
+    """The server ended the stream on purpose, so nothing of the level is missing."""
+
+
+_FAULTS: dict[int, str] = {
+    ServerOp.ERROR: "the server reported an error.",
+    ServerOp.BAD_REQUEST: "the server does not speak this version of GTV.",
+    ServerOp.DENIED: "the server denied access. Set `password` to its sv_mvd_password, or use its addgtvhost.",
+}
+_ENDINGS: dict[int, str] = {
+    ServerOp.STOPPED: "the server stopped the stream.",
+    ServerOp.SHUTDOWN: "the server shut down.",
+    ServerOp.RESTART: "the server is restarting.",
+}
+
+
+def _message(op: ClientOp, payload: bytes = b"") -> bytes:
+    return struct.pack("<HB", len(payload) + 1, op) + payload
+
+
+class GtvClient:
+    """One connection. Pass what arrives to `receive`, and send whatever `outgoing` returns, first and after each."""
+
+    def __init__(self, password: str = "", name: str = "fragreel", version: str = "fragreel") -> None:
+        texts = b"".join(text.encode() + b"\0" for text in (name, password, version))
+        self._hello = _message(ClientOp.HELLO, struct.pack("<Hii", PROTOCOL, 0, 0) + texts)
+        if len(self._hello) > MAX_CLIENT_MESSAGE:
+            raise GtvError("the password is too long for GTV.")
+        self.streaming = False
+        self._greeted = self._welcomed = False
+        self._inflater: zlib._Decompress | None = None
+        self._received = bytearray()
+        self._unsent = MAGIC
+
+    def outgoing(self) -> bytes:
+        unsent, self._unsent = self._unsent, b""
+        return unsent
+
+    def ping(self) -> None:
+        if self._welcomed:
+            self._unsent += _message(ClientOp.PING)
+
+    def receive(self, data: bytes) -> Iterator[bytes]:
+        """The demo blocks that `data` completes. An empty block says that the stream is suspended."""
+        while data:
+            data = self._take_in(data)
+            while (message := self._next_message()) is not None:
+                op, payload = message[0], message[1:]
+                if op == ServerOp.DATA and self.streaming:
+                    yield payload
+                elif op == ServerOp.HELLO and not self._welcomed and len(payload) >= 4:
+                    data = self._welcome(flags=payload[0])
+                else:
+                    self._obey(op)
+
+    def _take_in(self, data: bytes) -> bytes:
+        """Buffer what is safe to inflate at once, and return the rest."""
+        if self._inflater is None:
+            self._received += data
+            return b""
+        try:
+            self._received += self._inflater.decompress(data, 4 * MAX_SERVER_MESSAGE)
+        except zlib.error:
+            raise GtvError("the compressed stream is damaged.") from None
+        if self._inflater.unused_data:
+            raise GtvError("the server sent more after the end of its compressed stream.")
+        return self._inflater.unconsumed_tail
+
+    def _next_message(self) -> bytes | None:
+        if not self._greeted:
+            if not MAGIC.startswith(self._received[: len(MAGIC)]):
+                raise GtvError("this is not a GTV server.")
+            if len(self._received) < len(MAGIC):
+                return None
+            del self._received[: len(MAGIC)]
+            self._greeted = True
+            self._unsent += self._hello
+        if len(self._received) < 2:
+            return None
+        length = int.from_bytes(self._received[:2], "little")
+        if length == 0:
+            raise GtvEndedError("the server ended the stream.")
+        if length > MAX_SERVER_MESSAGE:
+            raise GtvError(f"the server sent a message of {length} bytes, more than GTV allows.")
+        if len(self._received) < 2 + length:
+            return None
+        message = bytes(self._received[2 : 2 + length])
+        del self._received[: 2 + length]
+        return message
+
+    def _welcome(self, flags: int) -> bytes:
+        """Ask for the stream. Returns the bytes after the hello if they are compressed, to be taken in afresh."""
+        self._welcomed = True
+        self._unsent += _message(ClientOp.START, struct.pack("<h", HELD_FRAMES))
+        if not flags & DEFLATE:
+            return b""
+        self._inflater = zlib.decompressobj()
+        compressed, self._received = bytes(self._received), bytearray()
+        return compressed
+
+    def _obey(self, op: int) -> None:
+        if op in _ENDINGS:
+            raise GtvEndedError(_ENDINGS[op])
+        if op == ServerOp.STARTED and self._welcomed:
+            self.streaming = True
+        elif op != ServerOp.PONG:
+            raise GtvError(_FAULTS.get(op, f"the server sent message {op} out of turn."))

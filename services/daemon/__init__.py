@@ -1,0 +1,1 @@
+"""`fragreel serve`: takes matches from servers, films each once and publishes it."""

@@ -1,0 +1,90 @@
+"""Knowing a match by its map, players and kills, however it was recorded and wherever its clock starts."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from pydantic import BaseModel
+
+from fragreel.core.events import Event
+
+TOLERANCE = 0.45  # seconds: a client's demo has each kill a frame or two off the server's
+CONVINCING = 4  # this many kills at the same intervals are no coincidence
+AGREEMENT = 0.8
+MARKED = frozenset({"kill", "suicide", "flagscore"})
+
+
+class Mark(NamedTuple):
+    """A death or a capture: who was in it, and how long after the match's start."""
+
+    time: float
+    who: str
+
+
+class Identity(BaseModel, frozen=True):
+    """One recording of a match. Its events run from ID `first` to `last`. `map` is empty if a log does not say.
+
+    It is `whole` if it did not break off. `views` is 0 with no demo, 1 for one client's, 2 with every player's.
+    """
+
+    map: str
+    marks: tuple[Mark, ...]
+    first: int
+    last: int
+    duration: float
+    whole: bool
+    views: int
+
+    def fuller_than(self, other: "Identity") -> bool:
+        """Having a demo counts most; then clearly more of the kills; then seeing everyone; then every last kill."""
+        if bool(self.views) != bool(other.views):
+            return bool(self.views)
+        if min(len(self.marks), len(other.marks)) < AGREEMENT * max(len(self.marks), len(other.marks)):
+            return len(self.marks) > len(other.marks)
+        return self._fullness > other._fullness
+
+    @property
+    def _fullness(self) -> tuple[int, int, bool, float]:
+        return self.views, len(self.marks), self.whole, 0.0 if self.whole else self.duration
+
+    def same_match(self, other: "Identity") -> bool:
+        """Whether the two agree, under some shift of the clock, on the stretch of play that both cover."""
+        if self.map and other.map and self.map != other.map:
+            return False
+        shift, shared = _best_shift(self.marks, other.marks)
+        if not shared:
+            return False
+        ours = sum(-TOLERANCE <= mark.time + shift <= other.duration + TOLERANCE for mark in self.marks)
+        theirs = sum(-TOLERANCE <= mark.time - shift <= self.duration + TOLERANCE for mark in other.marks)
+        if shared >= CONVINCING:
+            return shared >= AGREEMENT * min(ours, theirs)
+        same_start = abs(shift) <= TOLERANCE
+        same_end = self.whole and other.whole and abs(self.duration + shift - other.duration) <= TOLERANCE
+        return shared == ours == theirs and (same_start or same_end)
+
+
+def marks_of(game: Sequence[Event], stories: Iterable[Event] = ()) -> tuple[Mark, ...]:
+    """The marks of a game's events. One with no deaths or captures is known by the events of its `stories`."""
+    marked = [event for event in game if event.type in MARKED] or sorted(set(stories), key=lambda event: event.id)
+    return tuple(Mark(round(event.timestamp - game[0].timestamp, 2), _who(event)) for event in marked)
+
+
+def _who(event: Event) -> str:
+    names = (event.get(f"{role}Name") for role in ("killer", "victim", "player"))
+    return "\t".join((event.type, *(str(name).strip() for name in names if name is not None)))
+
+
+def _best_shift(ours: Sequence[Mark], theirs: Sequence[Mark]) -> tuple[float, int]:
+    """The shift of our clock that puts most of our marks on theirs, and how many those are."""
+    times: dict[str, list[float]] = defaultdict(list)
+    for mark in theirs:
+        times[mark.who].append(mark.time)
+    shifts = sorted(time - mark.time for mark in ours for time in times.get(mark.who, ()))
+    best, most, start = 0.0, 0, 0
+    for end, shift in enumerate(shifts):
+        while shift - shifts[start] > TOLERANCE:
+            start += 1
+        middle = shifts[(start + end) // 2]
+        if (end - start + 1, -abs(middle)) > (most, -abs(best)):
+            best, most = middle, end - start + 1
+    return best, most

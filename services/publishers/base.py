@@ -1,0 +1,84 @@
+"""What every publisher is given, and how it answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from fragreel.core.errors import FragreelError
+
+Receipt = Mapping[str, str]
+"""What a publisher must remember of one item. A `link` is passed on to later publishers, and a `note` to the admin."""
+
+
+class Chapter(NamedTuple):
+    start: float
+    title: str
+
+
+@dataclass(frozen=True)
+class Video:
+    """`key` is unique to it. `links` are where it is published already, by destination.
+
+    `small` is a copy that fits where a file's size is limited.
+    """
+
+    key: str
+    path: Path
+    title: str
+    duration: float
+    description: str = ""
+    tags: tuple[str, ...] = ()
+    chapters: tuple[Chapter, ...] = ()
+    thumbnail: Path | None = None
+    small: Path | None = None
+    links: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Release:
+    """One match's videos, best first. `more_links` says that an earlier destination has yet to take some."""
+
+    title: str
+    videos: tuple[Video, ...]
+    more_links: bool = False
+
+
+class Receipts(Protocol):
+    """One destination's memory of one release. What is put has reached the disk when `put` returns."""
+
+    def get(self, item: str) -> Receipt: ...
+
+    def put(self, item: str, receipt: Receipt) -> None: ...
+
+
+class Publisher(Protocol):
+    name: str
+
+    def publish(self, release: Release, receipts: Receipts) -> None:
+        """Do whatever the receipts show to be left. It is called again after any failure or crash."""
+
+
+class PublishError(FragreelError):
+    """It failed, and may work on a later try. The message gives the remedy, if there is one."""
+
+
+class RefusedError(PublishError):
+    """It will fail until someone changes something."""
+
+
+class NotYetError(PublishError):
+    """The service asked us to come back in `seconds`."""
+
+    def __init__(self, reason: str, seconds: float) -> None:
+        super().__init__(reason)
+        self.seconds = seconds
+
+
+def clock_time(seconds: float) -> str:
+    minutes, second = divmod(int(seconds), 60)
+    return f"{minutes // 60}:{minutes % 60:02}:{second:02}" if minutes >= 60 else f"{minutes}:{second:02}"
+
+
+def shortened(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1].rstrip() + "\u2026"
