@@ -132,7 +132,7 @@ class RelativePosition(Property):
 
     def direction(self, setting: Setting, actor: int, rows: Rows) -> Floats:
         """Unit vectors from the actor to a place from which the two stand as asked."""
-        forward, right, up = basis(angles_of((setting.actors[self.other - 1].centres - setting.actors[actor].centres)))
+        forward, right, up = basis(angles_of(setting.actors[self.other - 1].centres - setting.actors[actor].centres))
         ways = {"in front of": -forward, "behind": forward, "left of": right, "right of": -right}
         return np.asarray(
             (ways | {"below": (up - forward) / 2**0.5, "above": (up + forward) / 2**0.5})[self.place][rows]

@@ -1,7 +1,7 @@
 """Actor proxies (Burelli 2015, section 3): a steady stand-in for each actor, so that no hop or twitch reaches the camera."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -47,6 +47,9 @@ class Setting:
     actors: tuple[Proxy, ...]
     others: tuple[Proxy, ...] = ()
 
+    def of_first(self, actors: int) -> "Setting":
+        return replace(self, actors=self.actors[:actors], others=self.actors[actors:] + self.others)
+
 
 def steadied(values: Floats, seconds: float) -> Floats:
     """A Gaussian blur along the first axis, whose rows are `STEP` apart. A steady drift passes through unchanged."""
@@ -73,9 +76,9 @@ def _steadied_between(values: Floats, breaks: ArrayLike, seconds: float) -> Floa
     return np.concatenate([steadied(part, seconds) for part in np.split(values, np.asarray(breaks)) if len(part)])
 
 
-def intrusion(positions: Floats, origins: Floats) -> Bools:
-    """Whether each camera position is inside, or all but inside, the body at each origin."""
-    return np.asarray(np.sum(((positions - origins - MIDDLE) / PERSONAL_SPACE) ** 2, axis=-1) < 1)
+def intrusion(positions: Floats, origins: Floats, share: float = 1.0) -> Bools:
+    """Whether each camera position is within that `share` of the personal space of the body at each origin."""
+    return np.asarray(np.sum(((positions - origins - MIDDLE) / PERSONAL_SPACE) ** 2, axis=-1) < share**2)
 
 
 def cover(positions: Floats, targets: Floats, origins: Floats) -> Floats:

@@ -36,9 +36,9 @@ class Sightings:
     opening: Floats
     attention: Floats
 
-    def only(self, chosen: Rows) -> "Sightings":
+    def of_first(self, actors: int) -> "Sightings":
         values = [getattr(self, field.name) for field in fields(self)]
-        return Sightings(*(value[chosen] for value in values[:3]), *(value[:, chosen] for value in values[3:]))
+        return Sightings(self.rows, self.positions, self.crowded, *(value[:actors] for value in values[3:]))
 
 
 def sightings_from(setting: Setting, rows: Rows, positions: Floats) -> Sightings:

@@ -9,6 +9,7 @@ from collections.abc import Callable
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, angles_of
+from fragreel.core.stage import Stage
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.solver.compositions import Composition
 from fragreel.discourse.solver.framing import SAFE_AREA, fovs_of, framed
@@ -32,7 +33,8 @@ def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraP
     def worse(positions: Floats) -> Bools:
         seen = sightings_from(setting, rows, positions)
         lost = np.any((rough.clear - seen.clear) * np.minimum(2 * seen.attention, 1) > _VISIBILITY_LOST, axis=0)
-        return np.asarray(lost | (seen.crowded & ~rough.crowded) | walled(setting, positions, CLEARANCE - 2))
+        walls = walled(setting.stage, positions, setting.times, CLEARANCE - 2)
+        return np.asarray(lost | walls | (seen.crowded & ~rough.crowded))
 
     positions = route if np.ptp(route, axis=0).max() == 0 else _relaxed(route, _MOVE_SECONDS, worse)
     seen = sightings_from(setting, rows, positions)
@@ -42,11 +44,11 @@ def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraP
     )
 
 
-def walled(setting: Setting, positions: Floats, radius: float) -> Bools:
+def walled(stage: Stage, positions: Floats, times: Floats, radius: float) -> Bools:
     """Whether the camera meets a wall, door or lift on the way from each instant to the next."""
-    ends, times = np.vstack([positions[1:], positions[-1:]]), setting.times
+    ends = np.vstack([positions[1:], positions[-1:]])
     both_times = np.stack([times, np.append(times[1:], times[-1])])
-    return np.asarray(np.any(setting.stage.trace(positions, ends, both_times, radius) < 1, axis=0))
+    return np.asarray(np.any(stage.trace(positions, ends, both_times, radius) < 1, axis=0))
 
 
 def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], resting: float = 0.0) -> Floats:

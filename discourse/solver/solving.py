@@ -1,6 +1,7 @@
 """From a shot's file and its actors to a camera path."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -31,11 +32,14 @@ class Solver:
         return lattice_of(self.setting)
 
     def path(self, shot: Composition, seed: int = 0) -> CameraPath:
+        """A shot with fewer actors than the setting takes its first ones, and only keeps clear of the rest."""
+        setting = self.setting.of_first(len(shot.actor))
         if shot.solver in ("basic", "improved"):
             improvements = BASIC if shot.solver == "basic" else IMPROVED
-            return operated(shot, self.setting, field_positions(shot, self.setting, improvements, seed))
+            return operated(shot, setting, field_positions(shot, setting, improvements, seed))
         search = best_tripod if shot.solver == "tripod" else best_route
-        return smoothed_path(shot, self.setting, search(shot, self._lattice))
+        lattice = replace(self._lattice, setting=setting, sightings=self._lattice.sightings.of_first(len(shot.actor)))
+        return smoothed_path(shot, setting, search(shot, lattice))
 
 
 def solve_named(name: str, actors: Sequence[str], start: float, end: float, brief: Brief) -> Shot:

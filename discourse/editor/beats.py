@@ -1,0 +1,147 @@
+"""A story as beats: each event that can be filmed, with who is in it and the demo time that it needs."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+
+import numpy as np
+
+from fragreel.core.events import Event
+from fragreel.core.stage import Actor, Stage
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.editor.settings import BeatSettings, EditorSettings
+from fragreel.discourse.shots import Shot
+from fragreel.discourse.smoothing import key_times, runs
+
+KEY_IMPORTANCE = 1.0
+_LONGEST_TRAVEL = 5.0  # demo seconds in one beat
+_SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropped
+_JOURNEY_MARGIN = 1.0  # a journey is sampled only if this much is dropped on each side
+
+
+@dataclass(frozen=True)
+class Beat:
+    """Demo time from `start` to `end`, about what happens at `time`. `event` is None for travel between events.
+
+    `actors` are pawns, the main one first. `victim` is the one of them to whom it is done, if anyone.
+    `offered` are the shots that a designer's series asks for.
+    """
+
+    event: Event | None
+    time: float
+    start: float
+    end: float
+    actors: tuple[str, ...]
+    victim: str | None
+    settings: BeatSettings
+    offered: tuple[Shot, ...] = ()
+
+    @property
+    def is_key(self) -> bool:
+        return self.event is not None and self.settings.importance >= KEY_IMPORTANCE
+
+    @property
+    def focus(self) -> str:
+        """Who must be large in the picture at the instant itself."""
+        return self.victim or self.actors[0]
+
+
+def beats_of(brief: Brief, settings: EditorSettings) -> list[Beat]:
+    """In order of time. An event with no pawn is filmed, on a stand-in, only when the story has nothing else."""
+    events = brief.narrative.events
+    casts = [(event, pawns) for event in events if (pawns := _pawns_of(event, brief))]
+    casts = casts or [(event, pawns) for event in events if (pawns := _stand_in(brief.stage, event.timestamp))]
+    beats = [_beat(event, pawns, brief, settings) for event, pawns in casts]
+    if brief.window:
+        return _filling(beats, brief.window, brief.stage, settings)
+    if beats:
+        beats[0] = replace(beats[0], start=beats[0].start - settings.opening * (not beats[0].offered))
+        beats[-1] = replace(beats[-1], end=beats[-1].end + settings.closing * (not beats[-1].offered))
+    beats = [trimmed for beat in beats if (trimmed := _trimmed(beat, brief.stage))]
+    return sorted([*beats, *_journeys(beats, brief.stage, settings)], key=lambda beat: beat.time)
+
+
+def travel(stage: Stage, start: float, end: float, near: Sequence[str], settings: EditorSettings) -> Iterator[Beat]:
+    """Beats that cover a stretch with no event in it, on the first player of `near` who is there, through any respawn."""
+    slots = [actor.slot for name in near if (actor := stage.actor(name))]
+    spawns = [one.spawn for one in stage.actors(start, end) if one.slot in slots[:1] and start < one.spawn < end]
+    for first, last in pairwise([start, *sorted(spawns), end]):
+        for low, high in pairwise(np.linspace(first, last, int((last - first) / _LONGEST_TRAVEL) + 2).tolist()):
+            middle = (low + high) / 2
+            if pawns := _stand_in(stage, middle, slots):
+                yield Beat(None, middle, low, high, pawns, None, settings.travel)
+
+
+def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSettings) -> Beat:
+    wishes, time = settings.beats.get(event.type, settings.other), event.timestamp
+    victim = next((name for name in pawns if name == event.get("victimPawn")), None)
+    offered: tuple[Shot, ...] = ()
+    start = min((shot.start for shot in offered), default=time - wishes.before)
+    end = max((shot.end for shot in offered), default=time + wishes.after)
+    return Beat(event, time, start, end, pawns, victim, wishes, offered)
+
+
+def _pawns_of(event: Event, brief: Brief) -> tuple[str, ...]:
+    """The event's pawns that the stage knows, with the one in focus first."""
+    known = brief.schema.events.get(event.type)
+    focus = brief.narrative.focus.get(event.id) or (known.focus if known else None) or ""
+    roles = sorted(event.roles, key=lambda role: not focus.startswith(role))
+    names = (str(event.get(f"{role}Pawn")) for role in roles)
+    return tuple(dict.fromkeys(name for name in names if brief.stage.actor(name)))[:2]
+
+
+def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> tuple[str, ...]:
+    """Someone to film at that time: the first of `slots` who is there, or else the recorder, or else anyone."""
+
+    def rank(pawn: Actor) -> tuple[int, bool, bool, float]:
+        wanted = slots.index(pawn.slot) if pawn.slot in slots else len(slots)
+        return wanted, pawn.name != stage.recorder(time), pawn.death is not None and pawn.death < time, -pawn.spawn
+
+    pawns = [one for one in stage.actors(time, time) if one.kind == "pawn" and stage.poses(one.name, [time]).present[0]]
+    return (min(pawns, key=rank).name,) if pawns else ()
+
+
+def _trimmed(beat: Beat, stage: Stage) -> Beat | None:
+    """The beat within the recording, without the ends in which its players are not yet, or no longer, there."""
+    first, last = stage.span
+    start, end = max(beat.start, first), min(beat.end, last)
+    if end <= start:
+        return None
+    times = key_times(start, end)
+    presences = [stage.poses(name, times).present for name in beat.actors]
+    # The main actor leads the way in, unless they arrive only as it happens.
+    leads = presences[0] | (np.any(presences, axis=0) & (times > beat.time - _SHORTEST_LEAD))
+    stretches = [(times[low], times[high - 1]) for low, high in runs(leads)]
+    around = [(low, high) for low, high in stretches if low - 0.2 <= beat.time <= high + 0.2 and high > low]
+    if around:
+        start, end = max(start, min(around[0][0], beat.time)), min(end, max(around[-1][1], beat.time + 0.5))
+    for jump in stage.jumps(beat.actors[0]):
+        if start < jump < min(start + _SHORTEST_LEAD, beat.time - _SHORTEST_LEAD):
+            start = jump + 0.01
+        elif max(end - _SHORTEST_LEAD, beat.time + 0.6) < jump < end:
+            end = jump - 0.01
+    return replace(beat, start=float(start), end=float(end))
+
+
+def _journeys(beats: Sequence[Beat], stage: Stage, settings: EditorSettings) -> Iterator[Beat]:
+    """A glimpse of the middle of each long way that a pawn goes from one beat to the next; a short way is shown whole."""
+    for index, (beat, following) in enumerate(pairwise(beats)):
+        seconds = max(one.settings.journey * (one.actors[0] == following.actors[0]) for one in beats[: index + 1])
+        gap, middle = following.start - beat.end, (following.start + beat.end) / 2
+        if seconds and gap > settings.dead_time:
+            half = (seconds if gap > seconds + 2 * _JOURNEY_MARGIN else gap) / 2
+            for glimpse in travel(stage, middle - half, middle + half, following.actors, settings):
+                if glimpse.actors[0] == following.actors[0] and (trimmed := _trimmed(glimpse, stage)):
+                    yield trimmed
+
+
+def _filling(beats: Sequence[Beat], window: tuple[float, float], stage: Stage, settings: EditorSettings) -> list[Beat]:
+    """The beats that fall in a window, and travel before and after them, so that they reach both of its ends."""
+    start, end = max(window[0], stage.span[0]), min(window[1], stage.span[1])
+    near = [name for beat in beats for name in beat.actors]
+    inside = [trimmed for beat in beats if start <= beat.time <= end and (trimmed := _trimmed(beat, stage))]
+    inside = [replace(beat, start=max(beat.start, start), end=min(beat.end, end)) for beat in inside]
+    first, last = min((beat.start for beat in inside), default=end), max((beat.end for beat in inside), default=end)
+    before = travel(stage, start, first, near, settings) if first > start else ()
+    after = travel(stage, last, end, near, settings) if last < end else ()
+    return [*before, *inside, *after]

@@ -1,0 +1,83 @@
+"""Cuts every scene with the whole story in mind, and turns the pieces into shots."""
+
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from fragreel.discourse import measures
+from fragreel.discourse.editor.cutting import CuttingRoom, Piece
+from fragreel.discourse.editor.scenes import Scene
+from fragreel.discourse.editor.settings import EditorSettings
+from fragreel.discourse.shots import Shot
+
+FIRST_PERSON = "first-person"
+_OVERUSE = 0.45  # for a second of a kind of shot that fills all the other scenes
+_FIRST_PERSON_PRICES = (0.0, 1.0, 4.0, 16.0)
+_PASSING = 3  # instants for which a bystander may cross a subject and stay in the picture
+
+
+def best_sequence(rooms: Sequence[CuttingRoom], settings: EditorSettings) -> list[list[Piece]]:
+    """Each scene in turn is cut again, paying for the kinds of shot that the others already use.
+
+    Where every player was recorded, first person grows dearer until it keeps to its share.
+    """
+    edits = [room.cut({}) for room in rooms]
+    one_view = any(room.scene.stage.recorder(float(room.scene.times[0])) for room in rooms)
+    for price in _FIRST_PERSON_PRICES:
+        for index, room in enumerate(rooms):
+            elsewhere = _shares([*edits[:index], *edits[index + 1 :]])
+            prices = {label: _OVERUSE * share for label, share in elsewhere.items()}
+            if prices or price:
+                edits[index] = room.cut(prices | {FIRST_PERSON: prices.get(FIRST_PERSON, 0.0) + price})
+        if one_view or _shares(edits).get(FIRST_PERSON, 0.0) <= settings.first_person_share:
+            break
+    return edits
+
+
+def _shares(edits: Sequence[Sequence[Piece]]) -> dict[str, float]:
+    steps: Counter[str] = Counter()
+    for piece in (piece for edit in edits for piece in edit):
+        steps[piece.review.take.label] += piece.last - piece.first
+    return {label: count / steps.total() for label, count in steps.items()}
+
+
+def shot_of(piece: Piece, scene: Scene) -> Shot:
+    take, start, end = piece.review.take, float(scene.times[piece.first]), float(scene.times[piece.last])
+    seen = [name for name, sizes in piece.review.sizes.items() if (sizes[piece.steps] >= measures.SEEN_SIZE).any()]
+    about = [
+        name for name in seen if name in take.subjects or scene.interest[name][piece.first : piece.last].max() > 0.5
+    ]
+    return Shot(
+        start,
+        end,
+        take.path,
+        subjects=tuple(dict.fromkeys([*take.subjects[:1], *about])),
+        first_person=take.first_person,
+        hidden=_hidden(piece, scene),
+        speeds=_speeds(scene, start, end),
+        label=take.label,
+    )
+
+
+def _hidden(piece: Piece, scene: Scene) -> tuple[str, ...]:
+    """Bystanders who block the lens are left out for the whole shot, so that nobody is seen to vanish."""
+    positions, span = piece.review.take.path.positions[piece.steps], slice(piece.first, piece.last)
+    blows = np.zeros(len(scene.times), dtype=bool)
+    for beat in scene.beats:
+        blows |= beat.is_key & (np.abs(scene.times - beat.time) <= measures.KILL_INSTANT)
+    hidden = []
+    for name, instants in piece.review.in_the_way.items():
+        at_the_lens = np.linalg.norm(scene.bystanders[name].origins[span] - positions, axis=-1) < 70
+        if (during := instants[piece.steps]).sum() > _PASSING or (during & (at_the_lens | blows[span])).any():
+            hidden.append(name)
+    return tuple(hidden)
+
+
+def _speeds(scene: Scene, start: float, end: float) -> tuple[tuple[float, float], ...]:
+    """The part of the scene's speed curve that bears on a shot."""
+    if not scene.speeds:
+        return ()
+    times = [start, *(time for time, _ in scene.speeds if start < time < end), end]
+    speeds = np.interp(times, *np.transpose(scene.speeds)).tolist()
+    return tuple(zip(times, speeds, strict=True)) if min(speeds) < 1 else ()

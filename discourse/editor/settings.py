@@ -1,0 +1,42 @@
+"""What a style file tells the editor."""
+
+from pydantic import Field
+
+from fragreel.discourse.styles import Settings
+
+
+class BeatSettings(Settings):
+    """How one type of event is filmed: the demo seconds `before` and `after` it, and how much it matters.
+
+    No cut comes near an event of `importance` 1 or more. `journey` is how many seconds are shown of a long way from
+    this event to the same pawn's next. `shots`, `modules` and `idioms` are tried wherever the event has the actors.
+    """
+
+    before: float = Field(1.4, ge=0, le=20)
+    after: float = Field(1.0, ge=0, le=20)
+    importance: float = Field(0.5, gt=0, le=10)
+    journey: float = Field(0.0, ge=0, le=20)
+    shots: tuple[str, ...] = ("over-shoulder", "side-on", "trailing", "leading")
+    modules: tuple[str, ...] = ()
+    idioms: tuple[str, ...] = ()
+
+
+class EditorSettings(Settings):
+    """`beats` are by event type; `travel` is for the stretches between events, and `other` for types not listed.
+
+    The first beat starts `opening` seconds early and the last ends `closing` late. A gap of up to `dead_time` is played
+    through; a longer one is dropped, with a `dissolve`. `slow_motion` is a speed, and 1 turns it off.
+    """
+
+    opening: float = Field(1.2, ge=0, le=20)
+    closing: float = Field(0.5, ge=0, le=20)
+    dead_time: float = Field(1.5, ge=0, le=600)
+    dissolve: float = Field(0.3, ge=0, le=1)
+    slow_motion: float = Field(0.35, ge=0.1, le=1)
+    shortest_shot: float = Field(2.0, ge=0.5, le=6)
+    first_person_share: float = Field(0.3, ge=0, le=1)
+    split_screen: bool = True
+    second_look: bool = True
+    beats: dict[str, BeatSettings] = Field(default_factory=dict)
+    travel: BeatSettings = BeatSettings(importance=0.3, shots=("trailing", "leading", "passing"))
+    other: BeatSettings = BeatSettings()

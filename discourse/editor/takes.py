@@ -1,0 +1,151 @@
+"""The rushes: several candidate takes of each beat, from which the editor cuts."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+
+from fragreel.core.geometry import Floats
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.editor.beats import Beat
+from fragreel.discourse.editor.scenes import Scene
+from fragreel.discourse.lenses import horizontal_fov
+from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.smoothing import runs
+from fragreel.discourse.solver.compositions import Composition, read_shot
+from fragreel.discourse.solver.proxies import STEP, Proxy, Setting, proxy_of
+from fragreel.discourse.solver.solving import Solver
+
+HANDLE = 0.9  # seconds of video that a take runs on past each end of its beat, so that the cut can move
+_COMPANY = 1.6  # demo seconds within which one pawn's two victims can share a shot
+_JUST_BEFORE = 2e-3  # demo seconds
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    """A camera from the scene's instant `first` on, with a key at each instant. `subjects` has the main one first.
+
+    A take that is `offered` comes from a designer's series.
+    """
+
+    label: str
+    first: int
+    path: CameraPath
+    subjects: tuple[str, ...]
+    first_person: str | None = None
+    offered: bool = False
+
+    @property
+    def last(self) -> int:
+        return self.first + len(self.path.times) - 1
+
+
+def rushes(scene: Scene, brief: Brief) -> list[Take]:
+    """Every take of a scene. Whatever else fails, the last ones cover all of it."""
+    shot_named = cache(lambda name: read_shot(brief.library.find("shots", name, brief.style.path)))
+    takes: list[Take] = []
+    for beat in scene.beats:
+        shots = {name: shot_named(name).for_frame(scene.aspect) for name in beat.settings.shots}
+        for cast in _casts(beat, scene):
+            for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
+                takes += _solved(
+                    scene, shots, cast, first, last, alone=cast[0] == beat.actors[0] or _is_lone(beat, scene)
+                )
+        takes += _through_the_eyes(scene, brief, beat.actors[0], *_reach(beat, scene))
+        takes += (replace(take, offered=True) for take in baked(scene, beat.offered))
+    recorders = dict.fromkeys(filter(None, map(scene.stage.recorder, scene.times.tolist())))
+    for recorder in recorders:
+        takes += _through_the_eyes(scene, brief, recorder, 0, scene.steps)
+    return [*takes, _standing_by(scene, brief)]
+
+
+def baked(scene: Scene, shots: Iterable[Shot]) -> Iterator[Take]:
+    """Shots from elsewhere as takes of this scene."""
+    for shot in shots:
+        subjects = tuple(name for name in shot.subjects if name in scene.players)
+        reach = scene.index(shot.start), scene.index(shot.end)
+        for first, last in _stretches(scene, subjects[0], *reach) if subjects else ():
+            yield Take(shot.label, first, shot.path.at(_times(scene, first, last)), subjects, shot.first_person)
+
+
+def _reach(beat: Beat, scene: Scene) -> tuple[int, int]:
+    handle = round(HANDLE / STEP)
+    first, last = scene.index(beat.start) - handle, scene.index(beat.end) + handle
+    return (first if first > handle else 0), (last if last < scene.steps - handle else scene.steps)
+
+
+def _casts(beat: Beat, scene: Scene) -> list[tuple[str, ...]]:
+    """Each actor of the beat has a turn as the main one. A victim who falls at much the same time comes third."""
+    if len(beat.actors) == 1:
+        return [beat.actors]
+    company = [
+        other.actors[1]
+        for other in scene.beats
+        if other.time > beat.time - 1e-6 and other.time < beat.time + _COMPANY and len(other.actors) > 1
+        if other.actors[0] == beat.actors[0] and other.actors[1] not in beat.actors
+    ]
+    return [(*beat.actors, *company[:1]), beat.actors[::-1]]
+
+
+def _is_lone(beat: Beat, scene: Scene) -> bool:
+    """Whether the beat's two actors may not fit one picture, so that the second needs takes of their own."""
+    here, there = (scene.players[name].origins[scene.index(beat.time)] for name in beat.actors)
+    return bool(np.linalg.norm(there - here) > 700 or scene.stage.trace(here, there, beat.time) < 1)
+
+
+def _stretches(scene: Scene, name: str, first: int, last: int) -> Iterator[tuple[int, int]]:
+    """The runs of instants in which a pawn is there and does not teleport."""
+    proxy = scene.players.get(name) or scene.bystanders.get(name)
+    if proxy is None:
+        return
+    jumps = np.searchsorted(scene.times, np.asarray(scene.stage.jumps(name), dtype=np.float64)).tolist()
+    for low, high in runs(proxy.present[first : last + 1]):
+        low, high = first + low, first + high - 1
+        marks = [low, *(jump for jump in jumps if low < jump <= high), high]
+        yield from ((start, end) for start, end in pairwise(marks) if end > start)
+
+
+def _times(scene: Scene, first: int, last: int) -> Floats:
+    """A take's last key is a moment early, since a teleport may fall on that very instant."""
+    times = scene.times[first : last + 1].copy()
+    times[-1] = max(times[-1] - _JUST_BEFORE, (times[-2] + times[-1]) / 2)
+    return times
+
+
+def _solved(
+    scene: Scene, shots: dict[str, Composition], cast: Sequence[str], first: int, last: int, alone: bool
+) -> Iterator[Take]:
+    """Each shot that the cast is large enough for, from both sides of the line."""
+    times = _times(scene, first, last)
+    actors = tuple(_cast_as(scene, name, times, first, main=name == cast[0]) for name in cast)
+    others = [name for name, one in scene.players.items() if name not in cast and one.present[first:last].any()]
+    solver = Solver(
+        Setting(scene.stage, times, scene.aspect, actors, tuple(proxy_of(scene.stage, one, times) for one in others))
+    )
+    for name, shot in shots.items():
+        if len(shot.actor) <= len(cast) and (alone or len(shot.actor) > 1):
+            for side in (shot, shot.mirrored()):
+                yield Take(name, first, solver.path(side), tuple(cast[: len(shot.actor)]))
+
+
+def _cast_as(scene: Scene, name: str, times: Floats, first: int, main: bool) -> Proxy:
+    interest = scene.interest[name]
+    return proxy_of(scene.stage, name, times, 1.0 if main else np.minimum(interest[first : first + len(times)], 1.0))
+
+
+def _through_the_eyes(scene: Scene, brief: Brief, name: str, first: int, last: int) -> Iterator[Take]:
+    fov = horizontal_fov(brief.style.fov, scene.aspect)
+    for start, end in _stretches(scene, name, first, last):
+        times = _times(scene, start, end)
+        poses = scene.stage.poses(name, times)
+        path = CameraPath(times, poses.eyes, poses.angles, np.full(len(times), fov))
+        yield Take("first-person", start, path, (name,) if name in scene.players else (), first_person=name)
+
+
+def _standing_by(scene: Scene, brief: Brief) -> Take:
+    """A camera that waits where the first actor was, for any instants at which there is nobody to film."""
+    poses = scene.stage.poses(scene.beats[0].actors[0], np.full(len(scene.times), scene.beats[0].time))
+    fovs = np.full(len(scene.times), horizontal_fov(brief.style.fov, scene.aspect))
+    return Take("standing-by", 0, CameraPath(scene.times, poses.eyes, poses.angles * [0, 1, 0], fovs), ())
