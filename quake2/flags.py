@@ -1,0 +1,16 @@
+"""Capture the Flag's two flags, as entities show them."""
+
+from fragreel.quake2.constants import Effect
+from fragreel.quake2.frames import Entity, Frame
+from fragreel.quake2.mods import BLUE, RED
+
+FLAG_NAMES = {RED: "RedFlag", BLUE: "BlueFlag"}
+
+_EFFECTS = {RED: int(Effect.RED_FLAG), BLUE: int(Effect.BLUE_FLAG)}
+_EITHER = sum(_EFFECTS.values())
+
+
+def flags_shown(frame: Frame) -> dict[str, Entity]:
+    """For each colour whose flag is in the frame, its own entity or else its carrier's."""
+    marked = sorted(entity for entity in frame.entities.values() if entity.effects & _EITHER)
+    return {colour: entity for entity in marked for colour, bit in _EFFECTS.items() if entity.effects & bit}

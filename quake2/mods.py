@@ -1,0 +1,119 @@
+"""What OpenTDM, OpenFFA and CTF say in their own configstrings and stats: the phase, the clock, teams and scores.
+
+A mod is known by what it sends, not by its folder's name, which admins change.
+"""
+
+import re
+from enum import Enum, auto
+
+from fragreel.quake2.configstrings import ConfigStrings
+from fragreel.quake2.constants import Stat
+from fragreel.quake2.frames import Frame
+from fragreel.quake2.text import plain
+
+RED, BLUE = "Red", "Blue"
+TEAMS = (RED, BLUE)
+
+
+class Phase(Enum):
+    WARM_UP = auto()
+    PLAYING = auto()
+    OVER = auto()
+
+
+# Indexes among the general configstrings. OpenTDM's first team is our Red, and its second follows at the next index.
+_TDM_TEAM_NAME, _TDM_TEAM_SCORE, _TDM_CLOCK, _TDM_STATUS, _TDM_PLAYERS = 0, 2, 4, 6, 256
+_FFA_CLOCK, _FFA_WARM_UP, _FFA_STATUS_STAT = 2, 7, 18
+_TDM_PHASES = {
+    "Warmup": Phase.WARM_UP,
+    "Countdown": Phase.WARM_UP,
+    "Match": Phase.PLAYING,
+    "Overtime": Phase.PLAYING,
+    "Sudden Death": Phase.PLAYING,
+    "Match End": Phase.OVER,
+}
+_CTF_SKINS = {"ctf_r": RED, "ctf_b": BLUE}
+_CTF_STATUS = re.compile(r"(?:(\d\d:\d\d) )?(MATCH|UNTIL START|SETUP: \d+ not ready)")
+_CLOCK = re.compile(r"([0-9]{1,4}):([0-9]{2})")
+_SCORE = re.compile(r"-?[0-9]{1,6}")
+
+
+def _general(strings: ConfigStrings, index: int) -> str:
+    return plain(strings.general(index)).strip()
+
+
+def _is_opentdm(strings: ConfigStrings) -> bool:
+    # Other mods keep players' names at these indexes, so a player called "Warmup" must not be enough.
+    clock = _general(strings, _TDM_CLOCK)
+    is_name = (skin := strings.skin(_TDM_STATUS)) is not None and skin.name == strings.general(_TDM_STATUS)
+    return _general(strings, _TDM_STATUS) in _TDM_PHASES and (not is_name or bool(_CLOCK.fullmatch(clock)))
+
+
+def _is_openffa(strings: ConfigStrings) -> bool:
+    return (strings.general(_FFA_WARM_UP), strings.general(_FFA_WARM_UP + 1)) == ("WRMUP", "CNTDN")
+
+
+def is_ctf(strings: ConfigStrings) -> bool:
+    names = (strings.get(strings.layout.items + index) for index in range(64))
+    return "Red Flag" in names or any("/flag1." in strings.model(index) for index in range(1, 256))
+
+
+def _ctf_status(strings: ConfigStrings) -> re.Match[str] | None:
+    """Competition mode's line, which borrows one of the two indexes before the client count."""
+    found = (_CTF_STATUS.fullmatch(strings.get(strings.layout.max_clients - back)) for back in (1, 2))
+    return next(filter(None, found), None)
+
+
+def stated_phase(frame: Frame) -> Phase | None:
+    strings = frame.strings
+    if _is_opentdm(strings):
+        return _TDM_PHASES[_general(strings, _TDM_STATUS)]
+    if _is_openffa(strings):
+        shown = {strings.get(index) for state in frame.players.values() if (index := state.stats[_FFA_STATUS_STAT])}
+        return Phase.WARM_UP if shown & {"WRMUP", "CNTDN"} else Phase.PLAYING if shown else None
+    status = _ctf_status(strings)
+    return None if status is None else Phase.PLAYING if status[2] == "MATCH" else Phase.WARM_UP
+
+
+def match_clock(strings: ConfigStrings) -> int | None:
+    """The seconds on the mod's clock. OpenFFA's counts up when there is no time limit."""
+    if _is_opentdm(strings) or _is_openffa(strings):
+        text = _general(strings, _FFA_CLOCK if _is_openffa(strings) else _TDM_CLOCK)
+    else:
+        text = status[1] or "" if (status := _ctf_status(strings)) else ""
+    found = _CLOCK.fullmatch(text)
+    return int(found[1]) * 60 + int(found[2]) if found else None
+
+
+def team_names(strings: ConfigStrings) -> dict[str, str]:
+    """OpenTDM's name for each colour; in a duel, the two players' names."""
+    return {team: _general(strings, _TDM_TEAM_NAME + n) for n, team in enumerate(TEAMS)} if _is_opentdm(strings) else {}
+
+
+def stated_scores(frame: Frame) -> dict[str, int]:
+    """Each colour's frags in OpenTDM, or captures in CTF."""
+    if _is_opentdm(frame.strings):
+        texts = {team: _general(frame.strings, _TDM_TEAM_SCORE + n) for n, team in enumerate(TEAMS)}
+        return {team: int(text) for team, text in texts.items() if _SCORE.fullmatch(text)}
+    if frame.players and is_ctf(frame.strings):
+        stats = [state.stats for state in frame.players.values()]
+        return {RED: max(s[Stat.CTF_RED_CAPTURES] for s in stats), BLUE: max(s[Stat.CTF_BLUE_CAPTURES] for s in stats)}
+    return {}
+
+
+def _listed_team(strings: ConfigStrings, slot: int) -> str | None:
+    """OpenTDM's `NAME (TEAM)`. An entry under another name is a former player's."""
+    skin, entry = strings.skin(slot), _general(strings, _TDM_PLAYERS + slot)
+    names = team_names(strings).items() if skin else ()
+    return next((team for team, name in names if skin and entry == f"{plain(skin.name)} ({name})".strip()), None)
+
+
+def team_of(strings: ConfigStrings, slot: int, playing: list[int]) -> str | None:
+    """A playing slot's colour; None in a duel or a free-for-all. `playing` lists the slots that play."""
+    if (skin := strings.skin(slot)) is None:
+        return None
+    if not _is_opentdm(strings):
+        return _CTF_SKINS[skin.skin.lower()] if skin.skin.lower() in _CTF_SKINS and is_ctf(strings) else None
+    # OpenTDM forces one skin on each team, so a team-mate's entry serves where the slot's own is stale.
+    alike = (other for other in (slot, *playing) if (theirs := strings.skin(other)) and theirs[1:] == skin[1:])
+    return next(filter(None, (_listed_team(strings, other) for other in alike)), None)

@@ -1,0 +1,133 @@
+"""What the server announces, read as whole lines against the names known at that frame.
+
+Names can hold spaces and obituary words, so a line is never split on words. Chat is never read.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+from fragreel.quake2 import weapons
+from fragreel.quake2.constants import PrintLevel
+from fragreel.quake2.frames import Frame
+from fragreel.quake2.text import plain
+from fragreel.quake2.weapons import Weapon
+
+
+class Means(NamedTuple):
+    """A way to die; `name` is an event's `damagetype`."""
+
+    name: str
+    weapon: Weapon | None = None
+
+
+# What stands before and after the killer's name.
+_KILLS = {
+    (" was blasted by ", ""): Means("blaster", weapons.BLASTER),
+    (" was gunned down by ", ""): Means("shotgun", weapons.SHOTGUN),
+    (" was blown away by ", "'s super shotgun"): Means("super_shotgun", weapons.SUPER_SHOTGUN),
+    (" was machinegunned by ", ""): Means("machinegun", weapons.MACHINEGUN),
+    (" was cut in half by ", "'s chaingun"): Means("chaingun", weapons.CHAINGUN),
+    (" was popped by ", "'s grenade"): Means("grenade", weapons.GRENADE_LAUNCHER),
+    (" was shredded by ", "'s shrapnel"): Means("grenade_splash", weapons.GRENADE_LAUNCHER),
+    (" ate ", "'s rocket"): Means("rocket", weapons.ROCKET_LAUNCHER),
+    (" almost dodged ", "'s rocket"): Means("rocket_splash", weapons.ROCKET_LAUNCHER),
+    (" was melted by ", "'s hyperblaster"): Means("hyperblaster", weapons.HYPERBLASTER),
+    (" was railed by ", ""): Means("railgun", weapons.RAILGUN),
+    (" saw the pretty lights from ", "'s BFG"): Means("bfg_laser", weapons.BFG),
+    (" was disintegrated by ", "'s BFG blast"): Means("bfg_blast", weapons.BFG),
+    (" couldn't hide from ", "'s BFG"): Means("bfg_effect", weapons.BFG),
+    (" caught ", "'s handgrenade"): Means("handgrenade", weapons.HAND_GRENADE),
+    (" didn't see ", "'s handgrenade"): Means("handgrenade_splash", weapons.HAND_GRENADE),
+    (" feels ", "'s pain"): Means("held_grenade", weapons.HAND_GRENADE),
+    (" tried to invade ", "'s personal space"): Means("telefrag"),
+    (" was caught by ", "'s grapple"): Means("grapple", weapons.GRAPPLE),
+}
+_SUICIDES = {
+    " sank like a rock.": Means("water"),
+    " melted.": Means("slime"),
+    " does a back flip into the lava.": Means("lava"),
+    " was squished.": Means("crush"),
+    " cratered.": Means("falling"),
+    " suicides.": Means("killed_self"),
+    " blew up.": Means("explosive"),
+    " found a way out.": Means("exit"),
+    " saw the light.": Means("map_laser"),
+    " got blasted.": Means("map_blaster"),
+    " was in the wrong place.": Means("hazard"),
+    " tried to put the pin back in.": Means("held_grenade", weapons.HAND_GRENADE),
+    " should have used a smaller gun.": Means("bfg_blast", weapons.BFG),
+    " died.": Means("other"),
+    **{f" tripped on {its} own grenade.": Means("grenade_splash") for its in ("his", "her", "its")},
+    **{f" blew {it}self up.": Means("rocket_splash", weapons.ROCKET_LAUNCHER) for it in ("him", "her", "it")},
+    **{f" killed {it}self.": Means("killed_self") for it in ("him", "her", "it")},
+}
+KILL_MEANS = tuple(means.name for means in _KILLS.values())
+SUICIDE_MEANS = tuple(dict.fromkeys(means.name for means in _SUICIDES.values()))
+
+_TEAM_KILL = " ** team kill **"
+_PRESENCE = re.compile(r"(.+) (entered the game|connected|disconnected)(?: \(\d+ players?\))?", re.DOTALL)
+_FLAG = re.compile(r"(.+) (got|lost|returned|captured) the (RED|BLUE) flag!", re.DOTALL)
+_FLAG_WENT_HOME = re.compile(r"The (RED|BLUE) flag has returned!")
+
+# Stock CTF announces this at the chat level. A player's line always has ": " in it, so none can equal it.
+MATCH_COMPLETED = "MATCH COMPLETED!"
+
+
+class Obituary(NamedTuple):
+    victim: str
+    killer: str | None
+    means: Means
+    team_kill: bool = False
+
+
+class FlagLine(NamedTuple):
+    """`action` is got, lost, returned or captured; a flag that goes home by itself is returned by no `player`."""
+
+    action: str
+    colour: str
+    player: str | None
+
+
+def announcements(frame: Frame) -> list[str]:
+    """The frame's lines in order, without colour or chat. One that went to each client in turn comes once."""
+    if not frame.happenings.prints:
+        return []
+    received, most, lines = Counter[tuple[int | None, str]](), Counter[str](), []
+    for level, text, to in frame.happenings.prints:
+        for line in map(plain, filter(None, text.split("\n"))):  # split first: a coloured 0x8A in a name is no break
+            if level < PrintLevel.CHAT or (to is None and plain(text).rstrip("\n") == MATCH_COMPLETED):
+                received[to, line] += 1
+                if received[to, line] > most[line]:
+                    most[line] += 1
+                    lines.append(line)
+    return lines
+
+
+def presence(line: str, names: Collection[str]) -> tuple[str, bool] | None:
+    """Who arrived (True) or left (False), if the line says so."""
+    found = _PRESENCE.fullmatch(line)
+    return (found[1], found[2] != "disconnected") if found and found[1] in names else None
+
+
+def obituaries(line: str, names: Collection[str]) -> Iterator[Obituary]:
+    """Every way to read a line as an obituary. Only very odd names allow more than one."""
+    if presence(line, names):
+        return
+    team_kill, line = line.endswith(_TEAM_KILL), line.removesuffix(_TEAM_KILL)
+    for victim in filter(line.startswith, names):
+        rest = line[len(victim) :]
+        if rest in _SUICIDES:
+            yield Obituary(victim, None, _SUICIDES[rest])
+        for (before, after), means in _KILLS.items():
+            killer = rest[len(before) : len(rest) - len(after)]
+            if killer in names and rest == before + killer + after:
+                yield Obituary(victim, killer, means, team_kill)
+
+
+def flag_line(line: str, names: Collection[str]) -> FlagLine | None:
+    if (found := _FLAG.fullmatch(line)) and found[1] in names:
+        return FlagLine(found[2], found[3].title(), found[1])
+    found = _FLAG_WENT_HOME.fullmatch(line)
+    return FlagLine("returned", found[1].title(), None) if found else None
