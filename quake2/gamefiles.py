@@ -28,7 +28,8 @@ def _key(path: str) -> str:
     return path.replace("\\", "/").lower().strip("/")
 
 
-def _children(folder: Path) -> dict[str, Path]:
+def children(folder: Path) -> dict[str, Path]:
+    """A folder's entries by their names in lower case; none if it cannot be listed."""
     try:
         return {child.name.lower(): child for child in sorted(folder.iterdir())}
     except OSError:
@@ -50,7 +51,7 @@ class _Folder:
         path = self._path
         for part in filter(None, key.split("/")):
             if path not in self._listings:
-                self._listings[path] = _children(path)
+                self._listings[path] = children(path)
             if part not in self._listings[path]:
                 return None
             path = self._listings[path][part]
@@ -104,7 +105,7 @@ def _load_order(archive: Path) -> tuple[bool, int, str]:
 
 
 def _containers(folder: Path) -> Iterator[_Container]:
-    archives = (path for name, path in _children(folder).items() if name.endswith(_ARCHIVE_SUFFIXES) and path.is_file())
+    archives = (path for name, path in children(folder).items() if name.endswith(_ARCHIVE_SUFFIXES) and path.is_file())
     for path in sorted(archives, key=_load_order, reverse=True):
         try:
             yield _Pak(path) if path.suffix.lower() == ".pak" else _Pkz(path)
@@ -115,7 +116,7 @@ def _containers(folder: Path) -> Iterator[_Container]:
 
 def is_mod_folder(folder: Path) -> bool:
     """Whether this is `baseq2` or a mod's folder, rather than the folder that holds them."""
-    names = _children(folder)
+    names = children(folder)
     return BASE not in names and any(name in _MOD_CONTENTS or name.endswith(_ARCHIVE_SUFFIXES) for name in names)
 
 
@@ -123,7 +124,7 @@ def _search_order(roots: Iterable[Path], gamedir: str) -> list[Path]:
     """The mod's folders, then the base game's, then any other folder that was named itself."""
     roots = list(roots)
     named = [root for root in roots if is_mod_folder(root)]
-    holders = [_children(root.resolve().parent if root in named else root) for root in roots]
+    holders = [children(root.resolve().parent if root in named else root) for root in roots]
     found = [holder[name] for name in (gamedir.lower(), BASE) for holder in holders if name in holder]
     return list(dict.fromkeys(folder.resolve() for folder in found + named))
 

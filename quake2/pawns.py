@@ -18,7 +18,8 @@ _GIB = int(Effect.GIB)
 class Pawn:
     """It lasts from `spawn` to `end`, its body included; `end` is the latest frame so far while it is in play.
 
-    `player_name` is the player's name as shown when it spawned.
+    `player_name` is the player's name as shown when it spawned. Without `seen_to_spawn`, `spawn` is only when the
+    recording first tells of it.
     """
 
     name: str
@@ -29,6 +30,7 @@ class Pawn:
     spawn: float
     end: float
     death: float | None = None
+    seen_to_spawn: bool = True
 
 
 class Condition(Enum):

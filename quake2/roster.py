@@ -99,6 +99,8 @@ class Roster:
         slot, time = player.slot, frame.time
         team = team_of(frame.strings, slot, list(news.conditions))
         pawn = Pawn(f"Pawn_{player.id}_{player.lives}", player, player.shown_name, slot, team, time, time)
+        is_watched = frame.level.viewpoint is None or slot in frame.players
+        pawn.seen_to_spawn = (is_watched and time > frame.level.start) or slot + 1 in teleported(frame)
         self.current[slot] = pawn
         self._seen_dead.discard(slot)
         news.spawned.append(pawn)

@@ -1,0 +1,119 @@
+"""Derives the thesis's events (Dominguez 2010, section 3.3) from the frames of an unmodified game."""
+
+import logging
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from fragreel.core.events import Event
+from fragreel.logger.drafts import Draft
+from fragreel.logger.game import Game
+from fragreel.quake2.frames import Frame, Level
+from fragreel.quake2.maps import Maps, MissingMapError
+from fragreel.quake2.referee import Ending
+from fragreel.quake2.replay import Replay
+from fragreel.quake2.roster import Roster
+
+if TYPE_CHECKING:
+    from fragreel.logger.terrain import Terrain
+
+log = logging.getLogger(__name__)
+
+
+class Deriver:
+    """Takes a recording's frames in order, and keeps none of them. With no `maps`, what needs a map is left out.
+
+    Live, `startgame` holds the modes as far as its frame shows them; `endgame` holds them in full.
+    """
+
+    def __init__(self, maps: Maps | None = None, roster: Roster | None = None) -> None:
+        self._maps = maps
+        self._roster = roster or Roster(remember=False)
+        self._game: Game | None = None
+        self._level: Level | None = None
+        self._count = 0
+        self._unexplained = Counter[str]()
+        self._warned: set[str] = set()
+
+    def feed(self, frame: Frame) -> list[Event]:
+        events = self._end("cut") if frame.level is not self._level else []
+        self._level, news = frame.level, self._roster.update(frame)
+        if news.call.starts:
+            events += self._end("warmup")
+            self._game = Game(frame, news, self._roster, self._terrain(frame.level))
+            events.append(self._event(self._game.start(), self._game))
+        if game := self._game:
+            events += (self._event(draft, game) for draft in game.drafts(frame, news))
+            self._unexplained[frame.level.gamedir] += len(news.unexplained)
+            if news.call.ending and not news.call.starts:
+                events += self._end(news.call.ending)
+        return events
+
+    def finish(self) -> list[Event]:
+        """Say that the recording has stopped. This ends a match that is still on."""
+        return self._end("cut")
+
+    def _event(self, draft: Draft, game: Game) -> Event:
+        self._count += 1
+        return Event(draft.type, self._count - 1, game.time, game.fields(draft))
+
+    def _end(self, ending: Ending) -> list[Event]:
+        game, self._game = self._game, None
+        for mod, deaths in (+self._unexplained).items():
+            log.warning(
+                'the mod "%s" gave %d of its deaths no obituary that Fragreel knows. They are left out of the events.',
+                mod,
+                deaths,
+            )
+        self._unexplained.clear()
+        return [self._event(game.end(ending), game)] if game else []
+
+    def _terrain(self, level: Level) -> "Terrain | None":
+        if self._maps is None:
+            return None
+        try:
+            bsp = self._maps.load(level)
+        except MissingMapError as error:
+            if error.message not in self._warned:
+                self._warned.add(error.message)
+                log.warning("sight, height and volume events are left out: %s", error.message)
+            return None
+        # Imported here because it starts numba, which only a map is worth.
+        from fragreel.logger.terrain import Terrain
+        from fragreel.logger.volumes import parse_volumes
+
+        name = f"maps/{level.map_name}.volumes.toml"
+        listed = self._maps.files(level).read(name)
+        return Terrain(bsp, parse_volumes(listed, name) if listed else [])
+
+
+def _with_hindsight(game: list[Event]) -> Iterator[Event]:
+    """A whole match's events, with what only its end can tell."""
+    start, end = game[0], game[-1]
+    if end.fields["reason"] == "warmup":
+        return
+    game[0] = replace(start, fields={**start.fields, "modes": end.fields["modes"]})
+    clock = next((event for event in game if "timeLeft" in event.fields), None)
+    if clock is None and end.fields["reason"] != "timelimit":
+        yield from game
+        return
+    expiry = clock.timestamp + float(clock.fields["timeLeft"]) if clock else end.timestamp
+    for event in game:
+        if clock is None or event.id < clock.id:
+            event = replace(event, fields={**event.fields, "timeLeft": round(expiry - event.timestamp, 1)})
+        yield event
+
+
+def derive_events(replay: Replay, maps: Maps | None = None) -> list[Event]:
+    """The events of every match in a recording, with IDs from 0. Warm-up and intermission have none."""
+    roster = Roster()
+    deriver, events, game = Deriver(maps, roster), list[Event](), list[Event]()
+    batches = (*map(deriver.feed, replay.frames()), deriver.finish())
+    for event in (event for batch in batches for event in batch):
+        game.append(event)
+        if event.type == "endgame":
+            events += _with_hindsight(game)
+            game = []
+    replay.roster = roster  # the same that the replay would work out for itself
+    return [event if event.id == number else replace(event, id=number) for number, event in enumerate(events)]

@@ -1,0 +1,235 @@
+"""The events that Fragreel derives from Quake II: the thesis's Table 3.1 (Dominguez 2010), and what stories add."""
+
+from fragreel.core.schema import EventType, Fact, Field, Schema, Update
+from fragreel.logger.items import ITEM_KINDS
+from fragreel.quake2.flags import FLAG_NAMES
+from fragreel.quake2.mods import TEAMS
+from fragreel.quake2.prints import KILL_MEANS, SUICIDE_MEANS
+from fragreel.quake2.weapons import WEAPONS
+
+ROLE_FIELDS = {
+    "Name": Field(str, "The player's name at that moment. Names change and need not be unique."),
+    "Pawn": Field(str, "This life of the player."),
+    "ID": Field(int, "The player, through renames and respawns."),
+    "TeamColor": Field(str, "Their team, in a team game.", TEAMS),
+    "Side": Field(str, "Whom they score for: their team's colour, or else `P` and their ID."),
+    "Score": Field(int, "Their kills, less suicides and team kills, with this event counted."),
+    "Age": Field(float, "Seconds since this pawn spawned."),
+    "Health": Field(int, "Their health; for one who dies at this instant, just before."),
+    "Armor": Field(int, "Their armour, likewise."),
+    "Speed": Field(int, "Units a second along the ground. Running is 300."),
+    "Height": Field(int, "Units from their feet down to the ground; 0 in water. A jump is 45. Needs the map."),
+    "HasFlag": Field(int, "1 while they carry a flag."),
+    "HasQuad": Field(int, "1 while they have Quad Damage."),
+}
+"""What an event says of each player in it, after the role: `killerName`, `victimHealth`."""
+
+COMMON_FIELDS = {
+    "timeLeft": Field(float, "Seconds on the match's clock, or until the time limit where the mod shows no clock."),
+}
+
+_WEAPON = Field(str, "The weapon.", tuple(weapon.name for weapon in WEAPONS))
+_DISTANCE = Field(int, "Units between the two players. A player is 56 tall.")
+_FLAG = Field(str, "The flag.", tuple(FLAG_NAMES.values()))
+_LEAD = Field(int, "The scorer's side minus the best other side, afterwards: in captures for CTF, otherwise in frags.")
+_SIDE_SCORE = Field(int, "That side's score afterwards.")
+_VOLUME = Field(str, "`RedFlagVolume`, `BlueFlagVolume`, or a name from the map's volume file.")
+_MODES = Field(str, "The game's modes, separated by spaces.")
+_POWER_UP = Field(str, "The power-up.", ("Quad Damage", "Invulnerability"))
+_SIGHT = {"distance": _DISTANCE, "enemy": Field(int, "1 unless they are team-mates.")}
+
+
+def _event(doc: str, roles: str, **fields: Field) -> EventType:
+    """The first role is the default focus."""
+    of_players = {role + suffix: field for role in roles.split() for suffix, field in ROLE_FIELDS.items()}
+    return EventType(doc, of_players | fields | COMMON_FIELDS, f"{roles.split()[0]}Name" if roles else None)
+
+
+_EVENTS = {
+    "startgame": _event(
+        "A match starts: after its countdown or, with none, at the level's first frame.",
+        "",
+        map=Field(str, "The map's file name, such as q2dm1."),
+        mod=Field(str, "The mod's folder."),
+        modes=_MODES,
+    ),
+    "endgame": _event(
+        "The match is over, or its recording is.",
+        "",
+        reason=Field(
+            str,
+            "`cut` means that the recording stops first, and `warmup` (live only) that it was no match after all.",
+            ("timelimit", "scorelimit", "ended", "stopped", "cut", "warmup"),
+        ),
+        finished=Field(int, "1 if it was played to its end."),
+        winnerSide=Field(str, "The side that is ahead; absent on a tie."),
+        winnerName=Field(str, "That team's or player's name."),
+        winnerScore=Field(int, "The best score."),
+        runnerUpScore=Field(int, "The next best."),
+        margin=Field(int, "The difference."),
+        modes=_MODES,
+    ),
+    "overtime": _event(
+        "The scores are level and play goes on.", "", suddenDeath=Field(int, "1 if the next frag wins.")
+    ),
+    "spawn": _event("A life begins. For a player whom the recorder cannot see, when we first hear of it.", "player"),
+    "beginfire": _event("A shot, or the first of a burst from an automatic weapon.", "player", weapon=_WEAPON),
+    "endfire": _event(
+        "The shot or burst is over.", "player", weapon=_WEAPON, duration=Field(float, "Seconds that it lasted.")
+    ),
+    "damage": _event(
+        "A player is hurt. The instigator is inferred, and left out when unsure; the victim's state is after the hit.",
+        "victim instigator",
+        amount=Field(int, "Health and armour lost."),
+        damagetype=Field(str, "What hurt, where known.", tuple(dict.fromkeys(KILL_MEANS + SUICIDE_MEANS))),
+        weapon=_WEAPON,
+        distance=_DISTANCE,
+        fatal=Field(int, "1 if they die of it."),
+    ),
+    "kill": _event(
+        "A player kills another, team-mates included.",
+        "killer victim",
+        damagetype=Field(str, "How. `rocket`, `grenade` and `handgrenade` are direct hits.", KILL_MEANS),
+        weapon=_WEAPON,
+        teamkill=Field(int, "1 if they are team-mates."),
+        distance=_DISTANCE,
+        killerTurn=Field(int, "Degrees that the killer's aim turned in the last 0.3 s."),
+        victimFacing=Field(int, "Degrees between the victim's aim and the killer: 180 is from behind."),
+        victimBaseDistance=Field(int, "Units from the victim to their own flag's stand."),
+        lead=_LEAD,
+        sideScore=_SIDE_SCORE,
+    ),
+    "suicide": _event(
+        "A player dies with no other player as killer.",
+        "player",
+        damagetype=Field(str, "How.", SUICIDE_MEANS),
+        weapon=_WEAPON,
+        lead=_LEAD,
+        sideScore=_SIDE_SCORE,
+    ),
+    "switchweapon": _event("A player raises another weapon.", "player", weapon=_WEAPON),
+    "pickupitem": _event(
+        "A player takes an item.",
+        "player",
+        item=Field(str, "Its name, where known: `Quad Damage`, `Mega Health`, `Body Armor`, `Railgun` and so on."),
+        kind=Field(str, "Its kind.", ITEM_KINDS),
+    ),
+    "powerupend": _event(
+        "A power-up runs out, or its holder dies.", "player", item=_POWER_UP, died=Field(int, "1 if the holder died.")
+    ),
+    "flagpickup": _event(
+        "A player takes the enemy's flag.", "player", flagName=_FLAG, fromBase=Field(int, "1 if it was on its stand.")
+    ),
+    "flagdrop": _event(
+        "A carrier loses the flag.",
+        "player",
+        flagName=_FLAG,
+        baseDistance=Field(int, "Units that they had left to go to their own stand."),
+    ),
+    "flagreturning": _event("A player returns their own flag.", "player", flagName=_FLAG),
+    "flagautoreturning": EventType(
+        "A dropped flag goes home by itself.", {"flagName": _FLAG} | COMMON_FIELDS, "flagName"
+    ),
+    "flagscore": _event(
+        "A capture. As in the thesis, `flagName` is the scorer's own flag, which they touch.",
+        "player",
+        flagName=_FLAG,
+        capturedFlagName=Field(str, "The flag that they brought.", tuple(FLAG_NAMES.values())),
+        lead=_LEAD,
+        sideScore=_SIDE_SCORE,
+    ),
+    "leadchange": _event(
+        "Another side is now alone in front. The player is the one whose frag, capture or death did it.",
+        "player",
+        side=Field(str, "The new leader."),
+        previousSide=Field(str, "The side that led last; absent for a match's first lead."),
+        lead=Field(int, "By how much."),
+        sideScore=_SIDE_SCORE,
+    ),
+    "seesplayer": _event("Another player comes into a player's view. Needs the map.", "player target", **_SIGHT),
+    "stopsseeingplayer": _event(
+        "They have been out of view for 0.3 s, or one of the two is dead. Needs the map.", "player target", **_SIGHT
+    ),
+    "playerentersvolume": _event(
+        "A player enters a volume, or spawns in it. Needs the map.", "player", volumeName=_VOLUME
+    ),
+    "playerleavesvolume": _event("A living player leaves a volume. Needs the map.", "player", volumeName=_VOLUME),
+}
+
+
+def _from_every_role(suffix: str) -> tuple[Update, ...]:
+    """Updates that keep a fact about a pawn from each event that states it."""
+    return tuple(
+        Update(name, f"{role}Pawn", role + suffix)
+        for name, kind in _EVENTS.items()
+        for role in (field.removesuffix("Pawn") for field in kind.fields if field.endswith("Pawn"))
+    )
+
+
+def _at_death(value: int) -> tuple[Update, ...]:
+    return Update("kill", "victimPawn", value=value), Update("suicide", "playerPawn", value=value)
+
+
+_FACTS = {
+    "alive": Fact(
+        "For a pawn: 1 from its spawn to its death.", (Update("spawn", "playerPawn", value=1), *_at_death(0)), 0
+    ),
+    "health": Fact("For a pawn: its health when last reported.", _from_every_role("Health")),
+    "armor": Fact("For a pawn: its armour when last reported.", _from_every_role("Armor")),
+    "quad": Fact("For a pawn: 1 while it has Quad Damage.", _from_every_role("HasQuad"), 0),
+    "weapon": Fact(
+        "For a pawn: the weapon that it last raised or fired.",
+        (Update("switchweapon", "playerPawn", "weapon"), Update("beginfire", "playerPawn", "weapon")),
+    ),
+    "volume": Fact(
+        "For a pawn: the volume that it entered last, or `none` once it has left one.",
+        (
+            Update("playerentersvolume", "playerPawn", "volumeName"),
+            Update("playerleavesvolume", "playerPawn", value="none"),
+        ),
+        "none",
+    ),
+    "score": Fact(
+        "For a side: its frags, or its captures in CTF.",
+        (
+            Update("kill", "killerSide", "sideScore"),
+            Update("suicide", "playerSide", "sideScore"),
+            Update("flagscore", "playerSide", "sideScore"),
+        ),
+        0,
+    ),
+    "flag": Fact(
+        "For a flag: `home`, `carried` or `dropped`.",
+        (
+            Update("flagpickup", "flagName", value="carried"),
+            Update("flagdrop", "flagName", value="dropped"),
+            Update("flagreturning", "flagName", value="home"),
+            Update("flagautoreturning", "flagName", value="home"),
+            Update("flagscore", "capturedFlagName", value="home"),
+        ),
+        "home",
+    ),
+    "carrier": Fact(
+        "For a flag: the pawn that carries it, or `none`.",
+        (
+            Update("flagpickup", "flagName", "playerPawn"),
+            Update("flagdrop", "flagName", value="none"),
+            Update("flagscore", "capturedFlagName", value="none"),
+        ),
+        "none",
+    ),
+    "leader": Fact("The side that was last alone in front, or `none`.", (Update("leadchange", None, "side"),), "none"),
+    "overtime": Fact("1 once the match has gone into overtime.", (Update("overtime", None, value=1),), 0),
+}
+
+SCHEMA = Schema(
+    _EVENTS,
+    _FACTS,
+    {
+        "duel": "Two players.",
+        "ffa": "Three or more players, each for themselves.",
+        "team": "Team deathmatch.",
+        "ctf": "Capture the Flag.",
+        "instagib": "Everyone spawns with a railgun and fires nothing else. It comes with one of the others.",
+    },
+)

@@ -1,0 +1,90 @@
+"""`fragreel events` and `fragreel info`: what is in a demo."""
+
+import json
+import sys
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fragreel.core.errors import InputError
+from fragreel.services.cli.options import Games, clock
+from fragreel.services.cli.terminal import print_table, printable, tell
+
+if TYPE_CHECKING:
+    from fragreel.services.summaries import DemoSummary, MatchSummary
+
+
+class EventFormat(StrEnum):
+    XML = "xml"
+    JSONL = "jsonl"
+
+
+class InfoFormat(StrEnum):
+    TABLE = "table"
+    JSON = "json"
+
+
+def events(
+    demo: Annotated[Path, typer.Argument(metavar="DEMO", help="A .mvd2 or .dm2, or an XML log.")],
+    game: Games = None,
+    form: Annotated[EventFormat, typer.Option("--format", case_sensitive=False)] = EventFormat.XML,
+) -> None:
+    """List a demo's events."""
+    from fragreel.core.eventlog import events_jsonl, events_xml
+    from fragreel.services.sources import open_source
+
+    found = open_source(demo, game).events
+    sys.stdout.write(events_xml(found) if form is EventFormat.XML else events_jsonl(found))
+
+
+def info(
+    demos: Annotated[list[Path], typer.Argument(metavar="DEMO...", help="Demos, or folders of them.")],
+    form: Annotated[InfoFormat, typer.Option("--format", case_sensitive=False)] = InfoFormat.TABLE,
+) -> None:
+    """List each demo's map, players, score and frags."""
+    from dataclasses import asdict
+
+    from fragreel.quake2.demofile import EmptyDemoError
+    from fragreel.services.sources import demo_paths
+    from fragreel.services.summaries import summarise
+
+    summaries, unread = [], 0
+    for path in demo_paths(demos):
+        try:
+            summary = summarise(path)
+        except InputError as error:
+            tell(str(error))
+            unread += path in demos or not isinstance(error, EmptyDemoError)
+            continue
+        if form is InfoFormat.JSON:
+            summaries.append(asdict(summary))
+        else:
+            _print_demo(summary)
+    if form is InfoFormat.JSON:
+        print(json.dumps(summaries, indent=1))
+    if unread:
+        raise InputError(f"{unread} of the demos could not be read.")
+
+
+def _print_demo(summary: "DemoSummary") -> None:
+    print(printable(f"{summary.demo} ({clock(summary.duration)})"))
+    if not summary.matches:
+        print("No match: it holds only warm-up.\n")
+    for match in summary.matches:
+        _print_match(match)
+
+
+def _print_match(match: "MatchSummary") -> None:
+    span = f"{clock(match.start)} to {clock(match.end)}"
+    print(printable(f"{match.map}, {match.mod} {match.modes}, {span}: {match.result}\n"))
+    print_table(
+        ("Player", "Team", "Score", "Kills", "Deaths", "Captures"),
+        ((p.name, p.team or "", p.score, p.kills, p.deaths, p.captures) for p in match.players),
+    )
+    if match.frags:
+        print()
+        rows = ((clock(f.time, 1), f.killer or "", f.victim, f.means.replace("_", " ")) for f in match.frags)
+        print_table(("Time", "Killer", "Victim", "How"), rows)
+    print()
