@@ -9,6 +9,7 @@ import numpy as np
 from fragreel.core.events import Event
 from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import cast_of, focus_of
 from fragreel.discourse.editor.settings import BeatSettings, EditorSettings
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.smoothing import key_times, runs
@@ -82,12 +83,12 @@ def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSe
 
 
 def _pawns_of(event: Event, brief: Brief) -> tuple[str, ...]:
-    """The event's pawns that the stage knows, with the one in focus first."""
-    known = brief.schema.events.get(event.type)
-    focus = brief.narrative.focus.get(event.id) or (known.focus if known else None) or ""
-    roles = sorted(event.roles, key=lambda role: not focus.startswith(role))
-    names = (str(event.get(f"{role}Pawn")) for role in roles)
-    return tuple(dict.fromkeys(name for name in names if brief.stage.actor(name)))[:2]
+    """The event's two foremost pawns. A player who has respawned while their rocket flew is filmed as they are now."""
+    stage, time = brief.stage, event.timestamp
+    cast = (stage.actor(name) for name in cast_of(event, focus_of(event, brief.narrative, brief.schema), stage))
+    pawns = [actor for actor in cast if actor and actor.kind == "pawn"][:2]
+    heirs = {actor.slot: actor.name for actor in stage.actors(time, time)}
+    return tuple(dict.fromkeys(heirs.get(pawn.slot, pawn.name) if pawn.end < time - 0.2 else pawn.name for pawn in pawns))
 
 
 def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> tuple[str, ...]:

@@ -9,6 +9,7 @@ import numpy as np
 from fragreel.core.geometry import Bools, Floats
 from fragreel.core.stage import Stage
 from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import pawns_of
 from fragreel.discourse.editor.beats import Beat, travel
 from fragreel.discourse.editor.pace import Speeds, sampled
 from fragreel.discourse.editor.settings import EditorSettings
@@ -96,7 +97,7 @@ def scene_of(
     beats: Sequence[Beat], span: tuple[float, float], speeds: Speeds, brief: Brief, aspect: float | None = None
 ) -> Scene:
     stage, named = brief.stage, {name: None for beat in beats for name in beat.actors}
-    story = {str(event.get(f"{role}Pawn")) for event in brief.narrative.events for role in event.roles} | set(named)
+    story = {*pawns_of(brief.narrative.events), *named}
     slots = {actor.slot for name in story if (actor := stage.actor(name))}
     pawns = {actor.name: actor.slot in slots for actor in stage.actors(*span) if actor.kind == "pawn"}
     pawns |= dict.fromkeys(named, True)
