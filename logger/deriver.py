@@ -101,7 +101,8 @@ def _with_hindsight(game: list[Event]) -> Iterator[Event]:
     expiry = clock.timestamp + float(clock.fields["timeLeft"]) if clock else end.timestamp
     for event in game:
         if clock is None or event.id < clock.id:
-            event = replace(event, fields={**event.fields, "timeLeft": round(expiry - event.timestamp, 1)})
+            left = round(expiry - event.timestamp, 1)
+            event = replace(event, fields={**event.fields, "timeLeft": left // 1 if clock else left})
         yield event
 
 

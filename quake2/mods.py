@@ -32,6 +32,7 @@ _TDM_PHASES = {
     "Sudden Death": Phase.PLAYING,
     "Match End": Phase.OVER,
 }
+_CTF_ICON = "i_ctf1"
 _CTF_SKINS = {"ctf_r": RED, "ctf_b": BLUE}
 _CTF_STATUS = re.compile(r"(?:(\d\d:\d\d) )?(MATCH|UNTIL START|SETUP: \d+ not ready)")
 _CLOCK = re.compile(r"([0-9]{1,4}):([0-9]{2})")
@@ -54,8 +55,8 @@ def _is_openffa(strings: ConfigStrings) -> bool:
 
 
 def is_ctf(strings: ConfigStrings) -> bool:
-    names = (strings.get(strings.layout.items + index) for index in range(64))
-    return "Red Flag" in names or any("/flag1." in strings.model(index) for index in range(1, 256))
+    """Whether the server has loaded CTF's flags or their icons. Other mods list the flags as items too."""
+    return _CTF_ICON in map(strings.image, range(256)) or any("/flag1." in strings.model(n) for n in range(256))
 
 
 def _ctf_status(strings: ConfigStrings) -> re.Match[str] | None:
@@ -95,8 +96,8 @@ def stated_scores(frame: Frame) -> dict[str, int]:
     if _is_opentdm(frame.strings):
         texts = {team: _general(frame.strings, _TDM_TEAM_SCORE + n) for n, team in enumerate(TEAMS)}
         return {team: int(text) for team, text in texts.items() if _SCORE.fullmatch(text)}
-    if frame.players and is_ctf(frame.strings):
-        stats = [state.stats for state in frame.players.values()]
+    stats, image = [state.stats for state in frame.players.values()], frame.strings.image
+    if any(image(one[Stat.CTF_RED_CAPTURES - 1]).startswith(_CTF_ICON) for one in stats):  # its icon comes first
         return {RED: max(s[Stat.CTF_RED_CAPTURES] for s in stats), BLUE: max(s[Stat.CTF_BLUE_CAPTURES] for s in stats)}
     return {}
 

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
+from fragreel.services.cli import demos
 from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
@@ -30,6 +31,10 @@ def fragreel(
     ] = False,
 ) -> None:
     """Turn a Quake II match into short films of its best stories."""
+
+
+app.command()(demos.info)
+app.command()(demos.events)
 
 
 def main(arguments: list[str] | None = None) -> None:
