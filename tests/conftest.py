@@ -17,3 +17,11 @@ def shared():
         reason = "../shared, which holds the reference demos and maps, is absent"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     return SHARED
+
+
+@pytest.fixture(scope="session")
+def sample(tmp_path_factory):
+    """The built-in match: `.demo` and `.game` are paths. Treat the files as read-only."""
+    from fragreel.sample import write_sample
+
+    return write_sample(tmp_path_factory.mktemp("sample"))

@@ -1,0 +1,90 @@
+"""What the arena is built of."""
+
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from fragreel.core.geometry import Vec3
+
+SOLID, WATER_CONTENTS = 0x1, 0x20
+EMITS_LIGHT, SKY_SURFACE, WARP, TWO_THIRDS_OPAQUE = 0x1, 0x4, 0x8, 0x20
+
+
+class Fit(Enum):
+    """How a picture is laid on a face."""
+
+    TILE = auto()
+    BAND = auto()
+    """Tiled along a wall, and stretched to its height."""
+    PANEL = auto()
+    """Stretched to cover the face once."""
+
+
+@dataclass(frozen=True)
+class Material:
+    """`size` is the picture's, in texels. `scale` is world units to a texel; the light is sampled every 16 texels."""
+
+    name: str
+    size: tuple[int, int] = (256, 256)
+    scale: float = 0.5
+    fit: Fit = Fit.TILE
+    flags: int = 0
+    contents: int = SOLID
+
+    @property
+    def texture(self) -> str:
+        return f"sample/{self.name}"
+
+    @property
+    def lightmapped(self) -> bool:
+        return not self.flags & (SKY_SURFACE | WARP)
+
+
+@dataclass(frozen=True)
+class Livery:
+    """One team's colours. `side` is the sign of x at its end of the arena."""
+
+    name: str
+    side: int
+    paint: Vec3
+    light: Vec3
+
+    @property
+    def frieze(self) -> Material:
+        return Material(f"frieze_{self.name}", (128, 64), fit=Fit.BAND)
+
+    @property
+    def tiles(self) -> Material:
+        return Material(f"tiles_{self.name}", (128, 128))
+
+    @property
+    def roof(self) -> Material:
+        return Material(f"roof_{self.name}", (128, 128), scale=1.0)
+
+    @property
+    def banner(self) -> Material:
+        return Material(f"banner_{self.name}", (128, 256), fit=Fit.PANEL)
+
+    @property
+    def lamp(self) -> Material:
+        return Material(f"lamp_{self.name}", (32, 64), fit=Fit.PANEL, flags=EMITS_LIGHT)
+
+
+RED = Livery("red", -1, paint=(0.74, 0.13, 0.10), light=(1.0, 0.30, 0.16))
+BLUE = Livery("blue", 1, paint=(0.11, 0.30, 0.72), light=(0.22, 0.52, 1.0))
+LIVERIES = (RED, BLUE)
+
+ASHLAR = Material("ashlar", (512, 512))
+HIGH_ASHLAR = Material("high_ashlar", scale=1.0)
+PAVING = Material("paving", (512, 512))
+CHEQUER = Material("chequer")
+MARBLE = Material("marble")
+SLATE = Material("slate")
+CORNICE = Material("cornice", (128, 32), fit=Fit.BAND)
+MOSAIC = Material("mosaic", (128, 128))
+TIMBER = Material("timber", (128, 128), scale=1.0)
+BRONZE = Material("bronze", (128, 128))
+FOLIAGE = Material("foliage", (128, 128))
+TERRACE = Material("terrace", (64, 64), scale=4.0)
+LANTERN = Material("lantern", (32, 64), fit=Fit.PANEL, flags=EMITS_LIGHT)
+WATER = Material("water", (64, 64), scale=1.5, flags=WARP | TWO_THIRDS_OPAQUE, contents=WATER_CONTENTS)
+SKY = Material("sky", (16, 16), scale=16.0, flags=SKY_SURFACE)
