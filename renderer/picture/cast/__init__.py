@@ -1,0 +1,1 @@
+"""Players, items, projectiles and the first-person weapon."""

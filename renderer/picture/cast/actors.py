@@ -1,0 +1,139 @@
+"""Turns the entities that are in sight into placed, lit parts."""
+
+import math
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2.configstrings import ConfigStrings
+from fragreel.quake2.constants import PLAYER_MODEL, Effect, RenderFx
+from fragreel.quake2.figures.catalogue import is_flag
+from fragreel.quake2.figures.poses import CROUCHED_FRAMES
+from fragreel.quake2.figures.props import FLAG_FRAMES
+from fragreel.quake2.frames import Entity
+from fragreel.quake2.world import Placed, World
+from fragreel.renderer.picture.cast.animation import Blend, posed
+from fragreel.renderer.picture.cast.colours import TEAM_COLOURS, player_colour
+from fragreel.renderer.picture.cast.shading import PLAYER_LIGHT, THING_LIGHT, lit, shell_of, with_effects
+from fragreel.renderer.picture.cast.shapes import Part
+from fragreel.renderer.picture.cast.wardrobe import Costume, Wardrobe
+from fragreel.renderer.picture.lens import Lens, placing
+from fragreel.renderer.picture.scenery.culling import Culler
+from fragreel.renderer.picture.scenery.lighting import Light, Lighting
+
+_NO_COLOUR: Vec3 = (0.6, 0.6, 0.6)
+_RIM = 0.75
+_CROUCH_DROP = 20.0  # units
+_BEAM = int(RenderFx.BEAM)
+
+
+class Actor(NamedTuple):
+    """An entity in sight. `weapon` is the part that a player holds."""
+
+    placed: Placed
+    parts: list[Part]
+    weapon: Part | None
+
+    @property
+    def is_body(self) -> bool:
+        return self.placed.entity.models[0] == PLAYER_MODEL
+
+
+class Casting:
+    def __init__(self, wardrobe: Wardrobe, culler: Culler, lighting: Lighting) -> None:
+        self._wardrobe, self._culler, self._lighting = wardrobe, culler, lighting
+        self._colours = lru_cache(256)(self._colour_among)
+
+    def in_sight(
+        self, world: World, lens: Lens, clusters: frozenset[int], lights: Sequence[Light], unseen: frozenset[int]
+    ) -> list[Actor]:
+        """Nearest first. `unseen` are the entities to leave out."""
+        dressed = [
+            (placed, costume)
+            for number, placed in world.entities.items()
+            if number not in unseen and (costume := self._costume(world, placed))
+        ]
+        centres = np.array([placed.origin for placed, _ in dressed], np.float32).reshape(-1, 3)
+        radii = [costume.radius * placed.entity.scale for placed, costume in dressed]
+        actors = [
+            self._actor(world, lens, lights, *dressed[index])
+            for index in np.flatnonzero(lens.sees(centres, 2 * np.array(radii, np.float32))).tolist()
+            if self._culler.may_see(clusters, dressed[index][0].origin, radii[index])
+        ]
+        return sorted(actors, key=lambda actor: math.dist(actor.placed.origin, lens.eye))
+
+    def colour_of(self, world: World, slot: int) -> Vec3:
+        return self._colours(world.strings, slot, world.level.max_clients)
+
+    @staticmethod
+    def _colour_among(strings: ConfigStrings, slot: int, max_clients: int) -> Vec3:
+        return player_colour(strings, slot, [other for other in range(max_clients) if strings.skin(other)])
+
+    def _costume(self, world: World, placed: Placed) -> Costume | None:
+        """What an entity's first model looks like, unless it is a door, a beam or nothing."""
+        entity = placed.entity
+        if entity.models[0] == PLAYER_MODEL:
+            slot = entity.skin & 0xFF
+            return self._wardrobe.body(world.strings.skin(slot), self.colour_of(world, slot))
+        path = world.strings.model(entity.models[0])
+        if not path or path[0] == "*" or entity.models[0] == 1 or entity.renderfx & _BEAM:
+            return None
+        if path.endswith(".sp2"):
+            frames = self._wardrobe.sprite(path)
+            return frames[posed(placed, world.time)[1].new % len(frames)]
+        is_player = entity.number <= world.level.max_clients
+        colour = self.colour_of(world, entity.number - 1) if is_player else _flag_colour(entity)
+        return self._wardrobe.model(path, min(entity.skin, 0xFF), colour)
+
+    def _actor(self, world: World, lens: Lens, lights: Sequence[Light], placed: Placed, costume: Costume) -> Actor:
+        entity, path = placed.entity, world.strings.model(placed.entity.models[0])
+        angles, blend = posed(placed, world.time)
+        is_body = entity.models[0] == PLAYER_MODEL
+        shading = lit(placed.origin, self._lighting, lights, PLAYER_LIGHT if is_body else THING_LIGHT)
+        shading = with_effects(shading, entity, world.time)
+        if is_body:
+            red, green, blue = (_RIM * (0.4 + 0.6 * part) for part in self.colour_of(world, entity.skin & 0xFF))
+            shading = shading._replace(rim=(red, green, blue))
+        elif path.endswith(".sp2"):
+            angles, shading = lens.angles, shading._replace(opacity=min(shading.opacity, 0.99))  # to be blended
+        elif costume.stands_in and is_flag(path):
+            blend = Blend.looping(world.time, FLAG_FRAMES)
+        matrix = placing(placed.origin, angles, entity.scale)
+        parts = [Part(shape, skin, matrix, blend, shading, shell_of(entity)) for shape, skin in costume.shapes]
+        weapon = list(self._weapon(world, entity, parts[0]))
+        return Actor(placed, [*parts, *weapon, *self._attached(world, entity, parts[0])], weapon[0] if weapon else None)
+
+    def _weapon(self, world: World, entity: Entity, body: Part) -> Iterator[Part]:
+        if entity.models[1] == PLAYER_MODEL:
+            slot, index, files = entity.skin & 0xFF, entity.skin >> 8 & 0xFF, world.strings.carried_weapons
+            file = files[index if index < len(files) else 0]
+            costume = self._wardrobe.weapon(world.strings.skin(slot), file, self.colour_of(world, slot))
+            shading = body.shading._replace(rim=(0.3, 0.3, 0.3))
+            yield from (body._replace(shape=shape, skin=skin, shading=shading) for shape, skin in costume.shapes)
+
+    def _attached(self, world: World, entity: Entity, body: Part) -> Iterator[Part]:
+        """The entity's further models, such as a carried flag."""
+        for index in entity.models[1:]:
+            if index != PLAYER_MODEL and (path := world.strings.model(index)).endswith((".md2", ".md3")):
+                costume = self._wardrobe.model(path, 0, _flag_colour(entity), True)
+                part = body._replace(shell=None, shading=body.shading._replace(rim=(0, 0, 0)))
+                if costume.stands_in and is_flag(path):
+                    part = _waving_on_back(part, world.time)
+                yield from (part._replace(shape=shape, skin=skin) for shape, skin in costume.shapes)
+
+
+def _flag_colour(entity: Entity) -> Vec3:
+    if entity.effects & int(Effect.RED_FLAG):
+        return TEAM_COLOURS["Red"]
+    return TEAM_COLOURS["Blue"] if entity.effects & int(Effect.BLUE_FLAG) else _NO_COLOUR
+
+
+def _waving_on_back(body: Part, time: float) -> Part:
+    old, new, share = body.blend
+    crouch = (old in CROUCHED_FRAMES) * (1 - share) + (new in CROUCHED_FRAMES) * share
+    matrix = body.matrix.copy()
+    matrix[3, 2] -= _CROUCH_DROP * crouch
+    return body._replace(matrix=matrix, blend=Blend.looping(time, FLAG_FRAMES))

@@ -1,0 +1,117 @@
+"""Models on the GL side: their geometry, their skins, and how one is drawn."""
+
+from collections.abc import Callable, Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+from numpy.typing import NDArray
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2.frames import ZERO
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.cast.animation import Blend
+from fragreel.renderer.picture.gl import Singles
+
+_SHELL_SWELLING, _MUZZLE_DEPTH = 2.2, 2.0  # units
+
+
+class Geometry(NamedTuple):
+    """`pose(frame)` has each vertex's position and normal; `paint` its place in the skin, and 1 if it glows."""
+
+    frame_count: int
+    pose: Callable[[int], Singles]
+    paint: Singles
+    triangles: NDArray[np.int32]
+
+
+class Skin(NamedTuple):
+    texture: moderngl.Texture
+    gain: float
+    gloss: float
+
+
+class Shading(NamedTuple):
+    """`flash` is a passing light that comes from `to_flash`. A `glow` of 1 ignores all light."""
+
+    light: Vec3
+    flash: Vec3 = ZERO
+    to_flash: Vec3 = ZERO
+    rim: Vec3 = ZERO
+    glow: float = 0.0
+    opacity: float = 1.0
+
+
+class Shape:
+    """A geometry in buffers, which hold one pose at a time."""
+
+    def __init__(self, shaders: "ModelShaders", geometry: Geometry) -> None:
+        context = shaders.solid.ctx
+        self.frame_count = geometry.frame_count
+        self._pose = lru_cache(256)(geometry.pose)
+        self._held = Blend(0, 0, 0.0)
+        first = self._pose(0)
+        self.radius = float(np.linalg.norm(first[:, :3], axis=1).max()) * (1.5 if self.frame_count > 1 else 1)
+        self._vertices = context.buffer(first, dynamic=True)
+        content = [(self._vertices, "3f 3f", "position", "normal"), (context.buffer(geometry.paint), "3f", "paint")]
+        indexes = context.buffer(geometry.triangles)
+        self._arrays = {
+            shader: context.vertex_array(shader, content, indexes, skip_errors=True)
+            for shader in (shaders.solid, shaders.shell)
+        }
+
+    def vertices(self, blend: Blend) -> Singles:
+        old, new, share = self._in_range(blend)
+        before = self._pose(old)
+        return before + (self._pose(new) - before) * np.float32(share) if share else before
+
+    def render(self, shader: moderngl.Program, blend: Blend) -> None:
+        if (wanted := self._in_range(blend)) != self._held:
+            self._vertices.write(self.vertices(wanted))
+            self._held = wanted
+        self._arrays[shader].render()
+
+    def _in_range(self, blend: Blend) -> Blend:
+        old, new = (frame if 0 <= frame < self.frame_count else 0 for frame in blend[:2])
+        return Blend(old, new, blend.share if old != new else 0.0)
+
+
+class Part(NamedTuple):
+    """One shape, placed and lit. `shell` is the colour of a power-up around it."""
+
+    shape: Shape
+    skin: Skin
+    matrix: Singles
+    blend: Blend
+    shading: Shading
+    shell: Vec3 | None = None
+
+    def muzzle(self) -> Singles:
+        """The middle of the part's foremost vertices, in the world."""
+        points = self.shape.vertices(self.blend)[:, :3]
+        foremost = points[points[:, 0] > points[:, 0].max() - _MUZZLE_DEPTH].mean(axis=0)
+        return np.asarray(foremost @ self.matrix[:3, :3] + self.matrix[3, :3])
+
+
+class ModelShaders:
+    def __init__(self, context: moderngl.Context) -> None:
+        self.solid = gl.program(context, "model", "model")
+        self.shell = gl.program(context, "model", "shell")
+
+    def draw(self, parts: Iterable[Part], projection: Singles, eye: Vec3) -> None:
+        gl.set_uniforms(self.solid, projection=projection, eye=eye)
+        for shape, skin, matrix, blend, (light, flash, to_flash, rim, glow, opacity), _ in parts:
+            skin.texture.use(0)
+            finish = skin.gain, skin.gloss, glow, opacity
+            gl.set_uniforms(
+                self.solid, placing=matrix, light=light, flash=flash, to_flash=to_flash, rim=rim, finish=finish
+            )
+            shape.render(self.solid, blend)
+
+    def draw_shells(self, parts: Iterable[Part], projection: Singles, eye: Vec3, scale: float = 1.0) -> None:
+        for part in parts:
+            if part.shell:
+                gl.set_uniforms(self.shell, projection=projection, eye=eye, swelling=_SHELL_SWELLING * scale)
+                gl.set_uniforms(self.shell, placing=part.matrix, colour=part.shell)
+                part.shape.render(self.shell, part.blend)

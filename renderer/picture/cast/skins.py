@@ -1,0 +1,61 @@
+"""Pictures made ready for a model to wear."""
+
+import cv2
+import moderngl
+import numpy as np
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2.figures.paints import Paint, finishes
+from fragreel.quake2.images import Pixels
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.cast.shapes import Skin
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.noise import clouds
+from fragreel.renderer.picture.scenery.faces import Indexes
+
+_WANTED_MEAN = 105.0
+"""The mean of a skin's strongest channel, of 255, that its gain aims at. The game's own are half as bright."""
+_GAINS = 1.25, 2.6
+_PICTURE_GLOSS, _PAINT_GLOSS = 0.12, 0.3
+_PAINT_GAIN = 1.15
+_DYE_SHARE = 0.75
+
+
+def worn(context: moderngl.Context, pixels: Pixels, largest_side: int, dye: Vec3 | None = None) -> Skin:
+    """An opaque skin, brightened as far as it needs. `dye` recolours one that takes the place of another."""
+    height, width = pixels.shape[:2]
+    if max(width, height) > largest_side:
+        size = min(width, largest_side), min(height, largest_side)
+        pixels = np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
+    pixels = _dyed(pixels, dye) if dye else pixels.copy()
+    pixels[..., 3] = 255
+    strongest = pixels[::4, ::4, :3].max(axis=2)
+    painted = strongest[strongest > 8]  # what no triangle uses is mostly black
+    gain = float(np.clip(_WANTED_MEAN / painted.mean(), *_GAINS)) if len(painted) else _GAINS[1]
+    return Skin(gl.texture(context, pixels, mipmaps=True), gain, _PICTURE_GLOSS)
+
+
+def mottled() -> Pixels:
+    """A plain picture, for a model that was found without its skin."""
+    grey = cv2.convertScaleAbs(110 + 30 * clouds(64, 8, 21))
+    return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGBA), np.uint8)
+
+
+def swatches(context: moderngl.Context, team: Vec3) -> Skin:
+    """The skin of all our figures: one texel for each paint."""
+    colours = np.array([[(*finish.colour, 1) for finish in finishes(team)]])
+    texture = gl.texture(context, (255 * colours).astype(np.uint8))
+    texture.filter = moderngl.NEAREST, moderngl.NEAREST
+    return Skin(texture, _PAINT_GAIN, _PAINT_GLOSS)
+
+
+def places_in_swatches(paints: Indexes) -> Singles:
+    """`Geometry.paint` for a figure."""
+    places = [((paint + 0.5) / len(Paint), 0.5, finish.glows) for paint, finish in enumerate(finishes((1, 1, 1)))]
+    return np.array(places, np.float32)[paints]
+
+
+def _dyed(pixels: Pixels, dye: Vec3) -> Pixels:
+    mixing = np.eye(4) * (1 - _DYE_SHARE)
+    mixing[:3, :3] += np.outer(dye, (0.6, 1.1, 0.3)) * _DYE_SHARE
+    return np.asarray(cv2.transform(pixels, mixing), np.uint8)

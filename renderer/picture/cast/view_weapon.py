@@ -1,0 +1,87 @@
+"""The weapon in the hands of the player whose eyes the camera is."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2.constants import Flash, MoveType
+from fragreel.quake2.frames import ZERO
+from fragreel.quake2.weapons import WEAPONS
+from fragreel.quake2.world import View, World
+from fragreel.renderer.picture.cast.animation import Blend
+from fragreel.renderer.picture.cast.shading import shell_of
+from fragreel.renderer.picture.cast.shapes import Part, Shading
+from fragreel.renderer.picture.cast.wardrobe import Wardrobe
+from fragreel.renderer.picture.effects.gunfire import Shot
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.lens import Lens, placing
+
+_SPREAD = 0.7, 0.68
+"""The least `Lens.spread` that the weapon is drawn with. Whatever the player's field of view, it keeps its shape."""
+_DEPTH_SHARE = 0.1
+_HEAVY_SHOTS = (Flash.SHOTGUN, Flash.SUPER_SHOTGUN, Flash.RAILGUN, Flash.ROCKET, Flash.GRENADE)
+_RECOIL_PEAK = 0.07  # seconds after the shot
+_FOLDERS = {weapon.carried: weapon.folder for weapon in WEAPONS}
+
+
+def in_front(projection: Singles) -> Singles:
+    """A projection whose depths are squeezed against the eye, so that the weapon never pokes into a wall."""
+    squeezed = projection.copy()
+    squeezed[:, 2] = _DEPTH_SHARE * projection[:, 2] - (1 - _DEPTH_SHARE) * projection[:, 3]
+    return squeezed
+
+
+def view_weapon(
+    wardrobe: Wardrobe, world: World, slot: int, lens: Lens, shading: Shading, colour: Vec3, shots: Sequence[Shot]
+) -> list[Part]:
+    view, body = world.views.get(slot), world.entities.get(slot + 1)
+    if not (path := _path(world, slot)):
+        return []
+    costume = wardrobe.model(path, 0, colour)
+    animated = False
+    if view is not None and (animated := view.state.gun_model != 0):
+        blend = Blend(view.old_gun_frame, view.state.gun_frame, view.share)
+    else:
+        blend = _at_rest(costume.shapes[0][0].frame_count)
+    matrix = _sway(view)
+    if costume.stands_in or not animated:
+        matrix = _recoil([shot for shot in shots if shot.entity == slot + 1]) @ matrix
+    widening = 1 / max(_SPREAD[0] / lens.spread[0], _SPREAD[1] / lens.spread[1])
+    matrix = matrix @ np.diag(np.array((1, widening, widening, 1), np.float32)) @ placing(lens.eye, lens.angles)
+    shell = shell_of(body.entity) if body else None
+    return [Part(shape, skin, matrix, blend, shading, shell) for shape, skin in costume.shapes]
+
+
+def _path(world: World, slot: int) -> str:
+    """Where the recording has no first-person weapon, the one that others see the player carry tells which it is."""
+    view, body = world.views.get(slot), world.entities.get(slot + 1)
+    if view and (view.state.gun_model or view.state.move_type != MoveType.NORMAL):
+        return world.strings.model(view.state.gun_model)
+    files = world.strings.carried_weapons
+    if body and body.entity.models[1] and (index := body.entity.skin >> 8 & 0xFF) < len(files):
+        return f"models/weapons/v_{_FOLDERS[files[index]]}/tris.md2" if files[index] in _FOLDERS else ""
+    return ""
+
+
+def _at_rest(frame_count: int) -> Blend:
+    """Every stock weapon's animation runs raise, fire, idle, lower: three quarters through, it is idle."""
+    frame = 3 * frame_count // 4
+    return Blend(frame, frame, 0)
+
+
+def _sway(view: View | None) -> Singles:
+    """The weapon's place in the space of the eye."""
+    if view is None:
+        return placing(ZERO, ZERO)
+    gun, eye = placing(view.gun_origin, view.gun_angles), placing(view.eye, view.angles)
+    gun[3, :3] -= eye[3, :3]
+    gun[:, :3] = gun[:, :3] @ eye[:3, :3].T
+    return gun
+
+
+def _recoil(shots: Sequence[Shot]) -> Singles:
+    kicks = ((1.0 if shot.kind in _HEAVY_SHOTS else 0.18, shot.age / _RECOIL_PEAK) for shot in shots)
+    kick = sum(weight * age * math.exp(1 - age) for weight, age in kicks)
+    return placing((-2.6 * kick, 0, -0.5 * kick), (-5 * kick, 0, 0))

@@ -1,0 +1,152 @@
+"""Finds each entity's shapes and skins: the game's own where they are there, and our figures otherwise."""
+
+import posixpath
+import re
+from collections.abc import Iterable
+from functools import cache
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2 import configstrings
+from fragreel.quake2.figures.catalogue import Figure, carried_flag, figure_for, is_flag
+from fragreel.quake2.sprites import SpriteFrame
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.cast import skins
+from fragreel.renderer.picture.cast.shapes import Geometry, ModelShaders, Shape, Skin
+from fragreel.renderer.picture.gl import Singles
+
+_USUAL_MODEL, _USUAL_SKIN = "male", "grunt"
+_PLAIN_NAME = re.compile(r"[\w+-][\w+. -]*", re.ASCII)
+_CARRIED_FLAG = "carried flag"
+_SPRITE_GAIN = 1.2
+
+
+class Costume(NamedTuple):
+    """A model's shapes, each with its skin. One that `stands_in` is our own figure."""
+
+    shapes: tuple[tuple[Shape, Skin], ...]
+    stands_in: bool
+    radius: float
+
+    @classmethod
+    def of(cls, shapes: Iterable[tuple[Shape, Skin]], stands_in: bool = False) -> "Costume":
+        dressed = tuple(shapes)
+        return cls(dressed, stands_in, max(shape.radius for shape, _ in dressed))
+
+
+class Wardrobe:
+    """Everything is loaded when it is first asked for, and kept. `colour` is what a stand-in's team paint becomes."""
+
+    def __init__(self, context: moderngl.Context, shaders: ModelShaders, art: Art, largest_side: int) -> None:
+        self._context, self._shaders, self._art, self._largest_side = context, shaders, art, largest_side
+        self.model, self.body, self.weapon = cache(self._model), cache(self._body), cache(self._weapon)
+        self.sprite = cache(self._sprite)
+        self._shapes, self._skin = cache(self._load_shapes), cache(self._load_skin)
+        self._figure_shape, self._swatches = (
+            cache(self._build_figure),
+            cache(lambda team: skins.swatches(context, team)),
+        )
+
+    def _model(self, path: str, skin_number: int, colour: Vec3, carried: bool = False) -> Costume:
+        if not (shapes := self._shapes(path)):
+            self._art.missing.add(path)
+            return self._figure(_CARRIED_FLAG if carried and is_flag(path) else path, colour)
+        dye = colour if is_flag(path) else None
+        return Costume.of((shape, self._listed_skin(path, names, skin_number, dye)) for shape, names in shapes)
+
+    def _body(self, look: configstrings.Skin | None, colour: Vec3) -> Costume:
+        """As in the game, a look that is not there gives way to the male model in that skin, and then to its usual one.
+
+        The usual one is dyed, or both teams might wear it.
+        """
+        model, skin = _names(look)
+        for folder, name in ((model, skin), (_USUAL_MODEL, skin), (_USUAL_MODEL, _USUAL_SKIN)):
+            shapes = self._shapes(f"players/{folder}/tris.md2")
+            if shapes and (worn := self._skin(f"players/{folder}/{name}.pcx", None if name == skin else colour)):
+                return Costume.of((shape, worn) for shape, _ in shapes)
+            if folder == model and name == skin:
+                self._art.missing.add(f"players/{model}/{skin}.pcx" if shapes else f"players/{model}/tris.md2")
+        return self._figure(f"players/{_USUAL_MODEL}/tris.md2", colour)
+
+    def _weapon(self, look: configstrings.Skin | None, file: str, colour: Vec3) -> Costume:
+        """A carried weapon is animated for one body, so it comes from the folder that the body came from."""
+        body = self.body(look, colour).shapes[0][0]
+        for folder in (_names(look)[0], _USUAL_MODEL):
+            if any(shape is body for shape, _ in self._shapes(f"players/{folder}/tris.md2")):
+                for path in (f"players/{folder}/{file}", f"players/{folder}/weapon.md2"):
+                    if self._shapes(path):
+                        return self.model(path, 0, colour)
+                self._art.missing.add(f"players/{folder}/{file}")
+        return self._figure(f"players/{_USUAL_MODEL}/{file}", colour)
+
+    def _sprite(self, path: str) -> tuple[Costume | None, ...]:
+        """One costume for each frame: a square that faces -X. With None, the effects draw a glow instead."""
+        frames = self._art.sprite(path)
+        if frames is None:
+            self._art.missing.add(path)
+        return tuple(self._sprite_frame(frame) for frame in frames) if frames else (None,)
+
+    def _sprite_frame(self, frame: SpriteFrame) -> Costume | None:
+        if (pixels := self._art.picture(frame.picture)) is None:
+            self._art.missing.add(frame.picture)
+            return None
+        uv = np.array(((0, 0), (0, 1), (1, 0), (1, 1)), np.float32)
+        corners = np.zeros((4, 6), np.float32)
+        corners[:, 1:3] = (frame.left, frame.height - frame.bottom) - uv * (frame.width, frame.height)
+        paint = np.hstack([uv, np.ones((4, 1), np.float32)])
+        square = Geometry(1, lambda _: corners, paint, np.array(((0, 1, 2), (2, 1, 3)), np.int32))
+        texture = gl.texture(self._context, pixels)
+        texture.repeat_x = texture.repeat_y = False
+        return Costume.of([(Shape(self._shaders, square), Skin(texture, _SPRITE_GAIN, 0))])
+
+    def _listed_skin(self, path: str, names: tuple[str, ...], number: int, dye: Vec3 | None) -> Skin:
+        """Models that were moved often name a skin in their old folder, so their own folder is tried too."""
+        folder = posixpath.dirname(path)
+        name = names[number if 0 <= number < len(names) else 0].replace("\\", "/") if names else f"{folder}/skin.pcx"
+        for candidate in (name, f"{folder}/{posixpath.basename(name)}", f"{folder}/skin.pcx"):
+            if skin := self._skin(candidate, None):
+                return skin
+        self._art.missing.add(name)
+        return skins.worn(self._context, skins.mottled(), self._largest_side, dye)
+
+    def _load_skin(self, path: str, dye: Vec3 | None) -> Skin | None:
+        pixels = self._art.picture(path)
+        return None if pixels is None else skins.worn(self._context, pixels, self._largest_side, dye)
+
+    def _load_shapes(self, path: str) -> tuple[tuple[Shape, tuple[str, ...]], ...]:
+        """Each of a model's surfaces with the names of its skins; nothing if it is not there."""
+        shapes = []
+        for surface in self._art.model(path) or ():
+            paint = np.pad(surface.uv, ((0, 0), (0, 1)))
+            geometry = Geometry(len(surface.poses), surface.poses.__getitem__, paint, surface.triangles.copy())
+            shapes.append((Shape(self._shaders, geometry), surface.skins))
+        return tuple(shapes)
+
+    def _figure(self, path: str, colour: Vec3) -> Costume:
+        return Costume.of([(self._figure_shape(path), self._swatches(colour))], stands_in=True)
+
+    def _build_figure(self, path: str) -> Shape:
+        figure: Figure = carried_flag() if path == _CARRIED_FLAG else figure_for(path)
+
+        def pose(frame: int) -> Singles:
+            mesh = figure.pose(frame)
+            return np.hstack([mesh.positions, mesh.normals()], dtype=np.float32)
+
+        first = figure.pose(0)
+        triangles = first.triangles.astype(np.int32, order="C")
+        return Shape(
+            self._shaders, Geometry(figure.frame_count, pose, skins.places_in_swatches(first.paints), triangles)
+        )
+
+
+def _names(look: configstrings.Skin | None) -> tuple[str, str]:
+    """The model's folder and the skin's name. Players type these, so anything but a plain name is ignored."""
+    model, skin = (look.model, look.skin) if look else ("", "")
+    return (
+        model.lower() if _PLAIN_NAME.fullmatch(model) else _USUAL_MODEL,
+        skin.lower() if _PLAIN_NAME.fullmatch(skin) else _USUAL_SKIN,
+    )

@@ -1,0 +1,79 @@
+"""The effects that are under way at an instant, found by looking back over the last few frames.
+
+A frame's effects begin at its onset and are seeded by its place in the recording, so nothing depends on what was drawn
+before: they run smoothly in slow motion, carry on across a cut, and come out the same each time.
+"""
+
+from bisect import bisect_left
+from functools import lru_cache
+from typing import NamedTuple
+
+from fragreel.quake2.frames import TICK, Level, MuzzleFlash
+from fragreel.quake2.images import Pixels
+from fragreel.quake2.replay import INSTANT, Replay
+from fragreel.quake2.world import World
+from fragreel.renderer.picture.effects import particles
+from fragreel.renderer.picture.effects.bursts import Bursts, Flare
+from fragreel.renderer.picture.effects.gunfire import Shot, flash_lights, is_shot
+from fragreel.renderer.picture.effects.trails import add_haloes, add_trails, carried_lights
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.scenery.lighting import Light
+
+_SHOT_MEMORY = 0.6  # seconds, for recoil
+
+
+class Effects(NamedTuple):
+    particles: Singles
+    lights: list[Light]
+    shots: list[Shot]
+
+
+class _Begun(NamedTuple):
+    """What one frame, or several, began. Each flash has its onset and its seed."""
+
+    particles: Singles
+    flares: list[Flare]
+    flashes: list[tuple[MuzzleFlash, float, int]]
+
+
+class Timeline:
+    def __init__(self, replay: Replay, level: Level, palette: Pixels | None) -> None:
+        self._replay, self._level, self._palette = replay, level, palette
+        self._in_frame, self._in_frames = lru_cache(96)(self._begun_in), lru_cache(4)(self._begun_between)
+
+    def at(self, world: World) -> Effects:
+        time, times = world.time, self._replay.times
+        last = min(bisect_left(times, time - INSTANT), len(times) - 1)
+        begun = self._in_frames(bisect_left(times, times[last] - particles.LONGEST_LIFE - TICK), last)
+        shots = [
+            Shot(flash.entity, flash.kind, flash.silenced, time - onset, seed)
+            for flash, onset, seed in begun.flashes
+            if 0 < time - onset < _SHOT_MEMORY
+        ]
+        flares = (light for flare in begun.flares if (light := flare.at(time)))
+        haloes = particles.Emitter(time, 0)
+        add_haloes(haloes, world, self._palette)
+        return Effects(
+            particles.joined([particles.alive(begun.particles, time), haloes.particles]),
+            [*flares, *flash_lights(shots, world), *carried_lights(world)],
+            shots,
+        )
+
+    def _begun_between(self, first: int, last: int) -> _Begun:
+        frames = [self._in_frame(index) for index in range(first, last + 1)]
+        return _Begun(
+            particles.joined(frame.particles for frame in frames),
+            [flare for frame in frames for flare in frame.flares],
+            [flash for frame in frames for flash in frame.flashes],
+        )
+
+    def _begun_in(self, index: int) -> _Begun:
+        before, frame = (self._replay.frame_at(self._replay.times[at]) for at in (max(index - 1, 0), index))
+        out = Bursts(frame.onset, index, self._palette)
+        if frame.level is not self._level:
+            return _Begun(out.particles, [], [])
+        if before.level is frame.level:
+            add_trails(out, before, frame)
+        out.add(frame)
+        flashes = [(flash, frame.onset, index) for flash in frame.happenings.flashes if is_shot(flash.kind)]
+        return _Begun(out.particles, out.flares, flashes)

@@ -1,0 +1,108 @@
+"""What entities leave behind them, and the light and haloes that go along with them."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from fragreel.core.geometry import Vec3
+from fragreel.quake2.constants import Effect, RenderFx
+from fragreel.quake2.frames import TICK, Entity, Frame
+from fragreel.quake2.images import Pixels
+from fragreel.quake2.world import World, world_between
+from fragreel.renderer.picture.effects import looks
+from fragreel.renderer.picture.effects.particles import Emitter, Look, along
+from fragreel.renderer.picture.scenery.lighting import Light
+
+
+class _Trail(NamedTuple):
+    """A particle each `spacing` units, born within `room` of the path and drifting at up to `speed`."""
+
+    look: Look
+    spacing: float
+    room: float
+    speed: float
+
+
+class _Glow(NamedTuple):
+    colour: Vec3
+    strength: float
+    radius: float
+    halo: float
+
+
+_TRAILS = {
+    int(Effect.ROCKET): (
+        _Trail(looks.SMOKE, 6, 1, 7),
+        _Trail(looks.EXHAUST, 4, 0.6, 10),
+        _Trail(looks.SPARK, 22, 1, 50),
+    ),
+    int(Effect.GRENADE): (_Trail(looks.THIN_SMOKE, 4.5, 0.6, 5),),
+    int(Effect.BLASTER): (_Trail(looks.MOTE.tinted(looks.BLASTER_LIGHT)._replace(life=(0.2, 0.45)), 6, 1, 8),),
+    int(Effect.GIB): (_Trail(looks.BLOOD._replace(gravity=90), 5, 2, 12),),
+    int(Effect.BFG): (_Trail(looks.MOTE.tinted(looks.BFG_LIGHT), 2, 16, 50),),
+    int(Effect.RED_FLAG): (_Trail(looks.MOTE.tinted(looks.RED_LIGHT)._replace(gravity=0), 4, 14, 6),),
+    int(Effect.BLUE_FLAG): (_Trail(looks.MOTE.tinted(looks.BLUE_LIGHT)._replace(gravity=0), 4, 14, 6),),
+}
+_GLOWS = {
+    int(Effect.ROCKET): _Glow(looks.FIRE_LIGHT, 1.5, 220, 15),
+    int(Effect.BLASTER | Effect.HYPERBLASTER): _Glow(looks.BLASTER_LIGHT, 1.1, 180, 11),
+    int(Effect.BFG): _Glow(looks.BFG_LIGHT, 1.6, 280, 42),
+    int(Effect.RED_FLAG): _Glow(looks.RED_LIGHT, 0.9, 190, 0),
+    int(Effect.BLUE_FLAG): _Glow(looks.BLUE_LIGHT, 1.1, 190, 0),
+    int(Effect.QUAD): _Glow(looks.BLUE_LIGHT, 0.8, 160, 0),
+    int(Effect.INVULNERABLE): _Glow(looks.RED_LIGHT, 0.7, 160, 0),
+}
+_SHEDDING = sum(_TRAILS) | int(Effect.TELEPORTER | Effect.FLIES)
+_GLOWING = sum(_GLOWS)
+_BEAM = int(RenderFx.BEAM)
+_SHORTEST_MOVE = 1.5  # units in a frame
+
+
+def add_trails(out: Emitter, before: Frame, frame: Frame) -> None:
+    """Particles along each entity's way from one frame to the next, each born as the entity passes."""
+    if shedding := [entity for entity in frame.entities.values() if entity.effects & _SHEDDING]:
+        starts = world_between(before, frame, before.time).entities
+        for entity in shedding:
+            _trail(out, entity, starts[entity.number].origin)
+            if entity.effects & Effect.TELEPORTER:
+                places = entity.origin + out.scatter(8) * (18, 18, 4)
+                out.emit(looks.RISING_MOTE.tinted(looks.BLASTER_LIGHT), 8, places, (0, 0, 60), np.arange(8) * TICK / 8)
+            if entity.effects & Effect.FLIES:
+                out.burst(looks.FLY, 6, entity.origin, 70, room=22)
+
+
+def _trail(out: Emitter, entity: Entity, start: Vec3) -> None:
+    if math.dist(start, entity.origin) < _SHORTEST_MOVE:
+        return
+    for look, spacing, room, speed in (
+        trail for bit, trails in _TRAILS.items() if entity.effects & bit for trail in trails
+    ):
+        points, _ = along(start, entity.origin, spacing)
+        count, scatter = len(points), out.scatter(len(points))
+        out.emit(look, count, points + room * scatter, speed * scatter, (np.arange(count) + 0.5) / count * TICK)
+
+
+def carried_lights(world: World) -> Iterator[Light]:
+    for origin, glow in _glows(world):
+        red, green, blue = (part * glow.strength for part in glow.colour)
+        yield Light(origin, glow.radius, (red, green, blue))
+
+
+def add_haloes(out: Emitter, world: World, palette: Pixels | None) -> None:
+    """The glow around each missile, and the map's lasers."""
+    for origin, glow in _glows(world):
+        if glow.halo:
+            out.emit(looks.HALO.tinted(glow.colour)._replace(radii=(glow.halo, glow.halo)), 1, origin)
+    for entity, origin, *_ in world.entities.values():
+        if entity.renderfx & _BEAM:
+            radius = min(max(entity.frame, 2), 64) * 0.7
+            look = looks.LASER.tinted(looks.indexed_colour(entity.skin, palette))._replace(radii=(radius, radius))
+            out.beam(look, origin, entity.old_origin)
+
+
+def _glows(world: World) -> Iterator[tuple[Vec3, _Glow]]:
+    for placed in world.entities.values():
+        if placed.entity.effects & _GLOWING:
+            yield from ((placed.origin, glow) for bits, glow in _GLOWS.items() if placed.entity.effects & bits)

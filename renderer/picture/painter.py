@@ -1,0 +1,110 @@
+"""`Painter`: the pictures of one level."""
+
+import math
+from types import TracebackType
+from typing import Self
+
+import cv2
+import numpy as np
+
+from fragreel.core.geometry import turn
+from fragreel.core.tracks import Camera
+from fragreel.quake2.bsp import Bsp
+from fragreel.quake2.frames import Level
+from fragreel.quake2.gamefiles import GameFiles
+from fragreel.quake2.images import Pixels
+from fragreel.quake2.replay import Replay
+from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.gl import open_context
+from fragreel.renderer.picture.lens import Lens
+from fragreel.renderer.picture.quality import Quality
+from fragreel.renderer.picture.scene import Scene
+
+_SHUTTER_SHARE = 0.5
+"""How much of the way to the next frame's camera is travelled while the shutter is open."""
+_FARTHEST_BLUR, _WIDEST_BLUR = 64.0, 20.0
+"""Units and degrees from one frame's camera to the next. More is a teleport or a flick, and is left sharp."""
+_JITTER_STRIDE = 3
+
+
+class Painter:
+    """Draws any instant of a level from any camera, in any order. Use it on the thread that made it, and close it.
+
+    `description` names the OpenGL renderer. Raises `FragreelError`, with the remedy, where there is no OpenGL.
+    """
+
+    def __init__(
+        self, replay: Replay, level: Level, files: GameFiles, bsp: Bsp, quality: Quality | str = Quality.DEFAULT
+    ) -> None:
+        self._replay, self._level, self._effort = replay, level, Quality(quality).effort
+        strings = replay.frame_at(level.end).strings
+        self._art = Art(files, filter(None, map(strings.model, range(2, 256))))
+        self._context = open_context()
+        try:
+            self.description = str(self._context.info["GL_RENDERER"])
+            self._scene = Scene(self._context, replay, level, bsp, self._art, self._effort)
+        except BaseException:
+            self.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type[BaseException] | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._context.release()
+
+    @property
+    def missing(self) -> frozenset[str]:
+        """The files that have had stand-ins so far."""
+        return frozenset(self._art.missing)
+
+    def draw(
+        self, camera: Camera, size: tuple[int, int], shutter: float = 0.0, following: Camera | None = None
+    ) -> Pixels:
+        """The picture, (height, width, 4) RGBA with the top row first. Its alpha means nothing.
+
+        At high quality it is blurred over the `shutter` demo seconds from `camera.time`, and over half of the camera's
+        way to `following`, which is the same shot's camera in the next frame of the video.
+        """
+        with self._context:
+            if self._effort.passes > 1:
+                return self._averaged(camera, size, shutter, following)
+            drawn = max(size[0] // self._effort.shrink, 1), max(size[1] // self._effort.shrink, 1)
+            lens = _lens(camera, camera, 0, drawn, size[0] / size[1], (0, 0))
+            pixels = self._pass(camera, camera.time, lens)
+        return pixels if drawn == tuple(size) else np.asarray(cv2.resize(pixels, size), np.uint8)
+
+    def _averaged(self, camera: Camera, size: tuple[int, int], shutter: float, following: Camera | None) -> Pixels:
+        """Each pass has its own instant and its own place within the pixel (Haeberli and Akeley 1990, section 3)."""
+        passes = self._effort.passes
+        towards = following if following and _is_near(camera, following) else camera
+        total = np.zeros((size[1], size[0], 4), np.uint16)
+        for index in range(passes):
+            share = index / passes
+            across, down = ((index * stride % passes + 0.5) / passes - 0.5 for stride in (1, _JITTER_STRIDE))
+            lens = _lens(camera, towards, _SHUTTER_SHARE * share, (size[0], size[1]), size[0] / size[1], (across, down))
+            total += self._pass(camera, camera.time + shutter * share, lens)
+        return np.asarray(cv2.convertScaleAbs(total, alpha=1 / passes), np.uint8)
+
+    def _pass(self, camera: Camera, time: float, lens: Lens) -> Pixels:
+        within = min(max(time, self._level.start), self._level.end)
+        return self._scene.draw(self._replay.world_at(within), lens, camera)
+
+
+def _is_near(camera: Camera, other: Camera) -> bool:
+    turned = np.abs(turn(camera.angles, other.angles)).max()
+    return math.dist(camera.position, other.position) < _FARTHEST_BLUR and bool(turned < _WIDEST_BLUR)
+
+
+def _lens(
+    camera: Camera, towards: Camera, share: float, size: tuple[int, int], aspect: float, jitter: tuple[float, float]
+) -> Lens:
+    x, y, z = (camera.position + share * np.subtract(towards.position, camera.position)).tolist()
+    pitch, yaw, roll = (camera.angles + share * turn(camera.angles, towards.angles)).tolist()
+    across = math.tan(math.radians(camera.fov + share * (towards.fov - camera.fov)) / 2)
+    return Lens.of((x, y, z), (pitch, yaw, roll), (across, across / aspect), size, jitter)

@@ -1,0 +1,34 @@
+"""How much work goes into a picture."""
+
+from enum import StrEnum
+from typing import NamedTuple
+
+
+class Effort(NamedTuple):
+    """`shrink` divides the size that is drawn. `passes` are averaged. `texture_side` caps replacement textures.
+
+    `sharpness` is how many mipmap levels finer than the usual one a wall's texture is read.
+    """
+
+    shrink: int
+    passes: int
+    texture_side: int
+    trilinear: bool
+    sharpness: float
+
+
+class Quality(StrEnum):
+    DRAFT = "draft"
+    DEFAULT = "default"
+    HIGH = "high"
+
+    @property
+    def effort(self) -> Effort:
+        return _EFFORTS[self]
+
+
+_EFFORTS = {
+    Quality.DRAFT: Effort(shrink=2, passes=1, texture_side=256, trilinear=False, sharpness=0.5),
+    Quality.DEFAULT: Effort(shrink=1, passes=1, texture_side=512, trilinear=False, sharpness=0.5),
+    Quality.HIGH: Effort(shrink=1, passes=8, texture_side=1024, trilinear=True, sharpness=1.25),
+}

@@ -1,0 +1,150 @@
+"""One pass over everything that a camera sees at one instant, in the order that draws fastest and blends right."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+import moderngl
+import numpy as np
+
+from fragreel.core.tracks import Camera
+from fragreel.quake2.bsp import Bsp, Contents
+from fragreel.quake2.frames import Level, Rgba
+from fragreel.quake2.images import Pixels
+from fragreel.quake2.replay import Replay
+from fragreel.quake2.world import World
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.canvas import Canvas
+from fragreel.renderer.picture.cast.actors import Actor, Casting
+from fragreel.renderer.picture.cast.shading import THING_LIGHT, lit
+from fragreel.renderer.picture.cast.shapes import ModelShaders, Part
+from fragreel.renderer.picture.cast.view_weapon import in_front, view_weapon
+from fragreel.renderer.picture.cast.wardrobe import Wardrobe
+from fragreel.renderer.picture.effects import particles
+from fragreel.renderer.picture.effects.gunfire import Shot, flame
+from fragreel.renderer.picture.effects.timeline import Effects, Timeline
+from fragreel.renderer.picture.exposure import metered_exposure
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.lens import Lens
+from fragreel.renderer.picture.quality import Effort
+from fragreel.renderer.picture.scenery.lighting import Light
+from fragreel.renderer.picture.scenery.sky import Sky
+from fragreel.renderer.picture.scenery.walls import Walls
+
+_MOST_LIGHTS, _MOST_SHADOWS = 10, 8
+_SOLID = moderngl.DEPTH_TEST | moderngl.CULL_FACE
+_BLEND_SHARE = 0.7
+"""How much of a player's screen tint is shown. In full, a hit hides the moment from someone who is only watching."""
+_LIQUID_TINTS: dict[int, Rgba] = {
+    Contents.LAVA: (1.0, 0.3, 0.0, 0.5),
+    Contents.SLIME: (0.05, 0.2, 0.08, 0.45),
+    Contents.WATER: (0.25, 0.32, 0.32, 0.3),
+}
+_HELD_SCALE = 0.4
+"""Of a flame or a shell on the first-person weapon, which is far nearer than anything else."""
+
+
+class Scene:
+    def __init__(
+        self, context: moderngl.Context, replay: Replay, level: Level, bsp: Bsp, art: Art, effort: Effort
+    ) -> None:
+        self._context, self._bsp = context, bsp
+        context.front_face = "cw"  # the picture is drawn upside down
+        context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
+        self._canvas = Canvas(context)
+        self._walls = Walls(context, bsp, art, effort)
+        self._sky = Sky(context, art)
+        self._models = ModelShaders(context)
+        self._wardrobe = Wardrobe(context, self._models, art, effort.texture_side)
+        self._casting = Casting(self._wardrobe, self._walls.culler, self._walls.lighting)
+        self._timeline = Timeline(replay, level, art.palette)
+        self._particles = particles.ParticleDrawer(context)
+        empty = World(level.start, level, replay.frame_at(level.start).strings, {}, {})
+        self._exposure = metered_exposure(bsp, lambda lens, exposure: self._walls_alone(empty, lens, exposure))
+
+    def draw(self, world: World, lens: Lens, camera: Camera) -> Pixels:
+        """`lens` says where the camera is; `camera` only whose eyes it is and who is left out."""
+        effects = self._timeline.at(world)
+        clusters = self._walls.culler.clusters_at(lens.eye)
+        lights = self._lights_in_sight(effects.lights, lens, clusters)
+        unseen = frozenset(slot + 1 for slot in (*camera.hidden, camera.first_person) if slot is not None)
+        actors = self._casting.in_sight(world, lens, clusters, lights, unseen)
+        parts = [part for actor in actors for part in actor.parts]
+        held = self._held(world, lens, camera.first_person, effects)
+        pieces = self._walls.in_sight(lens, clusters, world)
+        self._walls.light(
+            pieces, world, lights, [actor.placed.origin for actor in actors if actor.is_body][:_MOST_SHADOWS]
+        )
+
+        # Near things first: a pixel that is already hidden costs a fraction of one that is shaded.
+        self._canvas.clear(lens.size)
+        self._context.enable_only(_SOLID)
+        self._models.draw(held, in_front(lens.projection), lens.eye)
+        self._models.draw((part for part in parts if part.shading.opacity == 1), lens.projection, lens.eye)
+        self._walls.draw_opaque(pieces, lens, world.time, self._exposure)
+        gl.write_depth(self._context, False)
+        if self._walls.shows_sky(pieces):
+            self._sky.draw(lens, world.strings, world.time)
+
+        self._context.enable_only(_SOLID | moderngl.BLEND)
+        self._walls.draw_translucent(pieces, lens, world.time)
+        self._models.draw((part for part in parts[::-1] if part.shading.opacity < 1), lens.projection, lens.eye)
+        self._models.draw_shells(parts, lens.projection, lens.eye)
+        self._context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
+        flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
+        self._particles.draw(particles.joined([effects.particles, *flames]), lens, world.time)
+        self._context.enable_only(_SOLID | moderngl.BLEND)
+        self._models.draw_shells(held, in_front(lens.projection), lens.eye, _HELD_SCALE / 2)
+        if (tint := self._tint(world, lens, camera.first_person))[3] > 0.01:
+            self._canvas.tint(tint)
+        return self._canvas.read()
+
+    def _walls_alone(self, world: World, lens: Lens, exposure: float) -> Pixels:
+        pieces = self._walls.in_sight(lens, self._walls.culler.clusters_at(lens.eye), world)
+        self._walls.light(pieces, world, (), ())
+        self._canvas.clear(lens.size)
+        self._context.enable_only(_SOLID)
+        self._walls.draw_opaque(pieces, lens, world.time, exposure)
+        return self._canvas.read()
+
+    def _lights_in_sight(self, lights: Sequence[Light], lens: Lens, clusters: frozenset[int]) -> list[Light]:
+        """Those that matter most to the picture, if there are too many."""
+        centres = np.array([light.position for light in lights], np.float32).reshape(-1, 3)
+        framed = lens.sees(centres, np.array([light.radius for light in lights], np.float32))
+        seen = (
+            light
+            for light, is_framed in zip(lights, framed, strict=True)
+            if is_framed and self._walls.culler.may_see(clusters, light.position, light.radius / 2)
+        )
+        by_weight = sorted(
+            seen,
+            key=lambda light: -sum(light.colour) * light.radius / (math.dist(light.position, lens.eye) + light.radius),
+        )
+        return by_weight[:_MOST_LIGHTS]
+
+    def _held(self, world: World, lens: Lens, slot: int | None, effects: Effects) -> list[Part]:
+        if slot is None:
+            return []
+        shading = lit(lens.eye, self._walls.lighting, effects.lights, THING_LIGHT)
+        colour = self._casting.colour_of(world, slot)
+        return view_weapon(self._wardrobe, world, slot, lens, shading, colour, effects.shots)
+
+    def _tint(self, world: World, lens: Lens, slot: int | None) -> Rgba:
+        if slot is not None and slot in world.views:
+            red, green, blue, share = world.views[slot].state.blend
+            return red, green, blue, share * _BLEND_SHARE
+        contents = int(self._bsp.leafs["contents"][self._bsp.leaf_at(lens.eye)])
+        return next((tint for liquid, tint in _LIQUID_TINTS.items() if contents & int(liquid)), (0, 0, 0, 0))
+
+
+def _flames(
+    shots: Sequence[Shot], time: float, actors: Sequence[Actor], held: Sequence[Part], first_person: int | None
+) -> Iterator[Singles]:
+    """A flame for each weapon in sight that is firing, at its foremost point."""
+    weapons = {actor.placed.entity.number: (actor.weapon, 1.0) for actor in actors if actor.weapon}
+    if held and first_person is not None:
+        weapons[first_person + 1] = held[0], _HELD_SCALE
+    for shot in shots:
+        if shot.strength and shot.entity in weapons:
+            weapon, scale = weapons[shot.entity]
+            yield flame(shot, time, weapon.muzzle(), weapon.matrix[0, :3], scale)

@@ -1,0 +1,1 @@
+"""The map: its faces, textures, light and sky."""

@@ -1,0 +1,72 @@
+"""A map's faces as flat arrays, ready to cull and draw."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fragreel.core.errors import InputError
+from fragreel.core.geometry import Bools, Floats
+from fragreel.quake2.bsp import Bsp, Surface
+from fragreel.renderer.picture.gl import Singles
+
+Indexes = NDArray[np.int64]
+
+UNLIT = Surface.SKY | Surface.WARP | Surface.ALPHA_33 | Surface.ALPHA_66
+_LARGEST_COORDINATE = 1e7
+
+
+def spans(starts: NDArray[Any], counts: NDArray[Any]) -> Indexes:
+    """Every index of the ranges that begin at `starts`, one range after another."""
+    counts = counts.astype(np.int64, copy=False)
+    ends = counts.cumsum()
+    return np.asarray((starts - ends + counts).repeat(counts) + np.arange(ends[-1] if len(ends) else 0))
+
+
+class Faces:
+    """Arrays with a row for each of the map's faces, in its order, and others with a row for each corner."""
+
+    def __init__(self, bsp: Bsp) -> None:
+        faces = bsp.faces
+        self.texinfo: Indexes = faces["texinfo"].astype(np.int64)
+        self.flags: Indexes = bsp.texinfo["flags"][self.texinfo].astype(np.int64)
+        planes, flip = bsp.planes[faces["plane"]], np.where(faces["side"] != 0, -1, 1).astype(np.float32)
+        self.normals: Singles = planes["normal"] * flip[:, None]
+        self.distances: Singles = planes["distance"] * flip
+        axes = np.stack([bsp.texinfo["s"], bsp.texinfo["t"]], axis=1)[self.texinfo]
+        self.axes: Floats = np.where(np.abs(axes) < _LARGEST_COORDINATE, axes, 0).astype(np.float64)
+
+        counts = faces["edge_count"].astype(np.int64)
+        if not (counts >= 3).any():
+            raise InputError("this map has no faces to draw.")
+        self._starts = counts.cumsum() - counts
+        self.face_of_corner: Indexes = np.arange(len(faces)).repeat(counts)
+        edges = bsp.surfedges[spans(faces["first_edge"], counts)].astype(np.int64)
+        self.corners: Singles = bsp.vertices[bsp.edges[np.abs(edges), (edges < 0).astype(np.int64)]]
+        # In double precision and then rounded, as the light compiler did: the lightmaps' sizes depend on it.
+        corner_axes = self.axes[self.face_of_corner]
+        exact = np.einsum("cij,cj->ci", corner_axes[..., :3], self.corners.astype(np.float64)) + corner_axes[..., 3]
+        self.texels: Singles = exact.astype(np.float32)
+
+        self.mins, self.maxs = self.extents(self.corners)
+        self.centres: Singles = (self.mins + self.maxs) / 2
+        self.radii: Singles = np.linalg.norm(self.maxs - self.centres, axis=1)
+        self.drawn: Bools = (counts >= 3) & (self.having(Surface.SKY) | ~self.having(Surface.NO_DRAW))
+
+        self._triangle_counts = np.maximum(counts - 2, 0)
+        self._first_triangles = self._triangle_counts.cumsum() - self._triangle_counts
+        second = spans(self._starts + 1, self._triangle_counts)
+        fans = self._starts.repeat(self._triangle_counts), second + 1, second
+        self._triangles = np.stack(fans, axis=1).astype(np.int32)
+
+    def having(self, flags: Surface) -> Bools:
+        return np.asarray(self.flags & int(flags) != 0)
+
+    def extents(self, values: Singles) -> tuple[Singles, Singles]:
+        """The least and the greatest, over each face, of something that each corner has."""
+        padded = np.concatenate([values, values[-1:]])
+        return np.minimum.reduceat(padded, self._starts), np.maximum.reduceat(padded, self._starts)
+
+    def triangles(self, faces: Indexes) -> NDArray[np.int32]:
+        """The corners of these faces' triangles, anticlockwise from the front."""
+        return self._triangles.take(spans(self._first_triangles[faces], self._triangle_counts[faces]), axis=0)

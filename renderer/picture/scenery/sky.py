@@ -1,0 +1,91 @@
+"""The sky: a box around the eye, drawn wherever nothing else was."""
+
+import math
+
+import cv2
+import moderngl
+import numpy as np
+
+from fragreel.quake2.configstrings import SKY, SKY_AXIS, SKY_SPEED, ConfigStrings
+from fragreel.quake2.images import Pixels
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.lens import Lens
+from fragreel.renderer.picture.noise import clouds
+
+_SIDES = {
+    "rt": ((1, 0, 0), (0, -1, 0), (0, 0, -1)),
+    "lf": ((-1, 0, 0), (0, 1, 0), (0, 0, -1)),
+    "bk": ((0, 1, 0), (1, 0, 0), (0, 0, -1)),
+    "ft": ((0, -1, 0), (-1, 0, 0), (0, 0, -1)),
+    "up": ((0, 0, 1), (0, -1, 0), (1, 0, 0)),
+    "dn": ((0, 0, -1), (0, -1, 0), (-1, 0, 0)),
+}
+"""For each picture's suffix: the direction of its centre, and those in which its columns and its rows run."""
+
+_DEFAULT_NAME = "unit1_"
+_LARGEST_SIDE = 1024
+_STAND_IN_SIDE = 192
+_HEIGHTS = (-1.0, -0.05, 0.05, 0.3, 0.6, 1.0)
+_EVENING = ((40, 42, 52), (150, 128, 116), (226, 178, 134), (128, 140, 166), (74, 104, 150), (50, 78, 128))
+_CLOUD = (222, 200, 186)
+
+
+class Sky:
+    def __init__(self, context: moderngl.Context, art: Art) -> None:
+        self._context, self._art = context, art
+        self._boxes: dict[str, moderngl.TextureArray] = {}
+        self._shader = gl.program(context, "sky", "sky")
+        square = ((0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1))
+        corners = [
+            (*np.array((1, 2 * u - 1, 2 * v - 1)) @ axes, u, v, layer)
+            for layer, axes in enumerate(_SIDES.values())
+            for u, v in square
+        ]
+        buffer = context.buffer(np.array(corners, np.float32))
+        self._box = context.vertex_array(self._shader, [(buffer, "3f 3f", "direction", "place")])
+
+    def draw(self, lens: Lens, strings: ConfigStrings, time: float) -> None:
+        name = strings.get(SKY) or _DEFAULT_NAME
+        if name not in self._boxes:
+            self._boxes[name] = self._loaded(name)
+        self._boxes[name].use(0)
+        gl.set_uniforms(self._shader, projection=lens.projection, turn=_turn(strings, time))
+        self._box.render()
+
+    def _loaded(self, name: str) -> moderngl.TextureArray:
+        found = [self._art.picture(f"env/{name}{suffix}.tga") for suffix in _SIDES]
+        pictures = [picture for picture in found if picture is not None]
+        if len(pictures) < len(_SIDES):
+            self._art.missing.add(f"env/{name}*.tga")
+            pictures = _evening()
+        side = min(max(len(picture) for picture in pictures), _LARGEST_SIDE)
+        sides = np.stack([cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA) for picture in pictures])
+        box = self._context.texture_array((side, side, len(sides)), 4, sides)
+        box.repeat_x = box.repeat_y = False
+        return box
+
+
+def _turn(strings: ConfigStrings, time: float) -> Singles:
+    """The rotation of a sky that turns."""
+    try:
+        x, y, z = map(float, strings.get(SKY_AXIS).split())
+        angle = math.radians(float(strings.get(SKY_SPEED)) * time) / math.hypot(x, y, z)
+    except (ValueError, ZeroDivisionError):
+        return np.eye(3, dtype=np.float32)
+    return np.asarray(cv2.Rodrigues(np.nan_to_num(np.array((x, y, z)) * angle))[0].T, np.float32)
+
+
+def _evening() -> list[Pixels]:
+    """A stand-in: blue above, warm at the horizon, under a layer of broken cloud."""
+    rows, columns = np.mgrid[-1 : 1 : _STAND_IN_SIDE * 1j, -1 : 1 : _STAND_IN_SIDE * 1j]
+    directions = np.stack([np.ones_like(rows), columns, rows], axis=-1).reshape(-1, 3) @ np.array(list(_SIDES.values()))
+    x, y, z = (directions / np.linalg.norm(directions, axis=-1, keepdims=True)).reshape(-1, _STAND_IN_SIDE, 3).T
+    overhead = [(70 * axis / (np.abs(z) + 0.25)).astype(np.float32, order="C") for axis in (x, y)]
+    density = cv2.remap(clouds(256, 4, 11), overhead[0], overhead[1], cv2.INTER_LINEAR, borderMode=cv2.BORDER_WRAP)
+    cover = 0.7 * np.clip(1.3 * density + 0.1, 0, 1) * np.clip(5 * z, 0, 1)
+    clear = (np.interp(z, _HEIGHTS, channel) for channel in np.transpose(_EVENING))
+    channels = [blue + (white - blue) * cover for blue, white in zip(clear, _CLOUD, strict=True)]
+    pixels = np.array([*channels, np.full_like(z, 255)]).T.astype(np.uint8, order="C")
+    return list(pixels.reshape(len(_SIDES), _STAND_IN_SIDE, _STAND_IN_SIDE, 4))

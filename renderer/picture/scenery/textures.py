@@ -1,0 +1,139 @@
+"""All of a map's textures as the layers of one array, so that its walls can be drawn nearest first in one call."""
+
+import math
+from typing import NamedTuple
+
+import cv2
+import moderngl
+import numpy as np
+
+from fragreel.core.files import MEGABYTE
+from fragreel.quake2.bsp import Bsp, Surface
+from fragreel.quake2.images import Pixels
+from fragreel.renderer.picture.art import Art, WallTexture
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.quality import Effort
+from fragreel.renderer.picture.scenery import materials
+from fragreel.renderer.picture.scenery.faces import Faces
+
+TABLE_WIDTH = 256
+
+_MEMORY = 96 * MEGABYTE
+_LONGEST_ANIMATION = 32
+
+
+class _Layer(NamedTuple):
+    texture: WallTexture
+    stands_in: bool
+
+
+class WallTextures:
+    """`table` has a row for each frame of each animation: its layer, and what to scale texel coordinates by.
+
+    `corner_data` has, for each corner, its texel coordinates, its first row of the table and its number of frames.
+    """
+
+    def __init__(self, context: moderngl.Context, bsp: Bsp, faces: Faces, art: Art, effort: Effort) -> None:
+        self._bsp, self._art = bsp, art
+        self._layers: list[_Layer] = []
+        self._known: dict[str | materials.Material, int | None] = {}
+        shown = np.flatnonzero(faces.drawn & ~faces.having(Surface.SKY))
+        used, examples = np.unique(faces.texinfo[shown], return_index=True)
+        self._largest = _largest_side(len({bsp.texture_names[texinfo] for texinfo in used}), effort)
+
+        rows: list[int] = []
+        first_rows: dict[tuple[int, ...], int] = {}
+        animations = np.tile(np.array((0, 1, 0), np.float32), (len(bsp.texinfo), 1))
+        for texinfo, face in zip(used.tolist(), shown[examples].tolist(), strict=True):
+            frames = self._animation(texinfo, is_floor=faces.normals[face, 2] > 0.7)
+            if frames not in first_rows:
+                first_rows[frames] = len(rows)
+                rows += frames
+            animations[texinfo] = first_rows[frames], len(frames), self._layers[frames[0]].stands_in
+
+        corners = animations[faces.texinfo[faces.face_of_corner]]
+        texels = np.where(corners[:, 2:] > 0, _projected(faces), faces.texels)
+        self.corner_data: Singles = np.hstack([texels, corners[:, :2]])
+        self.array, scales = _stacked(context, [layer.texture for layer in self._layers], effort)
+        self.table = _table(context, [(layer % self.array.layers, *scales[layer], 0) for layer in rows])
+        self._layers.clear()
+
+    def _animation(self, texinfo: int, is_floor: bool) -> tuple[int, ...]:
+        chain = [texinfo]
+        while len(chain) < _LONGEST_ANIMATION:
+            following = int(self._bsp.texinfo["next"][chain[-1]])
+            if not 0 < following < len(self._bsp.texinfo) or following in chain:
+                break
+            chain.append(following)
+        names = [self._bsp.texture_names[link] for link in chain]
+        found = tuple(layer for name in names if (layer := self._layer(name)) is not None)
+        return found or (self._stand_in(names[0], int(self._bsp.texinfo["flags"][texinfo]), is_floor),)
+
+    def _layer(self, name: str) -> int | None:
+        if name not in self._known:
+            texture = self._art.wall(name)
+            self._known[name] = None if texture is None else self._added(texture, stands_in=False)
+        return self._known[name]
+
+    def _stand_in(self, name: str, flags: int, is_floor: bool) -> int:
+        material = materials.material_for(name, flags, is_floor)
+        if (layer := self._known.get(material)) is None:
+            texture = WallTexture(materials.painted(material), (materials.UNITS, materials.UNITS))
+            layer = self._known[material] = self._added(texture, stands_in=True)
+        return layer
+
+    def _added(self, texture: WallTexture, stands_in: bool) -> int:
+        self._layers.append(_Layer(texture._replace(pixels=_fitted(texture.pixels, self._largest)), stands_in))
+        return len(self._layers) - 1
+
+
+def _largest_side(count: int, effort: Effort) -> int:
+    affordable = math.isqrt(_MEMORY // (4 * max(count, 1)))
+    return min(effort.texture_side, 1 << affordable.bit_length() - 1)
+
+
+def _fitted(pixels: Pixels, largest: int) -> Pixels:
+    """Resized so that each side is a power of two, and so divides a layer's."""
+    height, width = pixels.shape[:2]
+    size = [min(1 << (side - 1).bit_length(), largest) for side in (width, height)]
+    if size == [width, height]:
+        return pixels
+    method = cv2.INTER_AREA if max(width, height) > largest else cv2.INTER_CUBIC
+    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+
+
+def _projected(faces: Faces) -> Singles:
+    """Coordinates straight from the world's axes: a stand-in cannot know how the real texture was meant to lie."""
+    x, y, z = faces.corners.T
+    along = np.abs(faces.normals * (1, 1.01, 1.02)).argmax(axis=1)[faces.face_of_corner]
+    return np.stack([np.where(along == 0, y, x), np.where(along == 2, -y, -z)], axis=1)
+
+
+def _stacked(
+    context: moderngl.Context, textures: list[WallTexture], effort: Effort
+) -> tuple[moderngl.TextureArray, list[tuple[float, float]]]:
+    """A small texture is repeated to fill its layer; stretching it would blur it. Also returns each one's scale."""
+    side = max((max(texture.pixels.shape[:2]) for texture in textures), default=1)
+    count = min(max(len(textures), 1), int(context.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]))
+    array = context.texture_array((side, side, count), 4)
+    scales = []
+    for layer, (pixels, (width, height)) in enumerate(textures):
+        down, across = side // pixels.shape[0], side // pixels.shape[1]
+        scales.append((1 / (width * across), 1 / (height * down)))
+        if layer < count:
+            array.write(np.tile(pixels, (down, across, 1)), viewport=(0, 0, layer, side, side, 1))
+    array.build_mipmaps()
+    array.filter = (
+        moderngl.LINEAR_MIPMAP_LINEAR if effort.trilinear else moderngl.LINEAR_MIPMAP_NEAREST,
+        moderngl.LINEAR,
+    )
+    return array, scales
+
+
+def _table(context: moderngl.Context, rows: list[tuple[float, ...]]) -> moderngl.Texture:
+    height = len(rows) // TABLE_WIDTH + 1
+    data = np.zeros((height * TABLE_WIDTH, 4), np.float32)
+    data[: len(rows)] = np.reshape(rows, (-1, 4))
+    table = context.texture((TABLE_WIDTH, height), 4, data, dtype="f4")
+    table.filter = moderngl.NEAREST, moderngl.NEAREST
+    return table

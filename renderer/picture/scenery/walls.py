@@ -1,0 +1,125 @@
+"""Draws the map's faces: the world, and the doors and lifts that the demo places in it."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import moderngl
+import numpy as np
+
+from fragreel.core.geometry import Bools, Vec3
+from fragreel.quake2.bsp import Bsp, Surface
+from fragreel.quake2.frames import ZERO
+from fragreel.quake2.world import World
+from fragreel.renderer.picture import gl
+from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.cast.animation import posed
+from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.lens import Lens, into_model, placing
+from fragreel.renderer.picture.quality import Effort
+from fragreel.renderer.picture.scenery.culling import Culler
+from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes
+from fragreel.renderer.picture.scenery.lighting import HEADROOM, Light, Lighting
+from fragreel.renderer.picture.scenery.luxels import Luxels
+from fragreel.renderer.picture.scenery.textures import TABLE_WIDTH, WallTextures
+
+_ANIMATION_RATE = 2  # frames a second
+_FLOW, _LIQUID_FLOW = 102.4, 32.0  # texels a second
+_RIPPLE = 4.0  # texels
+_IN_PLACE = placing(ZERO, ZERO)
+
+
+class Piece(NamedTuple):
+    """The faces in sight of the world, or of one door or lift, nearest first. `frame` is for animated textures."""
+
+    faces: Indexes
+    matrix: Singles
+    frame: int
+
+
+class Walls:
+    def __init__(self, context: moderngl.Context, bsp: Bsp, art: Art, effort: Effort) -> None:
+        self._bsp = bsp
+        self._faces = faces = Faces(bsp)
+        luxels = Luxels(bsp, faces)
+        self.culler = Culler(bsp, faces)
+        self.lighting = Lighting(faces, luxels)
+        self._textures = WallTextures(context, bsp, faces, art, effort)
+        self._lightmap = context.texture(luxels.atlas_size, 4)
+        self._sky = faces.having(Surface.SKY)
+        self._lit = ~faces.having(UNLIT)
+        self._clear = faces.having(Surface.ALPHA_33 | Surface.ALPHA_66) & ~self._sky
+        self._murky = faces.having(Surface.WARP) & ~self._clear & ~self._sky
+
+        columns = faces.corners, self._textures.corner_data, luxels.corner_coordinates, _manners(faces)
+        corners = context.buffer(np.hstack(columns, dtype=np.float32))
+        self._indexes = context.buffer(reserve=4096, dynamic=True)
+
+        def drawn_by(fragment: str, lit: bool) -> moderngl.VertexArray:
+            constants = {"LIT": int(lit), "TABLE_WIDTH": TABLE_WIDTH, "SHARPNESS": effort.sharpness}
+            shader = gl.program(context, "wall", fragment, **constants)
+            gl.set_uniforms(shader, layers=0, table=1)
+            layout = (corners, "3f 4f 2f 3f", "position", "surface", "luxel", "manner")
+            return context.vertex_array(shader, [layout], self._indexes, skip_errors=True)
+
+        self._solid, self._liquid = drawn_by("wall", lit=True), drawn_by("liquid", lit=False)
+        gl.set_uniforms(self._solid.program, lightmap=2)
+
+    def in_sight(self, lens: Lens, clusters: frozenset[int], world: World) -> list[Piece]:
+        """Doors and lifts, then the world."""
+        frame = math.floor(world.time * _ANIMATION_RATE)
+        return [*self._movers(lens, clusters, world), Piece(self.culler.world_faces(lens, clusters), _IN_PLACE, frame)]
+
+    def shows_sky(self, pieces: Sequence[Piece]) -> bool:
+        return any(self._sky[piece.faces].any() for piece in pieces)
+
+    def light(self, pieces: Sequence[Piece], world: World, lights: Sequence[Light], bodies: Sequence[Vec3]) -> None:
+        """Make the lightmap for this picture."""
+        atlas = self.lighting.atlas(world.strings, world.time)
+        if lights or bodies:
+            atlas = atlas.copy()
+            for faces, matrix, _ in pieces:
+                self.lighting.shade(atlas, faces, (into_model(body, matrix) for body in bodies))
+                moved = (light._replace(position=into_model(light.position, matrix)) for light in lights)
+                self.lighting.shine(atlas, faces, moved)
+        self._lightmap.write(atlas)
+
+    def draw_opaque(self, pieces: Sequence[Piece], lens: Lens, time: float, exposure: float) -> None:
+        self._lightmap.use(2)
+        gl.set_uniforms(self._solid.program, gain=HEADROOM * exposure)
+        self._draw(self._solid, pieces, self._lit, lens, time)
+        self._draw(self._liquid, pieces, self._murky, lens, time)
+
+    def draw_translucent(self, pieces: Sequence[Piece], lens: Lens, time: float) -> None:
+        farthest_first = [piece._replace(faces=piece.faces[::-1]) for piece in reversed(pieces)]
+        self._draw(self._liquid, farthest_first, self._clear, lens, time)
+
+    def _draw(self, way: moderngl.VertexArray, pieces: Sequence[Piece], kind: Bools, lens: Lens, time: float) -> None:
+        self._textures.array.use(0)
+        self._textures.table.use(1)
+        for faces, matrix, frame in pieces:
+            if len(chosen := faces[kind[faces]]):
+                triangles = self._faces.triangles(chosen)
+                gl.refill(self._indexes, triangles)
+                gl.set_uniforms(way.program, projection=matrix @ lens.projection, frame=max(frame, 0), time=time)
+                way.render(vertices=triangles.size)
+
+    def _movers(self, lens: Lens, clusters: frozenset[int], world: World) -> Iterator[Piece]:
+        for placed in world.entities.values():
+            name = world.strings.model(placed.entity.models[0])
+            if name[:1] == "*" and name[1:].isdecimal() and 0 < (index := int(name[1:])) < len(self._bsp.models):
+                model, (angles, blend) = self._bsp.models[index], posed(placed, world.time)
+                matrix = placing(placed.origin, angles)
+                centre = (model["mins"] + model["maxs"]) / 2 @ matrix[:3, :3] + matrix[3, :3]
+                radius = math.dist(model["mins"], model["maxs"]) / 2
+                if lens.sees(centre[None], radius)[0] and self.culler.may_see(clusters, tuple(centre.tolist()), radius):
+                    faces = self.culler.facing(self.culler.model_faces(index), into_model(lens.eye, matrix))
+                    yield Piece(faces, matrix, blend.new)
+
+
+def _manners(faces: Faces) -> Singles:
+    """For each corner: how fast its texture flows, how far it ripples, and its opacity."""
+    liquid = faces.having(Surface.WARP)
+    flow = faces.having(Surface.FLOWING) * np.where(liquid, _LIQUID_FLOW, _FLOW)
+    opacity = np.select([faces.having(Surface.ALPHA_33), faces.having(Surface.ALPHA_66)], [0.33, 0.66], 1)
+    return np.stack([flow, liquid * _RIPPLE, opacity], axis=1, dtype=np.float32)[faces.face_of_corner]
