@@ -11,11 +11,12 @@ from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import cast_of, focus_of
 from fragreel.discourse.editor.settings import BeatSettings, EditorSettings
+from fragreel.discourse.series import offered_shots
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.smoothing import key_times, runs
 
 KEY_IMPORTANCE = 1.0
-_LONGEST_TRAVEL = 5.0  # demo seconds in one beat
+_LONGEST_BEAT = 5.5  # demo seconds
 _SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropped
 _JOURNEY_MARGIN = 1.0  # a journey is sampled only if this much is dropped on each side
 
@@ -52,7 +53,7 @@ def beats_of(brief: Brief, settings: EditorSettings) -> list[Beat]:
     events = brief.narrative.events
     casts = [(event, pawns) for event in events if (pawns := _pawns_of(event, brief))]
     casts = casts or [(event, pawns) for event in events if (pawns := _stand_in(brief.stage, event.timestamp))]
-    beats = [_beat(event, pawns, brief, settings) for event, pawns in casts]
+    beats = _merged([_beat(event, pawns, brief, settings) for event, pawns in casts])
     if brief.window:
         return _filling(beats, brief.window, brief.stage, settings)
     if beats:
@@ -67,7 +68,7 @@ def travel(stage: Stage, start: float, end: float, near: Sequence[str], settings
     slots = [actor.slot for name in near if (actor := stage.actor(name))]
     spawns = [one.spawn for one in stage.actors(start, end) if one.slot in slots[:1] and start < one.spawn < end]
     for first, last in pairwise([start, *sorted(spawns), end]):
-        for low, high in pairwise(np.linspace(first, last, int((last - first) / _LONGEST_TRAVEL) + 2).tolist()):
+        for low, high in pairwise(np.linspace(first, last, int((last - first) / _LONGEST_BEAT) + 2).tolist()):
             middle = (low + high) / 2
             if pawns := _stand_in(stage, middle, slots):
                 yield Beat(None, middle, low, high, pawns, None, settings.travel)
@@ -76,10 +77,25 @@ def travel(stage: Stage, start: float, end: float, near: Sequence[str], settings
 def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSettings) -> Beat:
     wishes, time = settings.beats.get(event.type, settings.other), event.timestamp
     victim = next((name for name in pawns if name == event.get("victimPawn")), None)
-    offered: tuple[Shot, ...] = ()
+    offered = tuple(offered_shots(brief, event))
     start = min((shot.start for shot in offered), default=time - wishes.before)
     end = max((shot.end for shot in offered), default=time + wishes.after)
     return Beat(event, time, start, end, pawns, victim, wishes, offered)
+
+
+def _merged(beats: Sequence[Beat]) -> list[Beat]:
+    """A lesser beat that overlaps another with the same players only lengthens it, so that both share its takes."""
+    kept: list[Beat] = []
+    for beat in sorted(beats, key=lambda beat: (-beat.settings.importance, -len(beat.actors))):
+        for index, host in enumerate(kept if not (beat.is_key or beat.offered) else ()):
+            start, end = min(host.start, beat.start), max(host.end, beat.end)
+            overlaps = beat.start < host.end and host.start < beat.end
+            if overlaps and set(beat.actors) <= set(host.actors) and end - start <= _LONGEST_BEAT:
+                kept[index] = replace(host, start=start, end=end)
+                break
+        else:
+            kept.append(beat)
+    return sorted(kept, key=lambda beat: beat.time)
 
 
 def _pawns_of(event: Event, brief: Brief) -> tuple[str, ...]:
@@ -88,7 +104,9 @@ def _pawns_of(event: Event, brief: Brief) -> tuple[str, ...]:
     cast = (stage.actor(name) for name in cast_of(event, focus_of(event, brief.narrative, brief.schema), stage))
     pawns = [actor for actor in cast if actor and actor.kind == "pawn"][:2]
     heirs = {actor.slot: actor.name for actor in stage.actors(time, time)}
-    return tuple(dict.fromkeys(heirs.get(pawn.slot, pawn.name) if pawn.end < time - 0.2 else pawn.name for pawn in pawns))
+    return tuple(
+        dict.fromkeys(heirs.get(pawn.slot, pawn.name) if pawn.end < time - 0.2 else pawn.name for pawn in pawns)
+    )
 
 
 def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> tuple[str, ...]:

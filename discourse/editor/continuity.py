@@ -14,7 +14,7 @@ CROSSING, JUMP_CUT, SAME_AGAIN = 6.0, 6.0, 0.5
 JUMP_ANGLE = 30.0  # degrees round the actor that a cut must move the camera, unless it changes their size
 JUMP_RATIO = 1.7
 _ON_THE_LINE = 0.1  # the sine of the angle within which a camera is on neither side
-_EVENT_GUARD = (0.7, 0.6)  # seconds of video before and after a key event
+_EVENT_GUARD = (0.65, 0.7)  # demo seconds before and after a key event
 _ENGAGED = 0.35  # the interest that two actors need for the line to run between them
 _RUNNING = 120.0  # units a second
 _DODGE = 900.0  # units a second, a second
@@ -100,9 +100,9 @@ def action(scene: Scene) -> Floats:
 def _near_events(scene: Scene) -> Floats:
     near = np.zeros(len(scene.times))
     for beat in (beat for beat in scene.beats if beat.is_key):
-        since = scene.video - scene.video[scene.index(beat.time)]
+        since = scene.times - beat.time
         near = np.maximum(near, (since > -_EVENT_GUARD[0]) & (since < _EVENT_GUARD[1]))
-    return steadied(near, 0.12)
+    return steadied(near, 0.2)
 
 
 def _unit(vectors: Floats) -> Floats:

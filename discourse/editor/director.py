@@ -11,7 +11,7 @@ from fragreel.discourse.editor.beats import Beat, beats_of
 from fragreel.discourse.editor.cutting import cutting_room
 from fragreel.discourse.editor.pace import slowed_beats, speeds_around
 from fragreel.discourse.editor.scenes import grouped, scene_of
-from fragreel.discourse.editor.sequence import best_sequence
+from fragreel.discourse.editor.sequence import best_sequence, tightened
 from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.shots import Shot
 
@@ -28,6 +28,8 @@ def direct(brief: Brief) -> list[Shot]:
     groups = grouped(beats, brief, settings)
     scenes = [scene_of(group, span, speeds, brief) for group, span in zip(groups, _spans(groups, brief), strict=True)]
     edits = best_sequence([cutting_room(scene, brief, settings) for scene in scenes], settings)
+    if brief.window is None:
+        edits = [tightened(edit, scene) for scene, edit in zip(scenes, edits, strict=True)]
     shots = [with_asides(scene, edit, brief, settings) for scene, edit in zip(scenes, edits, strict=True)]
     return _with_dissolves([*chain.from_iterable(shots)], settings.dissolve)
 

@@ -13,7 +13,7 @@ from fragreel.discourse.solver.proxies import MIDDLE, Proxy, cover, intrusion
 from fragreel.discourse.solver.smoothing import walled
 
 # Costs are for a second of video. Missing one player who matters costs about 1.
-_IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 60.0
+_IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 20.0
 _BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 2.0, 0.25, 3.0, -5.0
 # These two are for a whole event: its victim too small as it happens, and its doer not seen doing it.
 _BLOW_MISSED, _DEED_MISSED = 8.0, 2.0
@@ -122,8 +122,8 @@ def _unrest(take: Take, views: Views, seconds: Floats) -> Floats:
 def _faults(take: Take, scene: Scene, views: Views, sizes: dict[str, Floats], seconds: Floats) -> Floats:
     """The cost of each rule that a step breaks at either of its ends."""
     span, main = slice(take.first, take.last + 1), next(iter(take.subjects), None)
-    at_instants = np.full(len(views.times), _NOBODY * (main not in sizes))
-    if main in sizes:
+    at_instants = np.full(len(views.times), 0.0 if main else _NOBODY * (1 if take.first_person else 4))
+    if main in sizes and main != take.first_person:
         at_instants += _MAIN_UNSEEN * (sizes[main] < measures.SEEN_SIZE * MARGIN)
     if take.first_person != scene.stage.recorder(float(views.times[len(views.times) // 2])) or not take.first_person:
         at_instants += _POPPING * _pops(take, scene, views)

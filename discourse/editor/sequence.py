@@ -9,11 +9,14 @@ from fragreel.discourse import measures
 from fragreel.discourse.editor.cutting import CuttingRoom, Piece
 from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.editor.settings import EditorSettings
+from fragreel.discourse.editor.takes import FIRST_PERSON
 from fragreel.discourse.shots import Shot
+from fragreel.discourse.solver.proxies import STEP
 
-FIRST_PERSON = "first-person"
 _OVERUSE = 0.45  # for a second of a kind of shot that fills all the other scenes
 _FIRST_PERSON_PRICES = (0.0, 1.0, 4.0, 16.0)
+_LEAST_MARGIN = 8  # steps that are kept on each side of an event, whatever they show
+_STUB = 1.15  # seconds of video
 _PASSING = 3  # instants for which a bystander may cross a subject and stay in the picture
 
 
@@ -33,6 +36,25 @@ def best_sequence(rooms: Sequence[CuttingRoom], settings: EditorSettings) -> lis
         if one_view or _shares(edits).get(FIRST_PERSON, 0.0) <= settings.first_person_share:
             break
     return edits
+
+
+def tightened(edit: Sequence[Piece], scene: Scene) -> list[Piece]:
+    """The edit without whatever, at either end, breaks a rule or is too short to see, as far as its events allow."""
+    events = [scene.index(beat.time) for beat in scene.beats if beat.event] or [scene.steps // 2]
+    first, last = min(events) - _LEAST_MARGIN, max(events) + _LEAST_MARGIN
+    faults = np.flatnonzero(~np.concatenate([piece.review.sound[piece.steps] for piece in edit]))
+    start, end = int(faults[faults < first].max(initial=-1)) + 1, int(faults[faults >= last].min(initial=scene.steps))
+    pieces = [Piece(one.review, max(one.first, start), min(one.last, end)) for one in edit]
+    pieces = [piece for piece in pieces if piece.last > piece.first]
+    return [
+        one
+        for one in pieces
+        if not (_is_stub(one, pieces[0], one.last <= first) or _is_stub(one, pieces[-1], one.first >= last))
+    ]
+
+
+def _is_stub(piece: Piece, outermost: Piece, is_spare: bool) -> bool:
+    return piece is outermost and is_spare and (piece.last - piece.first) * STEP < _STUB
 
 
 def _shares(edits: Sequence[Sequence[Piece]]) -> dict[str, float]:

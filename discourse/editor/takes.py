@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -11,13 +11,17 @@ from fragreel.core.geometry import Floats
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.editor.beats import Beat
 from fragreel.discourse.editor.scenes import Scene
+from fragreel.discourse.idioms import load_idioms, run_idiom, run_module
 from fragreel.discourse.lenses import horizontal_fov
+from fragreel.discourse.library import place_in
+from fragreel.discourse.modules.catalogue import module_call
 from fragreel.discourse.shots import CameraPath, Shot
 from fragreel.discourse.smoothing import runs
-from fragreel.discourse.solver.compositions import Composition, read_shot
-from fragreel.discourse.solver.proxies import STEP, Proxy, Setting, proxy_of
-from fragreel.discourse.solver.solving import Solver
+from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
+from fragreel.discourse.solver.solving import Solver, shot_named
 
+FIRST_PERSON, STANDING_BY = "first-person", "standing-by"
+ROLES = ("A", "B")
 HANDLE = 0.9  # seconds of video that a take runs on past each end of its beat, so that the cut can move
 _COMPANY = 1.6  # demo seconds within which one pawn's two victims can share a shot
 _JUST_BEFORE = 2e-3  # demo seconds
@@ -44,30 +48,47 @@ class Take:
 
 def rushes(scene: Scene, brief: Brief) -> list[Take]:
     """Every take of a scene. Whatever else fails, the last ones cover all of it."""
-    shot_named = cache(lambda name: read_shot(brief.library.find("shots", name, brief.style.path)))
     takes: list[Take] = []
     for beat in scene.beats:
-        shots = {name: shot_named(name).for_frame(scene.aspect) for name in beat.settings.shots}
-        for cast in _casts(beat, scene):
-            for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
-                takes += _solved(
-                    scene, shots, cast, first, last, alone=cast[0] == beat.actors[0] or _is_lone(beat, scene)
-                )
-        takes += _through_the_eyes(scene, brief, beat.actors[0], *_reach(beat, scene))
-        takes += (replace(take, offered=True) for take in baked(scene, beat.offered))
-    recorders = dict.fromkeys(filter(None, map(scene.stage.recorder, scene.times.tolist())))
-    for recorder in recorders:
-        takes += _through_the_eyes(scene, brief, recorder, 0, scene.steps)
+        reach = _reach(beat, scene)
+        takes += _solved(beat, scene, brief)
+        takes += _baked(scene, _from_the_virtual_cinematographer(beat, scene, brief))
+        takes += (replace(take, offered=True) for take in _baked(scene, beat.offered))
+        takes += _through_the_eyes(scene, brief, beat.actors[0], beat.actors[:1], *reach)
+        for recorder in _recorders(scene, *reach):
+            for name in (name for name in beat.actors if recorder not in beat.actors[:1]):
+                takes += _through_the_eyes(scene, brief, recorder, (name,), *reach)
+    for recorder in _recorders(scene, 0, scene.steps):
+        takes += _through_the_eyes(scene, brief, recorder, (recorder,) * (recorder in scene.players), 0, scene.steps)
     return [*takes, _standing_by(scene, brief)]
 
 
-def baked(scene: Scene, shots: Iterable[Shot]) -> Iterator[Take]:
+def _from_the_virtual_cinematographer(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Shot]:
+    """The beat's modules and idioms. `A` is its main actor and `B` the other."""
+    start, end = scene.times[list(_reach(beat, scene))].tolist()
+    brief, cast = replace(brief, aspect=scene.aspect), dict(zip(ROLES, beat.actors, strict=False))
+    for text in beat.settings.modules:
+        call = module_call(text, ROLES, place_in(brief.style.path, text))
+        if set(call.actors) <= set(cast):
+            yield from run_module(brief, call, cast, start, end)
+    for name in beat.settings.idioms:
+        file = brief.library.find("idioms", name, brief.style.path)
+        idioms = brief.library.remembered(file, partial(load_idioms, file, brief.library, brief.schema.events))
+        if len(next(iter(idioms.values())).actors) <= len(cast):
+            yield from run_idiom(brief, name, beat.actors, start, end)
+
+
+def _baked(scene: Scene, shots: Iterable[Shot]) -> Iterator[Take]:
     """Shots from elsewhere as takes of this scene."""
     for shot in shots:
         subjects = tuple(name for name in shot.subjects if name in scene.players)
         reach = scene.index(shot.start), scene.index(shot.end)
         for first, last in _stretches(scene, subjects[0], *reach) if subjects else ():
             yield Take(shot.label, first, shot.path.at(_times(scene, first, last)), subjects, shot.first_person)
+
+
+def _recorders(scene: Scene, first: int, last: int) -> list[str]:
+    return [*dict.fromkeys(filter(None, map(scene.stage.recorder, scene.times[first : last + 1 : 3].tolist())))]
 
 
 def _reach(beat: Beat, scene: Scene) -> tuple[int, int]:
@@ -114,38 +135,42 @@ def _times(scene: Scene, first: int, last: int) -> Floats:
     return times
 
 
-def _solved(
-    scene: Scene, shots: dict[str, Composition], cast: Sequence[str], first: int, last: int, alone: bool
+def _solved(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Take]:
+    """Each of the beat's shots that a cast is large enough for, from both sides of the line."""
+    shots = {name: shot_named(name, brief).for_frame(scene.aspect) for name in beat.settings.shots}
+    for cast in _casts(beat, scene):
+        fewest = 1 if cast[0] == beat.actors[0] or _is_lone(beat, scene) else 2
+        for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
+            solver = Solver(_setting(scene, cast, first, last))
+            for name, shot in shots.items():
+                for side in (shot, shot.mirrored()) if fewest <= len(shot.actor) <= len(cast) else ():
+                    yield Take(name, first, solver.path(side), cast[: len(shot.actor)])
+
+
+def _setting(scene: Scene, cast: Sequence[str], first: int, last: int) -> Setting:
+    stage, times = scene.stage, _times(scene, first, last)
+    attentions = [np.ones(len(times)), *(np.minimum(scene.interest[name][first : last + 1], 1.0) for name in cast[1:])]
+    actors = tuple(proxy_of(stage, name, times, attention) for name, attention in zip(cast, attentions, strict=True))
+    others = (name for name, proxy in scene.players.items() if name not in cast and proxy.present[first:last].any())
+    return Setting(stage, times, scene.aspect, actors, tuple(proxy_of(stage, name, times) for name in others))
+
+
+def _through_the_eyes(
+    scene: Scene, brief: Brief, name: str, subjects: tuple[str, ...], first: int, last: int
 ) -> Iterator[Take]:
-    """Each shot that the cast is large enough for, from both sides of the line."""
-    times = _times(scene, first, last)
-    actors = tuple(_cast_as(scene, name, times, first, main=name == cast[0]) for name in cast)
-    others = [name for name, one in scene.players.items() if name not in cast and one.present[first:last].any()]
-    solver = Solver(
-        Setting(scene.stage, times, scene.aspect, actors, tuple(proxy_of(scene.stage, one, times) for one in others))
-    )
-    for name, shot in shots.items():
-        if len(shot.actor) <= len(cast) and (alone or len(shot.actor) > 1):
-            for side in (shot, shot.mirrored()):
-                yield Take(name, first, solver.path(side), tuple(cast[: len(shot.actor)]))
-
-
-def _cast_as(scene: Scene, name: str, times: Floats, first: int, main: bool) -> Proxy:
-    interest = scene.interest[name]
-    return proxy_of(scene.stage, name, times, 1.0 if main else np.minimum(interest[first : first + len(times)], 1.0))
-
-
-def _through_the_eyes(scene: Scene, brief: Brief, name: str, first: int, last: int) -> Iterator[Take]:
+    """A take runs one step past the end of a life, which joins it to the next life's."""
     fov = horizontal_fov(brief.style.fov, scene.aspect)
-    for start, end in _stretches(scene, name, first, last):
+    stretches = [*_stretches(scene, name, first, last)]
+    for start, end in stretches:
+        end += (start, end) == stretches[-1] and end < last
         times = _times(scene, start, end)
         poses = scene.stage.poses(name, times)
         path = CameraPath(times, poses.eyes, poses.angles, np.full(len(times), fov))
-        yield Take("first-person", start, path, (name,) if name in scene.players else (), first_person=name)
+        yield Take(FIRST_PERSON, start, path, subjects, first_person=name)
 
 
 def _standing_by(scene: Scene, brief: Brief) -> Take:
     """A camera that waits where the first actor was, for any instants at which there is nobody to film."""
     poses = scene.stage.poses(scene.beats[0].actors[0], np.full(len(scene.times), scene.beats[0].time))
     fovs = np.full(len(scene.times), horizontal_fov(brief.style.fov, scene.aspect))
-    return Take("standing-by", 0, CameraPath(scene.times, poses.eyes, poses.angles * [0, 1, 0], fovs), ())
+    return Take(STANDING_BY, 0, CameraPath(scene.times, poses.eyes, poses.angles * [0, 1, 0], fovs), ())

@@ -42,11 +42,16 @@ class Solver:
         return smoothed_path(shot, setting, search(shot, lattice))
 
 
+def shot_named(name: str, brief: Brief) -> Composition:
+    file = brief.library.find("shots", name, brief.style.path)
+    return brief.library.remembered(file, lambda: read_shot(file))
+
+
 def solve_named(name: str, actors: Sequence[str], start: float, end: float, brief: Brief) -> Shot:
     """The library's shot of that name, from whichever side of the line serves better. The main actor comes first."""
-    file = brief.library.find("shots", name)
-    shot = read_shot(file).for_frame(brief.aspect)
+    shot = shot_named(name, brief).for_frame(brief.aspect)
     if len(actors) < len(shot.actor):
+        file = brief.library.find("shots", name)
         raise InputError(f"this shot needs {len(shot.actor)} actors, and its series gives it {len(actors)}.", file)
     cast = tuple(actors[: len(shot.actor)])
     instants = int(min(max(end - start, STEP), 5 * LONGEST_SOLVE) / STEP) + 1
