@@ -1,0 +1,116 @@
+"""Ranking: from all of a match's narratives to a varied list, best first, in which no moment comes twice.
+
+The choice is greedy, in the manner of maximal marginal relevance (Carbonell and Goldstein 1998): each pick lowers
+the worth of the stories that are like it.
+"""
+
+import heapq
+import math
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+
+from fragreel.core.events import Event, Value
+from fragreel.core.narratives import Narrative
+from fragreel.core.schema import Schema
+from fragreel.matcher.narration import RARITY
+
+SAME_MOMENT = 1.0  # seconds between two events of one pawn
+_RARITY_DECAY = 0.35  # a story that a match holds n times keeps 1 / (1 + this * ln n) of its rarity
+_EXTRAS_SHARE = 0.25  # of the best other story that it ends with or holds
+_SAME_PATTERN, _SAME_HERO = 0.65, 0.9  # what is left of a score for each such story above it
+
+
+def player_of(event: Event, role: str) -> Value | None:
+    """Who plays a role: their ID, which outlasts a rename, or else their name."""
+    return event.fields.get(f"{role}ID", event.get(f"{role}Name"))
+
+
+def heroes(narrative: Narrative, schema: Schema) -> frozenset[Value]:
+    """The players whose story this is: those on whom its events focus."""
+    found = set()
+    for event in narrative.events:
+        usual = schema.events[event.type].focus if event.type in schema.events else None
+        fields = [field for field in (narrative.focus.get(event.id), usual) if field]
+        roles = [role for field in fields for role in event.roles if field.startswith(role)] or event.roles
+        found.update(player_of(event, role) for role in roles[:1])
+    return frozenset(player for player in found if player is not None)
+
+
+def rescored(narratives: Sequence[Narrative], schema: Schema) -> list[Narrative]:
+    """The narratives, with what only the whole match can tell: how rare each is, and what else happens in it."""
+    starts, ends = defaultdict(set), defaultdict(set)
+    for narrative in narratives:
+        starts[narrative.pattern].add(narrative.events[0].id)
+        ends[narrative.pattern].add(narrative.events[-1].id)
+    rarity = {name: 1 / (1 + _RARITY_DECAY * math.log(min(len(starts[name]), len(ends[name])))) for name in starts}
+    scaled = [
+        _with_part(one, RARITY, one.parts[RARITY] * rarity[one.pattern]) if RARITY in one.parts else one
+        for one in narratives
+    ]
+    return list(_with_extras(scaled, schema))
+
+
+def _with_part(narrative: Narrative, name: str, value: float) -> Narrative:
+    parts = {**narrative.parts, name: round(value, 2)}
+    return replace(narrative, parts=parts, score=round(sum(parts.values()), 2))
+
+
+def _with_extras(narratives: Sequence[Narrative], schema: Schema) -> Iterator[Narrative]:
+    """A spree with a mid-air rocket in it beats one without, although only the spree is filmed."""
+    owners = [heroes(narrative, schema) for narrative in narratives]
+    best: dict[tuple[int, Value], dict[str, float]] = defaultdict(dict)
+    for narrative, players in zip(narratives, owners, strict=True):
+        for player in players if narrative.end - narrative.start <= SAME_MOMENT else ():
+            scores = best[narrative.events[-1].id, player]
+            scores[narrative.pattern] = max(scores.get(narrative.pattern, 0), narrative.score)
+    for narrative, players in zip(narratives, owners, strict=True):
+        inside = (best.get((event.id, player), {}) for event in narrative.events for player in players)
+        others = [score for scores in inside for name, score in scores.items() if name != narrative.pattern]
+        # A weak story must not outrank a strong one by borrowing from it.
+        extras = _EXTRAS_SHARE * min(max(others, default=0), narrative.score)
+        yield _with_part(narrative, "extras", extras) if extras > 0 else narrative
+
+
+class _Filmed:
+    """The moments that the stories chosen so far have used."""
+
+    def __init__(self) -> None:
+        self._ids: set[int] = set()
+        self._times: dict[Value, list[float]] = defaultdict(list)
+
+    def add(self, narrative: Narrative) -> None:
+        for event in narrative.events:
+            self._ids.add(event.id)
+            for role in event.roles:
+                self._times[event.fields[f"{role}Pawn"]].append(event.timestamp)
+
+    def holds(self, event: Event) -> bool:
+        times = (time for role in event.roles for time in self._times.get(event.fields[f"{role}Pawn"], ()))
+        return event.id in self._ids or any(abs(time - event.timestamp) <= SAME_MOMENT for time in times)
+
+
+def ranked(
+    narratives: Sequence[Narrative], schema: Schema, wanted: Callable[[Narrative], bool] = lambda _: True
+) -> Iterator[Narrative]:
+    """The `wanted` narratives, best first, less those that share a moment with a better one. Scores never rise."""
+    filmed = _Filmed()
+    patterns: Counter[str] = Counter()
+    players: Counter[Value] = Counter()
+    queue = [(-one.score, -len(one.events), index) for index, one in enumerate(narratives)]
+    heapq.heapify(queue)
+    while queue:
+        hoped, length, index = heapq.heappop(queue)
+        narrative = narratives[index]
+        if any(map(filmed.holds, narrative.events)):
+            continue
+        own = heroes(narrative, schema)
+        share = _SAME_PATTERN ** patterns[narrative.pattern] * _SAME_HERO ** min((players[p] for p in own), default=0)
+        worth = min(narrative.score, narrative.score * share)
+        if worth < -hoped:
+            heapq.heappush(queue, (-worth, length, index))
+        elif wanted(narrative):
+            filmed.add(narrative)
+            patterns[narrative.pattern] += 1
+            players.update(own)
+            yield _with_part(narrative, "variety", worth - narrative.score) if worth < narrative.score else narrative

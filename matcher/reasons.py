@@ -1,0 +1,68 @@
+"""What stopped a run, in words, with a measure of how near it came."""
+
+from dataclasses import dataclass
+
+from fragreel.core.errors import Place
+from fragreel.matcher.debts import Absence, Condition
+from fragreel.matcher.expressions import Bindings, Call, Constant, Expression, Scene, terms
+from fragreel.matcher.functions import ORDERINGS, as_number, clock
+from fragreel.matcher.moves import Mistimed, Refusal
+from fragreel.matcher.trails import links
+from fragreel.matcher.tree import Step
+
+_SPOILED, _FAILED, _NEVER_CAME = 0.5, 1.0, 1.5
+
+
+@dataclass(frozen=True)
+class Reason:
+    """`gap` is near 0 for a number that fell just short, and 1 for a test that plainly failed."""
+
+    text: str
+    place: Place
+    gap: float
+
+
+def reason_for(refusal: Refusal) -> Reason:
+    if isinstance(refusal, Mistimed):
+        scope, elapsed = refusal
+        return Reason(f"{scope}: it took {elapsed:.1f} s", scope.form.place, _shortfall(elapsed, scope.seconds))
+    debt, bindings = refusal
+    return _spoiled(debt, bindings) if isinstance(debt, Absence) else _failed(debt, bindings)
+
+
+def absent_field(step: Step, name: str) -> Reason:
+    return Reason(f"this {step.type} has no :{name}", step.form.find(f":{name}").place, _FAILED)
+
+
+def never_came(step: Step, bindings: Bindings) -> Reason:
+    known = [
+        f":{name} {bindings[variable.slot]}" for name, variable in step.binds if bindings[variable.slot] is not None
+    ]
+    return Reason(f"no {step.type}{' with ' * bool(known)}{' '.join(known)} followed", step.form.place, _NEVER_CAME)
+
+
+def _shortfall(one: float, other: float) -> float:
+    return min(abs(one - other) / (max(abs(one), abs(other)) or 1), _FAILED)
+
+
+def _spoiled(absence: Absence, bindings: Bindings) -> Reason:
+    spoiler = absence.spoiler(bindings)
+    taken = links(spoiler.trail if spoiler else None)
+    between = " and ".join(f"a {link.step.type} at {clock(link.moment.event.timestamp)}" for link in taken)
+    return Reason(f"dontmatch: {between} came between", absence.sightings.scope.form.place, _SPOILED)
+
+
+def _failed(debt: Condition, bindings: Bindings) -> Reason:
+    condition, scene = debt.guard.condition, debt.scene(bindings)
+    read = dict.fromkeys(term for term in terms(condition) if not isinstance(term, Call | Constant))
+    values = ", ".join(f"{term} is {_shown(term, scene)}" for term in read)
+    gap = _FAILED
+    if isinstance(condition, Call) and condition.name in ORDERINGS and len(condition.arguments) == 2:
+        left, right = (as_number(argument.evaluate(scene)) for argument in condition.arguments)
+        gap = _FAILED if left is None or right is None else _shortfall(left, right)
+    return Reason(f"{condition} is false{': ' * bool(values)}{values}", debt.guard.form.place, gap)
+
+
+def _shown(term: Expression, scene: Scene) -> str:
+    value = term.evaluate(scene)
+    return "not known" if value is None else str(Constant(round(value, 2) if isinstance(value, float) else value))

@@ -1,0 +1,75 @@
+"""`fragreel check`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fragreel.core.errors import InputError
+from fragreel.services.cli.terminal import printable, tell
+
+_CAMERA_SUFFIXES = (".xml", ".toml")
+
+
+def check(
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(
+            metavar="PATH...", help="Pattern files, camera files or folders. By default, the built-in ones."
+        ),
+    ] = None,
+    graph: Annotated[bool, typer.Option("--graph", help="Draw each pattern's automaton.")] = False,
+    dot: Annotated[bool, typer.Option("--dot", help="Draw them for Graphviz: pipe this to `dot -Tsvg`.")] = False,
+) -> None:
+    """Check patterns and their examples, and camera files."""
+    import fragreel.camera_series
+    from fragreel.matcher.graph import as_dot, as_text
+    from fragreel.services.checking import check_pattern_files
+    from fragreel.services.library import BUILT_IN
+
+    paths = paths or [BUILT_IN, Path(fragreel.camera_series.__file__).parent]
+    checked, cameras = check_pattern_files(_pattern_files(paths)), _checked_cameras(paths)
+    faults = checked.faults + [fault for fault in cameras.values() if fault]
+    for pattern in checked.patterns if graph or dot else ():
+        print(printable(as_dot(pattern) if dot else as_text(pattern)))
+    for fault in faults:
+        tell(f"{fault}\n")
+    counts = {
+        "pattern": len(checked.patterns),
+        "example": sum(len(pattern.examples) for pattern in checked.patterns),
+        "camera file": len(cameras),
+    }
+    summary = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    if faults:
+        raise InputError(f"Found {_counted(len(faults), 'mistake')}.")
+    if not summary:
+        raise InputError("there is no pattern or camera file here to check.", paths[0])
+    (tell if dot else print)(f"No mistakes in {summary}.")
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count} {noun}{'' if count == 1 else 's'}"
+
+
+def _pattern_files(paths: list[Path]) -> list[Path]:
+    from fragreel.matcher.library import is_pattern_file, pattern_files
+
+    return pattern_files(
+        path
+        for path in paths
+        if (
+            any(map(is_pattern_file, path.rglob("*"))) if path.is_dir() else path.suffix.lower() not in _CAMERA_SUFFIXES
+        )
+    )
+
+
+def _checked_cameras(paths: list[Path]) -> dict[Path, InputError | None]:
+    def holds_some(path: Path) -> bool:
+        return any(file.suffix.lower() in _CAMERA_SUFFIXES for file in (path.rglob("*") if path.is_dir() else [path]))
+
+    if not (paths := list(filter(holds_some, paths))):
+        return {}
+    from fragreel.discourse import check_camera_files  # slow to import, so only when there is something for it
+    from fragreel.logger.schema import SCHEMA
+
+    return check_camera_files(paths, SCHEMA)

@@ -1,0 +1,140 @@
+"""What `fragreel match` finds in each source, and its three formats."""
+
+import json
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from fragreel.core.errors import InputError
+from fragreel.core.narratives import Narrative, narratives_xml
+from fragreel.logger.schema import SCHEMA
+from fragreel.matcher.explain import is_around
+from fragreel.matcher.functions import clock
+from fragreel.matcher.ranking import rescored
+from fragreel.services.cli.terminal import print_table, printable, tell
+from fragreel.services.sources import Source, open_source
+from fragreel.services.stories import StoryOptions, best_of, find_narratives, of_players, patterns_for
+
+
+@dataclass(frozen=True)
+class Listing:
+    """`ranks` gives, by ID, the place of each narrative that would be filmed. `patterns` are all that were tried."""
+
+    path: Path
+    patterns: Sequence[str]
+    narratives: Sequence[Narrative]
+    ranks: dict[int, int]
+
+    def best_first(self) -> list[Narrative]:
+        return sorted(self.narratives, key=lambda one: (self.ranks.get(one.id, len(self.ranks) + 1), -one.score))
+
+
+class Sources:
+    """Opens one source at a time. Among several, one that cannot be read is reported and the rest go on."""
+
+    def __init__(self, paths: Sequence[Path], games: Sequence[Path] | None) -> None:
+        self._paths, self._games = paths, games
+        self._unread = 0
+
+    def __iter__(self) -> Iterator[Source]:
+        for path in self._paths:
+            try:
+                source = open_source(path, self._games)
+            except InputError as error:
+                if len(self._paths) == 1:
+                    raise
+                tell(str(error))
+                self._unread += 1
+            else:
+                yield source
+
+    def require_all_read(self) -> None:
+        if self._unread:
+            raise InputError(f"{self._unread} of the {len(self._paths)} files could not be read; see above.")
+
+
+def listing_of(source: Source, options: StoryOptions, at: float | None, *, every: bool) -> Listing:
+    """Every match in order of ID or, given `options.top`, the stories that would be filmed, best first."""
+    found = find_narratives(source, options, every=every)
+    kept = of_players(source, rescored(found, SCHEMA), options)
+    chosen = {story.id: story for story in best_of(source, kept, options.top)}
+    listed = list(chosen.values()) if options.top else [chosen.get(one.id, one) for one in kept]
+    listed = [one for one in listed if at is None or is_around(at, one.start, one.end)]
+    if not listed:
+        tell(f"{source.path.name}: no story found{'' if at is None else f' around {clock(at)}'}.")
+    names = [pattern.name for pattern in patterns_for(options, source)]
+    return Listing(source.path, names, listed, {number: rank for rank, number in enumerate(chosen, 1)})
+
+
+def print_xml(listings: Iterable[Listing]) -> None:
+    """The thesis's format has no place for a source, so IDs run on from one source to the next."""
+    narratives: list[Narrative] = []
+    for listing in listings:
+        last = max((narrative.id for narrative in narratives), default=0)
+        narratives += [replace(narrative, id=narrative.id + last) for narrative in listing.narratives]
+    sys.stdout.write(narratives_xml(narratives))
+
+
+def print_json(listings: Iterable[Listing]) -> None:
+    entries = [
+        {
+            "source": str(listing.path),
+            "pattern": one.pattern,
+            "ID": one.id,
+            "rank": listing.ranks.get(one.id),
+            "title": one.title,
+            "score": one.score,
+            "parts": dict(one.parts),
+            "players": one.players,
+            "start": one.start,
+            "end": one.end,
+            "events": [event.flat() for event in one.events],
+            "focus": dict(one.focus),
+            "bindings": dict(one.bindings),
+        }
+        for listing in listings
+        for one in listing.narratives
+    ]
+    print(json.dumps(entries, indent=1))
+
+
+def print_tables(listings: Iterable[Listing]) -> None:
+    """Each source's stories and, for several, how often each pattern fires."""
+    matches: Counter[str] = Counter()
+    sources: Counter[str] = Counter()
+    best: dict[str, tuple[Narrative, Path]] = {}
+    count = 0
+    for count, listing in enumerate(listings, 1):  # noqa: B007
+        _print_stories(listing)
+        matches.update(dict.fromkeys(listing.patterns, 0) | Counter(one.pattern for one in listing.narratives))
+        sources.update({one.pattern for one in listing.narratives})
+        for one in listing.narratives:
+            if one.pattern not in best or one.score > best[one.pattern][0].score:
+                best[one.pattern] = (one, listing.path)
+    if count > 1:
+        where = {name: f"{path.name} at {clock(one.end)}" for name, (one, path) in best.items()}
+        rows = [
+            (name, total, f"{sources[name]} of {count}", where.get(name, "")) for name, total in matches.most_common()
+        ]
+        print_table(("pattern", "matches", "sources", "best"), rows)
+
+
+def _print_stories(listing: Listing) -> None:
+    if not listing.narratives:
+        return
+    rows = [
+        (
+            listing.ranks.get(one.id, "-"),
+            clock(one.start) if one.start == one.end else f"{clock(one.start)}-{clock(one.end)}",
+            one.pattern,
+            one.title,
+            f"{one.score:.1f}",
+            ", ".join(f"{name} {value:.1f}" for name, value in one.parts.items() if value),
+        )
+        for one in listing.best_first()
+    ]
+    print(printable(str(listing.path)))
+    print_table(("rank", "time", "pattern", "title", "score", "parts"), rows)
+    print()

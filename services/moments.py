@@ -1,0 +1,90 @@
+"""One moment, on request: the narrative that `clip` films."""
+
+from collections.abc import Sequence
+
+from fragreel.core.errors import InputError
+from fragreel.core.events import Event, Value
+from fragreel.core.narratives import Narrative
+from fragreel.logger.schema import SCHEMA
+from fragreel.matcher.functions import clock
+from fragreel.matcher.ranking import heroes, player_of
+from fragreel.quake2.pawns import Pawn
+from fragreel.quake2.replay import Replay
+from fragreel.services.players import Players, players_in
+from fragreel.services.sources import Source
+
+PATTERN = "moment"
+_NOTABLE = ("kill", "suicide", "flagpickup", "flagreturning", "flagscore")
+_LIVELY = ("damage", "beginfire")
+
+
+def moment_at(
+    source: Source, at: float, name: str | None, window: tuple[float, float], stories: Sequence[Narrative]
+) -> Narrative:
+    """The notable events of one player in the window. With none, a `moment` event stands for them at `at`."""
+    if source.replay is None:
+        raise InputError("an event log cannot be filmed. Give the match's demo.", source.path)
+    if not 0 <= at <= source.replay.duration:
+        raise InputError(f"{clock(at)} is outside this demo, which lasts {clock(source.replay.duration)}.", source.path)
+    level = source.replay.level_at(at)
+    start, end = max(window[0], level.start), min(window[1], level.end)
+    inside = [event for event in source.events if start <= event.timestamp <= end]
+    pawns = _pawns_around(source.replay, at, start, end)
+    pawn = _named(source, name, pawns, at) if name is not None else _busiest(source, inside, pawns, at)
+    player = pawn.player.id
+    events = [event for event in inside if event.type in _NOTABLE and player in players_in([event])]
+    events = [event for event in events if _is_shown(source.replay, event)] or [_standing_for(pawn, source, at)]
+    focus = {event.id: f"{role}Name" for event in events for role in event.roles if player_of(event, role) == player}
+    fitting = [story for story in stories if start <= story.start and story.end <= end and story.events[-1] in events]
+    best = max(fitting, key=lambda story: (player in heroes(story, SCHEMA), story.score), default=None)
+    title = best.title if best else f"{pawn.player_name} at {clock(at).partition('.')[0]}"
+    return Narrative(PATTERN, 1, tuple(events), {}, focus, title, f"The moment at {clock(at)}, as asked for.")
+
+
+def _in_view(replay: Replay, pawn: Pawn, time: float) -> bool:
+    frame = replay.frame_at(time)
+    return frame.level.viewpoint is None or pawn.slot in frame.players or pawn.slot + 1 in frame.entities
+
+
+def _is_shown(replay: Replay, event: Event) -> bool:
+    pawns = (replay.roster.pawns.get(str(event.fields[f"{role}Pawn"])) for role in event.roles)
+    return all(pawn and _in_view(replay, pawn, event.timestamp) for pawn in pawns)
+
+
+def _pawns_around(replay: Replay, at: float, start: float, end: float) -> list[Pawn]:
+    """The pawns that the recording shows around then: first those alive at `at`, then the nearest to being so."""
+
+    def nearest(pawn: Pawn) -> float:
+        return min(max(at, pawn.spawn), pawn.end if pawn.death is None else pawn.death)
+
+    present = [pawn for pawn in replay.roster.pawns.values() if pawn.spawn <= end and pawn.end >= start]
+    return sorted((p for p in present if _in_view(replay, p, nearest(p))), key=lambda pawn: abs(nearest(pawn) - at))
+
+
+def _named(source: Source, name: str, pawns: Sequence[Pawn], at: float) -> Pawn:
+    players = Players(source.events)
+    if not (meant := players.named(name)):
+        raise InputError(players.absence(name).message, source.path)
+    if pawn := next((pawn for pawn in pawns if pawn.player.id in meant), None):
+        return pawn
+    raise InputError(f'the recording does not show "{name}" at {clock(at)}. Try another time or player.', source.path)
+
+
+def _busiest(source: Source, events: Sequence[Event], pawns: Sequence[Pawn], at: float) -> Pawn:
+    """The pawn behind the notable event nearest to `at`, or else behind the nearest fighting."""
+    by_name: dict[Value, Pawn] = {pawn.name: pawn for pawn in pawns}
+    for kinds in (_NOTABLE, _LIVELY):
+        for event in sorted((e for e in events if e.type in kinds), key=lambda event: abs(event.timestamp - at)):
+            involved = [by_name.get(event.fields[f"{role}Pawn"]) for role in event.roles]
+            if involved and involved[0] and all(involved):
+                return involved[0]
+    if not pawns:
+        raise InputError(f"nobody is playing at {clock(at)}. Try another time.", source.path)
+    return pawns[0]
+
+
+def _standing_for(pawn: Pawn, source: Source, at: float) -> Event:
+    fields: dict[str, Value] = {"playerName": pawn.player_name, "playerPawn": pawn.name, "playerID": pawn.player.id}
+    if pawn.team:
+        fields["playerTeamColor"] = pawn.team
+    return Event(PATTERN, source.events[-1].id + 1 if source.events else 0, min(max(at, pawn.spawn), pawn.end), fields)
