@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.services.cli import demos
+from fragreel.services.cli import check, demos, filming, plans, stories
 from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
@@ -33,8 +33,15 @@ def fragreel(
     """Turn a Quake II match into short films of its best stories."""
 
 
+app.command()(filming.highlights)
+app.command()(filming.clip)
+app.command()(filming.render)
+app.command()(filming.sample)
 app.command()(demos.info)
 app.command()(demos.events)
+app.command()(stories.match)
+app.command()(check.check)
+app.command()(plans.plan)
 
 
 def main(arguments: list[str] | None = None) -> None:
