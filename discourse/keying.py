@@ -6,20 +6,24 @@ from dataclasses import replace
 import numpy as np
 
 from fragreel.core.geometry import turn
+from fragreel.core.narratives import Narrative
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.modifiers import FieldOfView, FirstPerson, Freeze, Keyframes, Modifier, SpeedCurve
 from fragreel.discourse.plans import CameraAction, CameraEvent
 from fragreel.discourse.recording import with_recording_actions
 from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.styles import Style
 
 TIME_DIGITS, SPACE_DIGITS = 4, 2
 
 
 def plan_of_shots(shots: Iterable[Shot], brief: Brief) -> CameraEvent:
-    story = brief.narrative
-    actions = with_recording_actions(action_of_shot(shot) for shot in shots)
-    plan = CameraEvent(story.pattern, story.id, actions, aspect=brief.aspect, title=story.title, events=story.events)
-    return replace(plan, style=brief.style.name, crosshair=brief.style.crosshair)
+    return plan_of_actions(map(action_of_shot, shots), brief.narrative, brief.style, brief.aspect)
+
+
+def plan_of_actions(actions: Iterable[CameraAction], story: Narrative, style: Style, aspect: float) -> CameraEvent:
+    plan = CameraEvent(story.pattern, story.id, with_recording_actions(actions), aspect=aspect)
+    return replace(plan, title=story.title, events=story.events, style=style.name, crosshair=style.crosshair)
 
 
 def action_of_shot(shot: Shot) -> CameraAction:

@@ -2,9 +2,9 @@
 
 import re
 import tomllib
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
@@ -25,6 +25,7 @@ SUFFIXES = {
 }
 _CURLY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 
+Loaded = TypeVar("Loaded")
 Model = TypeVar("Model", bound=BaseModel)
 
 
@@ -37,6 +38,14 @@ class Library:
             if not folder.is_dir():
                 raise InputError("there is no such folder of camera files.", folder)
         self._listings: dict[str, dict[str, Path]] = {}
+        self._loaded: dict[Path, Any] = {}
+
+    def remembered(self, path: Path, load: Callable[[], Loaded]) -> Loaded:
+        """What `load` makes of a file, which is read only once."""
+        if path not in self._loaded:
+            self._loaded[path] = load()
+        loaded: Loaded = self._loaded[path]
+        return loaded
 
     def files(self, kind: str) -> Mapping[str, Path]:
         """Every file of one kind, by its lower-case name without the suffix."""

@@ -1,8 +1,9 @@
 """A plan: the thesis's camera event, which says all that is needed to film one story (Dominguez 2010, Figure A.6)."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 
+from fragreel.core.errors import Place
 from fragreel.core.events import Event
 from fragreel.discourse.modifiers import Modifier
 from fragreel.discourse.shots import WHOLE_FRAME, Viewport
@@ -30,7 +31,8 @@ class CameraAction:
     """Films demo time from `start` up to `end`. Until `transition_end`, it glides in from the action before.
 
     The later fields are those of `Shot`. With no `subjects`, they are the pawns that the modifiers aim at. With no
-    `dissolve`, the first action of a capture dissolves in, as in the thesis, and the others cut.
+    `dissolve`, the first action of a capture dissolves in, as in the thesis, and the others cut. `place` is where
+    it was read from.
     """
 
     start: float
@@ -44,6 +46,13 @@ class CameraAction:
     viewport: Viewport = WHOLE_FRAME
     beside: tuple["CameraAction", ...] = ()
     label: str = ""
+    place: Place | None = field(default=None, compare=False)
+
+    @property
+    def targets(self) -> tuple[str, ...]:
+        """The actors that the modifiers name. The first is the primary target."""
+        names = (getattr(modifier, name, None) for modifier in self.modifiers for name in ("target", "target2"))
+        return tuple(dict.fromkeys(name for name in names if name))
 
 
 Action = RecordingAction | CameraAction
@@ -51,7 +60,7 @@ Action = RecordingAction | CameraAction
 
 @dataclass(frozen=True)
 class CameraEvent:
-    """`actions` play in order. `demo` is the recording's fingerprint, and `aspect` the shape that it is composed for."""
+    """`actions` play in order. `demo` is the recording's fingerprint, and `aspect` the frame it is composed for."""
 
     pattern: str
     narrative_id: int

@@ -8,6 +8,8 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fragreel.discourse.library import Model, read_toml, validated
 
+FOVS = (10.0, 170.0)
+
 
 class Settings(BaseModel):
     """The base of every table in a camera file: a key that is not known is an error."""
@@ -18,7 +20,7 @@ class Settings(BaseModel):
 class _StyleFile(Settings):
     director: str
     description: str = ""
-    fov: float = Field(90.0, ge=10, le=170)
+    fov: float = Field(default=90.0, ge=FOVS[0], le=FOVS[1])
     crosshair: bool = False
     settings: dict[str, object] = {}
 

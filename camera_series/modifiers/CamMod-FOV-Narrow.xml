@@ -1,0 +1,5 @@
+<!-- A long lens, for faces. -->
+<camera-modifier version="1">
+  <type>ATCamMod_FOV</type>
+  <FOV>45</FOV>
+</camera-modifier>

@@ -1,0 +1,128 @@
+"""The CameraBots that stand still: EstablishCam, CharacterCam and MissileCam (Kneafsey 2006, sections 4.2.3 to 4.2.5).
+
+Each gives a shot, or None where the thesis marks its shot as invalid. NaviCam is the `behind` module, and CombatCam is
+`through_eyes`.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from pydantic import Field
+
+from fragreel.core.geometry import Floats, angles_of, basis
+from fragreel.core.stage import Actor
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.lenses import horizontal_fov
+from fragreel.discourse.scenes import SceneSettings
+from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.sight import lines_clear, seen
+from fragreel.discourse.smoothing import key_times
+from fragreel.discourse.walls import CLEARANCE
+
+UP = np.array([0.0, 0.0, 1.0])
+LONG_SHOT = (190.0, 380.0)  # the least and the most distance of an establishing shot
+ESTABLISHING_PITCHES = (-22.0, -10.0)  # from the avatar up to the camera; the second is for low ceilings
+FULL_SHOT, LOW_ANGLE = 105.0, 5.0
+THREE_QUARTERS = (40.0, -40.0, 65.0, -65.0, 15.0, -15.0)
+WIDE_FOV, FULL_FOV = 95.0, 72.0
+WELL_AIMED = 110.0  # units by which a missile may miss
+FINAL_APPROACH = 420.0  # units of a missile's flight that are shown
+SHORTEST_FLIGHT, IMPACT = 0.15, 0.5  # seconds before and after a missile lands
+MISSILE_ARC = (0.0, 15.0, -15.0, 30.0, -30.0)  # degrees from square to its flight
+
+
+class BotSettings(SceneSettings):
+    """Times are in seconds. A shot is complete after `shortest_shot`, and CombatCam stays for `calm` after an enemy.
+
+    A room is not established within `establish_every` of the last, nor within `same_place` units of any before.
+    """
+
+    shortest_shot: float = Field(default=1.4, ge=0.2, le=20)
+    calm: float = Field(default=1.2, ge=0, le=20)
+    combat_range: float = Field(default=1000.0, ge=0)
+    establish_for: float = Field(default=1.3, ge=0.2, le=10)
+    establish_every: float = Field(default=10.0, ge=0)
+    same_place: float = Field(default=600.0, ge=0)
+    introduce_for: float = Field(default=1.0, ge=0.2, le=10)
+    introduce_strangers: bool = False
+    missile_every: float = Field(default=4.0, ge=0)
+    missile_speed: float = Field(default=0.4, ge=0.05, le=1)
+
+
+@dataclass(frozen=True)
+class Strike:
+    """A missile that is well aimed at `target`, from when it begins its final approach until it lands."""
+
+    missile: str
+    target: str
+    start: float
+    end: float
+
+
+def establish_cam(brief: Brief, avatar: str, time: float, seconds: float) -> Shot | None:
+    """A long shot of the room from in front of the avatar and above, or from ever farther round on alternate sides."""
+    poses = brief.stage.poses(avatar, [time])
+    deviations = [0.0, *(way * step for step in range(20, 181, 20) for way in (1, -1))]
+    views = [(pitch, poses.angles[0, 1] + yaw, 0.0) for yaw in deviations for pitch in ESTABLISHING_PITCHES]
+    origin, away = poses.positions[0], basis(views)[0]
+    distances = brief.stage.trace(origin, origin + away * LONG_SHOT[1], time, CLEARANCE) * LONG_SHOT[1] - CLEARANCE
+    positions = (origin + away * distances[:, None])[distances >= LONG_SHOT[0]]
+    return _frozen(brief, avatar, time, seconds, positions, WIDE_FOV, "EstablishCam")
+
+
+def character_cam(brief: Brief, pawn: str, time: float, seconds: float) -> Shot | None:
+    """A full shot from a low three-quarter angle."""
+    poses = brief.stage.poses(pawn, [time])
+    origin, away = poses.positions[0], basis([(LOW_ANGLE, poses.angles[0, 1] + yaw, 0.0) for yaw in THREE_QUARTERS])[0]
+    positions = origin + away * FULL_SHOT
+    clear = lines_clear(brief.stage, origin, positions, time, CLEARANCE)
+    return _frozen(brief, pawn, time, seconds, positions[clear], FULL_FOV, "CharacterCam")
+
+
+def strike_of(brief: Brief, missile: Actor, enemies: list[str]) -> Strike | None:
+    """A replay knows where each missile went, so one is well aimed if it ends near a living enemy."""
+    stage, times = brief.stage, key_times(missile.spawn, missile.end)
+    flight = stage.poses(missile.name, times).positions
+    misses = {}
+    for enemy in enemies:
+        actor, poses = stage.actor(enemy), stage.poses(enemy, [missile.end])
+        if actor and poses.present[0] and (actor.death is None or actor.death >= missile.end):
+            misses[enemy] = float(np.linalg.norm(poses.positions[0] - flight[-1]))
+    target = min(misses, key=misses.__getitem__, default=None)
+    start = float(times[np.argmax(np.linalg.norm(flight - flight[-1], axis=-1) <= FINAL_APPROACH)])
+    if target is None or misses[target] > WELL_AIMED or missile.end - start < SHORTEST_FLIGHT:
+        return None
+    return Strike(missile.name, target, start, missile.end)
+
+
+def missile_cam(brief: Brief, strike: Strike, start: float, end: float, speed: float) -> Shot | None:
+    """A long shot of the missile and its target, aimed between them, from an arc on either side of its flight."""
+    stage, times = brief.stage, key_times(start, end)
+    missile, target = stage.poses(strike.missile, [start]).positions[0], stage.poses(strike.target, times).positions
+    landing = stage.poses(strike.target, [strike.end]).positions[0]
+    middle, heading = (missile + landing) / 2, angles_of(landing - missile)[1]
+    fov = horizontal_fov(WIDE_FOV, brief.aspect)
+    needed = max(float(np.linalg.norm(target - middle, axis=-1).max()) / np.tan(np.radians(fov) / 2) * 1.25, 150.0)
+    away = basis([(-12.0, heading + side * 90.0 + yaw, 0.0) for yaw in MISSILE_ARC for side in (1, -1)])[0]
+    distances = stage.trace(middle, middle + away * needed, start, CLEARANCE) * needed
+    for distance, position in zip(distances, middle + away * distances[:, None], strict=True):
+        opened = np.degrees(2 * np.arctan(np.tan(np.radians(fov) / 2) * needed / max(distance, 1.0)))
+        path = CameraPath.looking_at(times, position, middle, opened)
+        if distance < 0.75 * needed or not lines_clear(stage, position, missile, start):
+            continue
+        if (seen(stage, path, brief.aspect, strike.target) | (times > strike.end + IMPACT / 2)).all():
+            speeds = ((start, speed), (strike.end + IMPACT / 2, speed), (strike.end + IMPACT, (1 + speed) / 2))
+            return Shot(start, end, path, (strike.target,), speeds=speeds, label="MissileCam")
+    return None
+
+
+def _frozen(
+    brief: Brief, pawn: str, time: float, seconds: float, positions: Floats, fov: float, label: str
+) -> Shot | None:
+    """A freeze frame from the first of these positions that has a clear view of the pawn."""
+    aim = brief.stage.poses(pawn, [time]).positions[0] + UP * 6.0
+    for position in positions:
+        path = CameraPath.looking_at(np.array([time]), position, aim, horizontal_fov(fov, brief.aspect))
+        if seen(brief.stage, path, brief.aspect, pawn)[0]:
+            return Shot(time, time, path, (pawn,), freeze=(time, seconds), label=label)
+    return None

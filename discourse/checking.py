@@ -1,0 +1,164 @@
+"""Checks camera files without filming anything, for `fragreel check`."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+
+from fragreel.core.errors import InputError, Place, did_you_mean
+from fragreel.core.events import Value
+from fragreel.core.files import read_text
+from fragreel.core.markup import parse_xml
+from fragreel.core.schema import Schema
+from fragreel.discourse.directors import settings_of
+from fragreel.discourse.editor import EditorSettings
+from fragreel.discourse.entries import tag_of
+from fragreel.discourse.idioms import IdiomSettings, load_idioms
+from fragreel.discourse.library import SUFFIXES, Library, kind_of, place_in
+from fragreel.discourse.modules.catalogue import module_call
+from fragreel.discourse.planfile import MAX_PLAN_BYTES, read_plans
+from fragreel.discourse.playback.rig import check_placed
+from fragreel.discourse.series import SeriesSettings
+from fragreel.discourse.series.actionfile import modifier_with, modifiers_of, read_modifier_file
+from fragreel.discourse.series.choosing import CAST_VARIABLES, GENERIC
+from fragreel.discourse.series.cues import Choice, Cue
+from fragreel.discourse.series.seriesfile import ACTORS, read_series
+from fragreel.discourse.series.staging import cast_for
+from fragreel.discourse.solver import read_shot
+from fragreel.discourse.styles import read_style
+
+_TRIAL_TIME = 1000.0
+_TRIAL_CUE = Cue(_TRIAL_TIME, _TRIAL_TIME + 3, {name: name for name in ACTORS})
+_KINDS_BY_ROOT = {
+    "camera-actions": "series",
+    "camera-action": "actions",
+    "camera-modifier": "modifiers",
+    "camera-events": "plans",
+}
+
+
+def camera_files(paths: Iterable[Path]) -> list[Path]:
+    """The XML and TOML files among `paths`, and the camera files in those that are folders."""
+    found = []
+    for path in paths:
+        if path.is_dir():
+            found += sorted(one for one in path.rglob("*") if one.is_file() and one.name[0] != "." and _is_ours(one))
+        elif path.suffix.casefold() in SUFFIXES.values():
+            found.append(path)
+    return found
+
+
+def check_camera_files(paths: Iterable[Path], schema: Schema | None = None) -> dict[Path, InputError | None]:
+    """Each camera file or plan among these files and folders, with its first fault, or None if it is sound.
+
+    What a file names is looked for beside it and then among the built-in files, as with `--series`.
+    """
+    faults: dict[Path, InputError | None] = {}
+    for path in camera_files(paths):
+        try:
+            kind = _kind(path)
+            filed = path.absolute().parent.name.casefold() in SUFFIXES
+            _CHECKS[kind](path, Library([path.absolute().parents[filed]]), schema or Schema())
+            faults[path] = None
+        except InputError as error:
+            faults[path] = error
+    return faults
+
+
+def _is_ours(path: Path) -> bool:
+    """In a folder, XML that has nothing of a camera's, such as a log, is passed over."""
+    if path.suffix.casefold() != ".xml" or path.parent.name.casefold() in SUFFIXES:
+        return kind_of(path) is not None
+    try:
+        return "<camera-" in read_text(path).casefold()
+    except InputError:
+        return True
+
+
+def _kind(path: Path) -> str:
+    if path.suffix.casefold() == ".xml":
+        root = tag_of(parse_xml(read_text(path, MAX_PLAN_BYTES), path))
+        return _KINDS_BY_ROOT.get(root) or kind_of(path) or "series"
+    if kind := kind_of(path.absolute()):
+        return kind
+    raise InputError("put this file in a folder called styles, idioms or shots, which says what it is.", path)
+
+
+def _check_series(path: Path, library: Library, schema: Schema) -> None:
+    series = read_series(path)
+    variables: dict[str, Value] = {"type": "type", "ID": 0, "timestamp": _TRIAL_TIME}
+    variables |= {name: name for name in CAST_VARIABLES}
+    if not schema.events:
+        variables = dict.fromkeys(series.variables, _TRIAL_TIME) | variables
+    elif path.stem.casefold() not in GENERIC:
+        variables |= _fields_of_its_event(path, schema)
+    for cue in series.cues(variables):
+        for choice in cue.choices:
+            _check_choice(choice, cue, library, schema)
+
+
+def _fields_of_its_event(path: Path, schema: Schema) -> dict[str, Value]:
+    kind, _, focus = path.stem.partition(".")
+    if (known := schema.events.get(kind.casefold())) is None:
+        hint = did_you_mean(kind, schema.events)
+        raise InputError(
+            f'a series is named for its event, as in kill.killerName.xml, and "{kind}" is none.{hint}', path
+        )
+    if focus and focus.casefold() not in map(str.casefold, known.fields):
+        raise InputError(f'"{kind}" has no field "{focus}" to focus on.{did_you_mean(focus, known.fields)}', path)
+    return {name: name if field.kind is str else 0 for name, field in known.fields.items()}
+
+
+def _check_choice(choice: Choice, cue: Cue, library: Library, schema: Schema) -> None:
+    if choice.way == "file-name":
+        modifiers_of(library.find("actions", choice.text, choice.place), cue, library)
+    elif choice.way == "module":
+        module_call(choice.text, cue.actors, choice.place)
+    else:
+        name, roles = cast_for(choice, list(cue.actors))
+        path = library.find(f"{choice.way}s", name, choice.place)
+        needed = len(read_shot(path).actor) if choice.way == "shot" else _actors_of_idiom(path, library, schema)
+        if len(roles) < needed:
+            raise InputError(f"{name} needs {needed} actors, and is given {len(roles)}.", choice.place)
+
+
+def _actors_of_idiom(path: Path, library: Library, schema: Schema) -> int:
+    return len(next(iter(load_idioms(path, library, schema.events).values())).actors)
+
+
+def _check_modifier(path: Path, library: Library, schema: Schema) -> None:
+    entries = read_modifier_file(path)
+    # An action may fill any blank, so each gets a value that every field accepts.
+    modifier_with(entries, dict.fromkeys([*entries, "start-time", "end-time", *ACTORS], 1.0), Place(path))
+
+
+def _check_style(path: Path, library: Library, schema: Schema) -> None:
+    settings = settings_of(read_style(path))
+    if isinstance(settings, SeriesSettings):
+        filler = library.find("actions", settings.filler, place_in(path, settings.filler))
+        modifiers_of(filler, Cue(0.0, 1.0, {"target": "target"}), library)
+    elif isinstance(settings, IdiomSettings):
+        place = place_in(path, settings.idiom)
+        if _actors_of_idiom(library.find("idioms", settings.idiom, place), library, schema) != 1:
+            raise InputError("a style's idiom has one actor: the player whom the scene follows.", place)
+    elif isinstance(settings, EditorSettings):
+        for beat in (*settings.beats.values(), settings.travel, settings.other):
+            for kind, name in [*(("shots", one) for one in beat.shots), *(("idioms", one) for one in beat.idioms)]:
+                library.find(kind, name, place_in(path, name))
+            for name in beat.modules:
+                module_call(name, ACTORS, place_in(path, name))
+
+
+def _check_plans(path: Path, library: Library, schema: Schema) -> None:
+    for action in (action for plan in read_plans(path, schema) for action in plan.camera_actions):
+        for pane in (action, *action.beside):
+            check_placed(pane.modifiers, pane.place)
+
+
+_CHECKS: dict[str, Callable[[Path, Library, Schema], object]] = {
+    "series": _check_series,
+    "actions": lambda path, library, schema: modifiers_of(path, _TRIAL_CUE, library),
+    "modifiers": _check_modifier,
+    "idioms": lambda path, library, schema: load_idioms(path, library, schema.events),
+    "shots": lambda path, library, schema: read_shot(path),
+    "styles": _check_style,
+    "plans": _check_plans,
+}

@@ -1,0 +1,116 @@
+"""Puts a state's camera on screen: the first module and instance that is clear and keeps the rules of continuity."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import pawns_of
+from fragreel.discourse.idioms.rules import crosses_the_line, established_by, is_jump_cut, is_premature
+from fragreel.discourse.idioms.takes import Take
+from fragreel.discourse.modules import MODULES, Setup
+from fragreel.discourse.modules.catalogue import ModuleCall
+from fragreel.discourse.shots import Shot
+from fragreel.discourse.sight import blockers
+from fragreel.discourse.smoothing import key_times
+
+Cast = Mapping[str, str | None]
+
+LONGEST_TAKE = 10.0  # seconds
+CLEAR_ENOUGH = 0.95  # of a take's opening
+LAST_RESORT_COST = 0.3  # how much clearer the camera behind the actor must be than the cameras that were asked for
+
+
+class Operator:
+    """Keeps the takes of one scene, which ends at `end`."""
+
+    def __init__(self, brief: Brief, end: float) -> None:
+        self._brief, self._end = brief, end
+        self._takes: list[Take] = []
+        self._established: frozenset[str] = frozenset()
+
+    @property
+    def take(self) -> Take | None:
+        """The one that is on screen."""
+        return self._takes[-1] if self._takes else None
+
+    def has_run_out(self, time: float) -> bool:
+        return self.take is None or time >= self.take.setup.times[-1] - 1e-6
+
+    def roll(self, calls: Sequence[ModuleCall], cast: Cast, lead: str, time: float) -> None:
+        """Cut to one of `calls`. There is no cut if the running take is that one already, or is the best there is."""
+        running = None if self.has_run_out(time) else self.take
+        fallbacks: list[tuple[float, Take]] = []
+        for take in self._candidates(calls, cast, time, running):
+            if take is running or self._keeps_the_rules(take, time):
+                if take.share_clear(time) >= CLEAR_ENOUGH:
+                    self._cut_to(take)
+                    return
+                fallbacks.append((take.share_clear(time), take))
+        resort = self.instances(ModuleCall("behind", ("lead",)), {"lead": lead}, time)[0]
+        if running:
+            fallbacks.insert(0, (running.share_clear(time) - LAST_RESORT_COST / 2, running))
+        if not running or not is_jump_cut(running, resort, time) or running.share_clear(time) < 0.5:
+            fallbacks.append((resort.share_clear(time) - LAST_RESORT_COST, resort))
+        self._cut_to(max(fallbacks, key=lambda scored: scored[0])[1])
+
+    def instances(self, call: ModuleCall, cast: Cast, time: float, longest: float = LONGEST_TAKE) -> list[Take]:
+        """A module's takes from each side of the line. There are none if an actor that it needs is not cast."""
+        actors = tuple(actor for role in call.actors if (actor := cast[role]))
+        if len(set(actors)) < len(call.actors):
+            return []
+        previous = self.take.path if self.take else None
+        actors = actors or (self.take.primary_actors if self.take and call.name == "null" else ())
+        actors = actors or tuple(filter(None, cast.values()))[:1]
+        stage, times = self._brief.stage, key_times(time, min(time + longest, self._end))
+        return [
+            Take(call.name, Setup(stage, actors, times, self._brief.aspect, side, call.height, call.numbers, previous))
+            for side in ((1, -1) if MODULES[call.name].sided else (1,))
+        ]
+
+    def shots(self) -> list[Shot]:
+        ends = [*(float(take.setup.times[0]) for take in self._takes[1:]), self._end]
+        return [shot_of(take, end, self._brief) for take, end in zip(self._takes, ends, strict=True)]
+
+    def _candidates(self, calls: Sequence[ModuleCall], cast: Cast, time: float, running: Take | None) -> Iterator[Take]:
+        for call in calls:
+            takes = self.instances(call, cast, time)
+            if running and takes and _same_camera(running, takes[0]):
+                yield running
+            yield from sorted(takes, key=lambda take: -take.share_clear(time))
+
+    def _keeps_the_rules(self, take: Take, time: float) -> bool:
+        if is_premature(take, self._established):
+            return False
+        return not self.take or not (crosses_the_line(self.take, take, time) or is_jump_cut(self.take, take, time))
+
+    def _cut_to(self, take: Take) -> None:
+        if take is not self.take:
+            self._takes.append(take)
+            self._established = established_by(take, self._established)
+
+
+def _same_camera(one: Take, other: Take) -> bool:
+    first, second = ((take.module, take.setup.actors, take.setup.height, take.setup.numbers) for take in (one, other))
+    return first == second
+
+
+def shot_of(take: Take, end: float, brief: Brief) -> Shot:
+    """The take up to `end`, without the bystanders who block the lens (He et al. 1996, section 3.2.3)."""
+    start, stage = float(take.setup.times[0]), brief.stage
+    path = take.path.at([*take.setup.times[take.setup.times < end], end])
+    subjects = tuple(name for name in take.primary_actors if (actor := stage.actor(name)) and actor.kind == "pawn")
+    hidden = blockers(stage, path, subjects, pawns_of(brief.narrative.events)) if subjects else ()
+    return Shot(start, end, path, subjects, hidden=hidden, label=take.module)
+
+
+def run_module(brief: Brief, call: ModuleCall, cast: Cast, start: float, end: float) -> list[Shot]:
+    """One module, from whichever side of the line is clearer, with a cut wherever its first actor teleports."""
+    lead = (cast[call.actors[0]] if call.actors else None) or next(filter(None, cast.values()))
+    cuts = [start, *(jump for jump in brief.stage.jumps(lead) if start < jump < end), end]
+    shots = []
+    for first, last in pairwise(cuts):
+        operator = Operator(brief, last)
+        takes = operator.instances(call, cast, first, last - first)
+        takes = takes or operator.instances(ModuleCall("behind", ("lead",)), {"lead": lead}, first, last - first)
+        shots.append(shot_of(min(takes, key=lambda take: take.spoilt.sum()), last, brief))
+    return shots

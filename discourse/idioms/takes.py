@@ -1,0 +1,87 @@
+"""A take: one instance of a module, rolling from some instant, with its occlusion counter (He et al. 1996, 3.2.4)."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from fragreel.core.geometry import Bools, Floats, basis, project
+from fragreel.discourse.measures import JOLT_SPEED, JOLT_TURN, turns
+from fragreel.discourse.modules import MODULES, Setup
+from fragreel.discourse.shots import CameraPath
+from fragreel.discourse.sight import seen
+from fragreel.discourse.smoothing import runs
+
+BODY_HALF_WIDTH = 16.0
+OPENING = 1.5  # seconds of a take by which it is judged
+CLOSE_HEIGHTS = ("extreme", "closeup", "medium")
+CLOSE_MODULES = ("internal", "close_apex")
+
+
+@dataclass(frozen=True, eq=False)
+class Take:
+    module: str
+    setup: Setup
+
+    @cached_property
+    def path(self) -> CameraPath:
+        return MODULES[self.module](self.setup)
+
+    @property
+    def primary_actors(self) -> tuple[str, ...]:
+        return self.setup.actors[: MODULES[self.module].framed]
+
+    @property
+    def close(self) -> bool:
+        """Whether it shows too little to establish a scene."""
+        return self.setup.height in CLOSE_HEIGHTS if self.setup.height else self.module in CLOSE_MODULES
+
+    def index(self, time: float) -> int:
+        return min(int(np.searchsorted(self.setup.times, time - 1e-6)), len(self.setup.times) - 1)
+
+    @cached_property
+    def occluded(self) -> Bools:
+        """At each key, whether a primary actor is out of sight. One who is no longer in the world is not missed."""
+        stage, times = self.setup.stage, self.setup.times
+        lost = np.zeros(len(times), dtype=bool)
+        for actor in self.primary_actors:
+            lost |= ~seen(stage, self.path, self.setup.aspect, actor) & stage.poses(actor, times).present
+        return lost
+
+    @cached_property
+    def occlusion_counter(self) -> Floats:
+        """At each key, the seconds for which the take has been occluded without a break."""
+        times = self.setup.times
+        counter = np.zeros(len(times))
+        for first, after in runs(self.occluded):
+            counter[first:after] = times[first:after] - times[max(first - 1, 0)]
+        return counter
+
+    @cached_property
+    def spoilt(self) -> Bools:
+        """At each key, whether the take is occluded, or is about to jolt or to go through a wall."""
+        path, steps = self.path, np.diff(self.setup.times)
+        moves = np.linalg.norm(np.diff(path.positions, axis=0), axis=-1)
+        walled = self.setup.stage.trace(path.positions[:-1], path.positions[1:], path.times[1:]) < 1
+        jolts = (turns(path.angles) > JOLT_TURN * steps) | (moves > JOLT_SPEED * steps)
+        return np.asarray(self.occluded | np.append(jolts | walled, False))
+
+    def clear_for(self, time: float) -> float:
+        """The seconds from `time` until the take is spoilt."""
+        index = self.index(time)
+        ahead = np.flatnonzero(self.spoilt[index:])
+        return float(self.setup.times[index + ahead[0]] - self.setup.times[index]) if len(ahead) else np.inf
+
+    def share_clear(self, time: float) -> float:
+        return 1.0 - float(self.spoilt[self.index(time) : self.index(time + OPENING) + 1].mean())
+
+    def edges(self, actor: str, time: float, heading: Floats) -> tuple[float, float, float]:
+        """An actor's rear edge, centre line and forward edge, where the side of the screen that they head for is 1."""
+        camera = self.path.at(time)
+        right = basis(camera.angles[0])[1]
+        ahead = 1.0 if float(heading @ right) >= 0 else -1.0
+        origin = self.setup.stage.poses(actor, [time]).positions[0]
+        points = origin + np.outer([-1.0, 0.0, 1.0], right) * ahead * BODY_HALF_WIDTH
+        screen = project(points, camera.positions[0], camera.angles[0], camera.fovs[0], self.setup.aspect)
+        rear, centre, forward = (screen[:, 0] * ahead).tolist()
+        return rear, centre, forward

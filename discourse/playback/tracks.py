@@ -1,0 +1,149 @@
+"""The track of a plan: a camera for each pane of each frame, with shots numbered and dissolves weighed."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import count, pairwise
+
+import numpy as np
+
+from fragreel.core.geometry import Floats, turn
+from fragreel.core.stage import Actor, Stage
+from fragreel.core.tracks import Camera, Track
+from fragreel.discourse.lenses import uncropped
+from fragreel.discourse.modifiers import Keyframes
+from fragreel.discourse.plans import CameraAction, CameraEvent
+from fragreel.discourse.playback.rig import eyes_of, has_transition, path_of
+from fragreel.discourse.playback.timeline import Clip, timeline
+from fragreel.discourse.walls import inside_body
+
+SAME_POSE = 0.05  # units or degrees
+ARRIVING = 0.1  # seconds; a pawn is drawn from just after the frame before its spawn
+ROUNDED = 6e-5  # seconds by which a shot that starts at a teleport may be written as starting before it
+TIME_DIGITS, SPACE_DIGITS = 6, 3
+
+
+@dataclass(frozen=True)
+class _Frames:
+    """The video frames of one clip, from `first`, with the demo time, opacity and whether each is in a freeze."""
+
+    first: int
+    times: Floats
+    opacities: Floats
+    frozen: Sequence[bool]
+
+
+def track_of_plan(plan: CameraEvent, stage: Stage, fps: int, aspect: float | None = None) -> Track:
+    """Play a plan. At an `aspect` other than its own, pictures take in more, and nothing that was framed is lost."""
+    clips = timeline(plan, stage)
+    cameras: list[Camera] = []
+    numbers, running = count(), None
+    for clip, following in pairwise([*clips, None]):
+        assert clip is not None
+        frames = _frames(clip, following, fps, at_least=int(following is None and not cameras))
+        running = running if _carries_on(clip, stage) else None
+        if not len(frames.times):
+            continue
+        for pane in (clip.action, *clip.action.beside):
+            main = pane is clip.action
+            pictures = _pictures(pane, clip, frames, stage, plan.aspect, aspect or plan.aspect)
+            number = running if main else None
+            for picture, cut in zip(pictures, _teleports(pane, stage, [one.time for one in pictures]), strict=True):
+                number = next(numbers) if number is None or cut else number
+                cameras.append(replace(picture, shot=number))
+            running = number if main else running
+    cameras.sort(key=lambda camera: camera.frame)
+    return Track(fps, tuple(cameras), plan.demo, plan.pattern, plan.title, plan.events, plan.crosshair)
+
+
+def _frames(clip: Clip, following: Clip | None, fps: int, at_least: int) -> _Frames:
+    def frame_at(seconds: float) -> int:
+        return math.ceil(seconds * fps - 1e-6)
+
+    def fading_in(incoming: Clip) -> Floats:
+        overlap = frame_at(incoming.start + incoming.dissolve) - frame_at(incoming.start)
+        return np.round(np.minimum((numbers - frame_at(incoming.start) + 1) / (overlap + 1), 1.0).clip(0.0), 6)
+
+    numbers = np.arange(frame_at(clip.start), max(frame_at(clip.end), at_least))
+    opacities = fading_in(clip) - (fading_in(following) if following else 0.0)
+    screen_times = numbers / fps - clip.start
+    frozen = clip.clock.frozen(screen_times)
+    times = np.round(clip.clock.demo_times(screen_times), TIME_DIGITS)
+    return _Frames(frame_at(clip.start), times, np.round(opacities, 6), frozen.tolist())
+
+
+def _carries_on(clip: Clip, stage: Stage) -> bool:
+    """Whether there is no cut into this clip: it glides in, or starts just where the camera already is."""
+    action, before = clip.action, clip.before
+    if before is None or before.viewport != action.viewport or eyes_of(before) != eyes_of(action):
+        return False
+    if has_transition(action, before):
+        return True
+    old, new = (path_of(one, None, stage, np.array([action.start])) for one in (before, action))
+    gaps = (old.positions - new.positions, turn(old.angles, new.angles), old.fovs - new.fovs)
+    return all(np.abs(gap).max() < SAME_POSE for gap in gaps)
+
+
+def _teleports(action: CameraAction, stage: Stage, times: Sequence[float]) -> list[bool]:
+    """For each picture, whether the actor that carries the camera has jumped since the last one."""
+    if not action.targets or any(isinstance(modifier, Keyframes) for modifier in action.modifiers):
+        return [False] * len(times)
+    jumps_so_far = np.searchsorted(stage.jumps(action.targets[0]), np.add(times, ROUNDED), side="right")
+    return [False, *(np.diff(jumps_so_far) > 0).tolist()]
+
+
+def _pictures(
+    pane: CameraAction, clip: Clip, frames: _Frames, stage: Stage, composed_for: float, shown_at: float
+) -> list[Camera]:
+    main = pane is clip.action
+    times = frames.times
+    if not main:
+        times = np.asarray(np.minimum(times - clip.action.start + pane.start, pane.end)).round(TIME_DIGITS)
+    path = path_of(pane, clip.before if main else None, stage, times)
+    fovs = uncropped(path.fovs, composed_for, shown_at)
+    rows = np.round(np.column_stack([path.positions, turn(0.0, path.angles), fovs]), SPACE_DIGITS) + 0.0
+    subjects = _pawns(stage, pane.subjects or (() if eyes_of(pane) else pane.targets))
+    eyes, introduced = (next(iter(_pawns(stage, [name])), None) for name in (eyes_of(pane), pane.introduces))
+    hidden = _hidden(pane, stage, times, path.positions)
+    return [
+        Camera(
+            frame=frames.first + index,
+            time=time,
+            shot=0,
+            position=(x, y, z),
+            angles=(pitch, yaw, roll),
+            fov=fov,
+            aspect=shown_at * pane.viewport[2] / pane.viewport[3],
+            subjects=tuple(dict.fromkeys(_slots(subjects, time))),
+            first_person=eyes.slot if eyes else None,
+            viewport=pane.viewport,
+            opacity=float(frames.opacities[index]),
+            hidden=hidden[index],
+            introduces=introduced.slot if introduced and (frames.frozen[index] or not any(frames.frozen)) else None,
+        )
+        for index, (time, (x, y, z, pitch, yaw, roll, fov)) in enumerate(
+            zip(times.tolist(), rows.tolist(), strict=True)
+        )
+    ]
+
+
+def _pawns(stage: Stage, names: Sequence[str | None]) -> list[Actor]:
+    return [actor for name in names if name and (actor := stage.actor(name)) and actor.slot is not None]
+
+
+def _slots(pawns: Sequence[Actor], time: float) -> Iterator[int]:
+    """The slots of those pawns that exist: before and after, a slot is somebody else's."""
+    return (pawn.slot for pawn in pawns if pawn.slot is not None and pawn.spawn - ARRIVING < time <= pawn.end)
+
+
+def _hidden(action: CameraAction, stage: Stage, times: Floats, positions: Floats) -> list[tuple[int, ...]]:
+    """For each picture, the bystanders that the plan hides, and any that has walked into the camera."""
+    asked = _pawns(stage, action.hidden)
+    hidden = [set(_slots(asked, time)) for time in times.tolist()]
+    if eyes_of(action) is None:
+        for actor in stage.actors(float(times.min()), float(times.max())):
+            if actor.slot is not None and actor.kind == "pawn" and actor.name not in action.subjects + action.targets:
+                poses = stage.poses(actor.name, times)
+                for index in np.flatnonzero(inside_body(positions, poses.positions) & poses.present):
+                    hidden[index].add(actor.slot)
+    return [tuple(sorted(slots)) for slots in hidden]

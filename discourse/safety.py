@@ -1,0 +1,99 @@
+"""Films from a recording of one player's view, in which the others vanish whenever that player cannot see them."""
+
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import groupby, pairwise
+
+import numpy as np
+
+from fragreel.core.geometry import Bools
+from fragreel.core.stage import Actor
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import pawns_of
+from fragreel.discourse.eyes import through_eyes
+from fragreel.discourse.measures import points_in_sight
+from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.sight import views_of
+from fragreel.discourse.smoothing import key_times, lowest_near, runs
+
+MARGIN = 0.5  # seconds on each side of a pop that are kept off screen too
+SHORTEST_REMAINDER = 1.0
+SPAWN_SLACK = 0.06  # a pawn that appears this near to its spawn did so in the game as well
+FRAME_SLACK = -0.15  # a body whose middle is just outside the frame still shows
+FINE_STEP = 0.025
+
+
+def made_safe(shots: Iterable[Shot], brief: Brief) -> list[Shot]:
+    """The same film with nobody popping in or out: a bystander is hidden, or else the recorder's eyes stand in."""
+    return [part for shot in shots for part in _safe_parts(shot, brief)]
+
+
+def pops(brief: Brief, path: CameraPath, subjects: Sequence[str]) -> tuple[Bools, tuple[str, ...]]:
+    """The keys at which a story's player pops on screen or the main subject is missing; and bystanders who pop."""
+    stage, story = brief.stage, {*pawns_of(brief.narrative.events), *subjects}
+    spoilt, bystanders = np.zeros(len(path.times), dtype=bool), []
+    for actor in stage.actors(float(path.times[0]), float(path.times[-1])):
+        if actor.kind == "pawn":
+            present = stage.poses(actor.name, path.times).present
+            popping = _popping(brief, path, actor, present)
+            if actor.name in story:
+                spoilt |= popping
+            elif popping.any():
+                bystanders.append(actor.name)
+            if actor.name in subjects[:1]:
+                spoilt |= ~present & (path.times >= actor.spawn) & (path.times < (actor.death or actor.end))
+    return spoilt, tuple(bystanders)
+
+
+def recorders_view(brief: Brief, start: float, end: float) -> Iterator[Shot]:
+    """The recorder's eyes, with a cut at each of their respawns."""
+    times = key_times(start, end, FINE_STEP).tolist()
+    views = [(pawn, next(group)) for pawn, group in groupby(times, key=brief.stage.recorder) if pawn]
+    cuts = [start, *(_change_of_eyes(brief, time - FINE_STEP * 1.5, time) for _, time in views[1:]), end]
+    for (pawn, _), (first, last) in zip(views, pairwise(cuts), strict=False):
+        if min(last, end) > max(first, start):
+            yield through_eyes(brief, pawn, max(first, start), min(last, end), "recorder")
+
+
+def _change_of_eyes(brief: Brief, early: float, late: float) -> float:
+    """The first instant, to a ten-thousandth of a second, with the recorder that `late` has."""
+    times = np.arange(round(early * 1e4), round(late * 1e4) + 2) / 1e4
+    pawn = brief.stage.recorder(late)
+    return float(times[bisect_left(times[:-1].tolist(), True, key=lambda time: brief.stage.recorder(time) == pawn)])
+
+
+def _popping(brief: Brief, path: CameraPath, actor: Actor, present: Bools) -> Bools:
+    changed = present[1:] != present[:-1]
+    changed &= (path.times[:-1] > actor.spawn + SPAWN_SLACK) & (path.times[1:] < actor.end - SPAWN_SLACK)
+    if actor.death is not None:
+        changed &= np.abs(path.times[1:] - actor.death) > 2 * SPAWN_SLACK
+    beside = np.append(changed, False) | np.append(False, changed)
+    if beside.any():
+        there = path.at(path.times[beside])
+        origins = brief.stage.poses(actor.name, there.times).positions
+        beside[beside] = points_in_sight(brief.stage, views_of(there, brief.aspect), origins, FRAME_SLACK).any(axis=-1)
+    return np.asarray(beside & present)
+
+
+def _safe_parts(shot: Shot, brief: Brief) -> list[Shot]:
+    recorder = brief.stage.recorder(shot.start)
+    if recorder is None or shot.first_person == recorder:
+        return [shot]
+    path = shot.path.at(key_times(shot.start, shot.end, FINE_STEP))
+    spoilt, bystanders = pops(brief, path, [shot.first_person, *shot.subjects] if shot.first_person else shot.subjects)
+    shot = replace(shot, hidden=tuple(dict.fromkeys((*shot.hidden, *bystanders))))
+    if not spoilt.any():
+        return [shot]
+    times, usable = path.times, lowest_near(np.where(spoilt, 0.0, 1.0), path.times, MARGIN) > 0
+    spans = [(float(times[first]), float(times[after - 1])) for first, after in runs(usable)]
+    parts: list[Shot] = []
+    reached = shot.start
+    for start, end in [span for span in spans if span[1] - span[0] >= SHORTEST_REMAINDER] + [(shot.end, shot.end)]:
+        if start > reached:
+            parts += [replace(view, speeds=shot.speeds) for view in recorders_view(brief, reached, start)]
+        if end > start:
+            frozen = shot.freeze is not None and start <= shot.freeze[0] <= end
+            parts.append(replace(shot, start=start, end=end, freeze=shot.freeze if frozen else None))
+        reached = end
+    return [replace(part, dissolve=0.0 if index else shot.dissolve) for index, part in enumerate(parts)]

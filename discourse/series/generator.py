@@ -1,0 +1,115 @@
+"""From a narrative to a camera event, by way of camera action series (Dominguez 2010, Figure 3.7)."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from pydantic import Field
+
+from fragreel.core.errors import InputError
+from fragreel.core.events import Event
+from fragreel.core.narratives import Narrative
+from fragreel.core.schema import Schema
+from fragreel.core.stage import Stage
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import stand_in
+from fragreel.discourse.keying import plan_of_actions
+from fragreel.discourse.library import Library, place_in
+from fragreel.discourse.plans import CameraAction, CameraEvent
+from fragreel.discourse.scenes import lives
+from fragreel.discourse.series.bullet_time import SlowMotion, with_bullet_time
+from fragreel.discourse.series.choosing import series_for
+from fragreel.discourse.series.conflicts import without_conflicts
+from fragreel.discourse.series.cues import Choice, Cue
+from fragreel.discourse.series.staging import staged_actions, unstaged_action
+from fragreel.discourse.styles import Settings, Style
+
+SPAWN = "spawn"
+
+
+class SeriesSettings(Settings):
+    """`filler` is the camera action for the gaps between series, where a stretch of time is to be filmed unbroken."""
+
+    slow_motion: SlowMotion = SlowMotion()
+    short_shot: float = Field(default=3.0, ge=0)
+    short_slow_motion: SlowMotion = SlowMotion(edge=0.5, slowest=0.125)
+    filler: str = "CamAction-FollowPlayerBackLong"
+
+
+@dataclass(frozen=True)
+class Logged:
+    """A brief with no stage: a story that is known only from a log of events."""
+
+    narrative: Narrative
+    events: Sequence[Event]
+    style: Style
+    aspect: float
+    window: tuple[float, float] | None
+    schema: Schema
+    library: Library
+    stage: None = None
+
+
+def camera_event(brief: Brief | Logged) -> CameraEvent:
+    """Plan how to film one narrative. The recording actions are added last, since a cue may load as several actions."""
+    settings = brief.style.settings_as(SeriesSettings)
+    cues = _series_of(brief)
+    cues = without_conflicts(cues, _spawn_times(cues, brief), _span(brief))
+    cues = with_bullet_time(cues, settings.slow_motion, settings.short_slow_motion, settings.short_shot)
+    if brief.window:
+        cues = list(_unbroken(cues, brief, settings.filler))
+    return plan_of_actions(_with_modifiers(cues, brief), brief.narrative, brief.style, brief.aspect)
+
+
+def _series_of(brief: Brief | Logged) -> list[Cue]:
+    story = brief.narrative
+    with_players = [event for event in story.events if event.roles] or brief.events
+    cues = []
+    for event in story.events:
+        anyone = stand_in(event.timestamp, with_players, brief.stage)
+        cues += series_for(event, story, brief.schema, brief.library, brief.stage, anyone)[1]
+    return cues
+
+
+def _spawn_times(cues: Sequence[Cue], brief: Brief | Logged) -> dict[str, float]:
+    if brief.stage is None:
+        spawns = (event for event in reversed(brief.events) if event.type == SPAWN)
+        return {str(event.get("playerPawn")): event.timestamp for event in spawns}
+    return {name: actor.spawn for cue in cues for name in cue.actors.values() if (actor := brief.stage.actor(name))}
+
+
+def _span(brief: Brief | Logged) -> tuple[float, float]:
+    first, last = (0.0, math.inf) if brief.stage is None else brief.stage.span
+    return (max(first, brief.window[0]), min(last, brief.window[1])) if brief.window else (first, last)
+
+
+def _unbroken(cues: Sequence[Cue], brief: Brief | Logged, filler: str) -> Iterator[Cue]:
+    """The cues, with every gap of the window filled by staying on the target of the cue that follows it."""
+    choices = (Choice("file-name", filler, place_in(brief.style.path, "filler")),)
+    (reached, end), target = _span(brief), None
+    for cue in [*cues, None]:
+        until, target = (cue.start, cue.target) if cue else (end, target)
+        if until > reached:
+            target = target or stand_in(reached, brief.narrative.events, brief.stage)
+            for start, finish, pawn in _stays(target, reached, until, brief.stage):
+                yield Cue(start, finish, {"target": pawn}, choices=choices)
+        if cue:
+            reached = cue.end
+            yield cue
+
+
+def _stays(target: str | None, start: float, end: float, stage: Stage | None) -> list[tuple[float, float, str]]:
+    if target is None:
+        raise InputError(f"there is nobody to film at {start:g} s.")
+    if stage is None or (actor := stage.actor(target)) is None:
+        return [(start, end, target)]
+    return [(scene.start, scene.end, scene.lead) for scene in lives(actor, start, end, stage)]
+
+
+def _with_modifiers(cues: Sequence[Cue], brief: Brief | Logged) -> list[CameraAction]:
+    if isinstance(brief, Logged):
+        return [unstaged_action(cue, brief.library, brief.aspect) for cue in cues]
+    actions: list[CameraAction] = []
+    for cue in cues:
+        actions += staged_actions(cue, actions[-1] if actions else None, brief)
+    return actions

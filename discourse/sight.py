@@ -1,0 +1,55 @@
+"""What a camera path shows of the actors."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from fragreel.core.geometry import Bools, Floats
+from fragreel.core.stage import Stage
+from fragreel.discourse.briefs import Brief
+from fragreel.discourse.casting import pawns_of
+from fragreel.discourse.measures import SEEN_SIZE, Views, sizes_seen
+from fragreel.discourse.shots import CameraPath
+from fragreel.discourse.walls import inside_body
+
+BODY_RADIUS = 22.0
+BLOCKING_SHARE = 0.3  # of a shot
+CO_STAR_SHARE = 0.2
+
+
+def views_of(path: CameraPath, aspect: float) -> Views:
+    return Views(path.times, path.positions, path.angles, path.fovs, aspect)
+
+
+def seen(stage: Stage, path: CameraPath, aspect: float, actor: str) -> Bools:
+    """At each key, whether the actor is in the picture, clear of walls and large enough to make out."""
+    poses = stage.poses(actor, path.times)
+    large = sizes_seen(stage, views_of(path, aspect), poses.positions) >= SEEN_SIZE
+    return np.asarray(large & poses.present & ~inside_body(path.positions, poses.positions))
+
+
+def lines_clear(stage: Stage, starts: Floats, ends: Floats, times: Floats | float, radius: float = 0.0) -> Bools:
+    return np.asarray(stage.trace(starts, ends, times, radius) >= 1)
+
+
+def subjects_of(brief: Brief, path: CameraPath, lead: str) -> tuple[str, ...]:
+    """The lead, and then the story's other pawns that are in a fair part of the shot."""
+    there = {actor.name for actor in brief.stage.actors(float(path.times[0]), float(path.times[-1]))}
+    others = [name for name in pawns_of(brief.narrative.events) if name != lead and name in there]
+    return (lead, *(name for name in others if seen(brief.stage, path, brief.aspect, name).mean() >= CO_STAR_SHARE))
+
+
+def blockers(stage: Stage, path: CameraPath, subjects: Sequence[str], spared: Collection[str]) -> tuple[str, ...]:
+    """The bystanders who stand between the lens and the main subject for much of a shot."""
+    sight = stage.poses(subjects[0], path.times).positions - path.positions
+    lengths = np.maximum(np.sum(sight * sight, axis=-1), 1.0)
+    found = []
+    for actor in stage.actors(float(path.times[0]), float(path.times[-1])):
+        if actor.kind == "pawn" and actor.name not in subjects and actor.name not in spared:
+            poses = stage.poses(actor.name, path.times)
+            offsets = poses.positions - path.positions
+            along = np.sum(offsets * sight, axis=-1) / lengths
+            near = np.linalg.norm(offsets - sight * along[:, None], axis=-1) < BODY_RADIUS
+            if (near & (along > 0) & (along < 0.8) & poses.present).mean() >= BLOCKING_SHARE:
+                found.append(actor.name)
+    return tuple(found)

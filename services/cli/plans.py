@@ -1,0 +1,51 @@
+"""`fragreel plan`, and the camera options that the filming commands share with it."""
+
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fragreel.services.cli.options import DEFAULT_SIZE, Games, Patterns, Size, parse_size
+from fragreel.services.cli.terminal import tell
+
+StyleName = Annotated[
+    str | None,
+    typer.Option(
+        "--style", metavar="NAME", help="cinematic (the default), thesis, follow, idioms, chase, pov, or your own."
+    ),
+]
+Series = Annotated[
+    Path | None,
+    typer.Option("--series", metavar="DIR", help="Your own camera files. Whatever they lack comes from the built-in."),
+]
+Fov = Annotated[float | None, typer.Option("--fov", metavar="DEGREES", help="The field of view of first-person shots.")]
+
+
+def plan(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A demo, or an XML log of events.")],
+    games: Games = None,
+    patterns: Patterns = None,
+    series: Series = None,
+    style: StyleName = None,
+    size: Size = DEFAULT_SIZE,
+    fov: Fov = None,
+    top: Annotated[int | None, typer.Option("--top", metavar="N", min=1, help="How many stories to plan.")] = None,
+    player: Annotated[str | None, typer.Option("--player", metavar="NAME", help="Only this player's stories.")] = None,
+) -> None:
+    """Print how the best stories would be filmed, as XML that you can edit and give to `render`."""
+    from fragreel.discourse import plans_xml
+    from fragreel.services.planning import PlanOptions, plan_stories
+    from fragreel.services.sources import open_source
+    from fragreel.services.stories import DEFAULT_TOP, StoryOptions, find_stories
+
+    width, height = parse_size(size)
+    options = PlanOptions(style, series, width / height, fov)
+    options.chosen_style()
+    opened = open_source(source, games)
+    stories = find_stories(opened, StoryOptions(tuple(patterns or ()), top=top or DEFAULT_TOP, player=player))
+    if not stories:
+        tell(f"{source.name} holds no story that these patterns know.")
+    # In ASCII, a plan means the same whichever encoding a shell saves it in.
+    text = plans_xml(plan_stories(opened, stories, options))
+    sys.stdout.write(text.encode("ascii", "xmlcharrefreplace").decode("ascii"))
