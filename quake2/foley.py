@@ -21,7 +21,8 @@ AH, UH = (720, 1150, 2500), (480, 950, 2350)
 def _rail(s: Synth) -> Floats:
     crack = s.noise(1200, 9000) * s.hit(0.025) + s.tone(s.glide(190, 48, 0.05)) * s.hit(0.16)
     beam = s.tone(s.glide(2600, 170, 0.11), 6) + s.tone(s.glide(2750, 174, 0.12), 6)
-    return 1.3 * crack + 0.3 * beam * s.hit(0.28) + 0.5 * s.noise(500, 4500) * s.hit(0.3, attack=0.02)
+    wake = 0.5 * s.noise(500, 4500) * s.hit(0.3, attack=0.02) + 0.8 * s.noise(60, 500) * s.hit(0.4)
+    return 1.3 * crack + 0.3 * beam * s.hit(0.28) + wake
 
 
 def _explosion(s: Synth) -> Floats:
@@ -87,7 +88,8 @@ def _splash(s: Synth) -> Floats:
 
 def _chime(s: Synth, *notes: float) -> Floats:
     decay = s.times[-1] / 5
-    return 0.5 * np.sum([s.tone(note, 3) * s.hit(decay, 0.45 * decay * n, 0.004) for n, note in enumerate(notes)], 0)
+    rings = [s.tone(note, 3) * s.hit(decay, 0.45 * decay * n, 0.004) for n, note in enumerate(notes)]
+    return np.asarray(0.5 * np.sum(rings, axis=0))
 
 
 def _surge(s: Synth) -> Floats:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from fragreel.core.geometry import Floats
 
@@ -21,7 +20,7 @@ class Synth:
         self.random = np.random.default_rng(seed)
         self._frequencies = np.maximum(np.fft.rfftfreq(len(self.times), 1 / RATE), 1e-3)
 
-    def _filtered(self, signal: Floats, response: ArrayLike) -> Floats:
+    def _filtered(self, signal: Floats, response: Floats) -> Floats:
         shaped = np.fft.irfft(np.fft.rfft(signal) * response, len(signal))
         return np.asarray(shaped / (3 * shaped.std()))
 

@@ -1,0 +1,182 @@
+"""Puts each caption in its place at its time, in a wide frame or a tall one."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fragreel.core.tracks import Camera, Track
+from fragreel.quake2.constants import Stat
+from fragreel.quake2.frames import TICK
+from fragreel.quake2.text import readable
+from fragreel.renderer.captions import feed, plates
+from fragreel.renderer.captions.match import NEWS, Scoreboard, survivors
+from fragreel.renderer.captions.tags import Tag, name_tags
+from fragreel.renderer.captions.typesetting import SLANT, Sprite
+from fragreel.renderer.clock import lead_camera
+from fragreel.renderer.compositing import pane_of
+from fragreel.renderer.pixels import Image, Size
+from fragreel.renderer.studio import Studio
+
+# Lengths are in 720ths of the frame's shorter side.
+UNITS = 720
+TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 56, 28, 40, 30, 29, 34, 48, 84
+MARGIN, GAP, POINTER, CROSSHAIR = 32, 4, 12, 11
+
+TITLE_SECONDS, WIPE, FADE = 3.2, 0.3, 0.25
+LEAD = TICK / 2
+"""Seconds by which captions run ahead, since a frame's effects begin a tick before its time."""
+
+_MODES = {"ctf": "Capture the Flag", "duel": "Duel", "ffa": "Free-for-all", "team": "Team deathmatch"}
+
+
+class _Layout(NamedTuple):
+    """Where things go, as shares of the frame's height, and how much of its width the title may take."""
+
+    score_top: float
+    feed_top: float
+    title_bottom: float
+    player_bottom: float
+    title_width: float
+    title_lines: int
+
+
+_WIDE = _Layout(0.035, 0.115, 0.86, 0.96, 0.8, 2)
+_TALL = _Layout(0.09, 0.135, 0.76, 0.82, 0.91, 3)
+"""Phone apps cover the top and the bottom of a tall video with their own controls."""
+
+
+def _layout_of(size: Size) -> _Layout:
+    return _TALL if size[1] > size[0] else _WIDE
+
+
+def _pixels(units: float, size: Size) -> int:
+    return max(round(units * min(size) / UNITS), 1)
+
+
+def _share(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
+
+
+def _lay_stack(
+    picture: Image, lines: Sequence[Sprite], left: int, bottom: float, gap: int, age: float, fade: float
+) -> None:
+    """Plates one above another, along one slant, each wiped on a little after the one above."""
+    top = bottom
+    for index, line in reversed(list(enumerate(lines))):
+        top -= line.height + gap
+        reveal = 1 - (1 - _share(age / WIPE - index / 3)) ** 3
+        line.lay(picture, left + SLANT * (bottom - top - line.height), top, fade, reveal)
+
+
+def lay_headline(picture: Image, title: str) -> None:
+    """Write a title large enough for a thumbnail."""
+    size = (picture.shape[1], picture.shape[0])
+    layout, margin = _layout_of(size), _pixels(MARGIN, size)
+    lines = plates.title(title, _pixels(HEADLINE, size), size[0] - 3 * margin, layout.title_lines + 1)
+    _lay_stack(picture, lines, margin, layout.player_bottom * size[1], _pixels(GAP, size), TITLE_SECONDS, 1.0)
+
+
+class Captions:
+    """The captions of one track at one size. Frames can be captioned in any order."""
+
+    def __init__(self, track: Track, studio: Studio, size: Size) -> None:
+        self._track, self._studio, self._size, self._layout = track, studio, size, _layout_of(size)
+        self._frames = list(track.frames())
+        self._times = [lead_camera(cameras).time + LEAD for cameras in self._frames]
+        self._story = {event.id for event in track.events}
+        self._tags = name_tags(track, studio.stage)
+        news = [event for event in studio.events if event.type in NEWS]
+        self._rows = feed.feed_rows(news, self._story, self._times, track.fps)
+        self._repeats = feed.repeats(self._times, track.fps)
+        self._survivors = [pawn for name in survivors(track.events) if (pawn := studio.stage.actor(name))]
+        finale = track.events[-1] if track.events else None
+        hero = str(finale.get("killerSide") or finale.get("playerSide")) if finale else None
+        time = finale.timestamp if finale else self._times[len(self._times) // 2]
+        self._scoreboard = Scoreboard(studio.events, studio.replay, time, hero)
+        self._title = self._title_plates()
+
+    def lay(self, picture: Image, frame: int) -> None:
+        self._lay_tags(picture, self._tags.get(frame, ()))
+        health_of = self._lay_health(picture, self._times[frame])
+        for camera in self._frames[frame]:
+            if camera.first_person is not None:
+                self._lay_eyes(picture, camera, named=camera.first_person != health_of)
+        self._lay_score(picture, self._times[frame])
+        self._lay_feed(picture, self._rows[frame])
+        if self._repeats[frame]:
+            plates.badge("Replay", self._px(ROW)).lay(picture, self._px(MARGIN), self._layout.feed_top * self._size[1])
+        self._lay_title(picture, frame / self._track.fps)
+
+    def _px(self, units: float) -> int:
+        return _pixels(units, self._size)
+
+    def _title_plates(self) -> list[Sprite]:
+        room = self._layout.title_width * self._size[0]
+        lines = plates.title(self._track.title, self._px(TITLE), room, self._layout.title_lines)
+        modes = [_MODES.get(word, word) for word in self._scoreboard.mode.split()]
+        kicker = "  \u00b7  ".join((*modes, readable(self._studio.level.map_name)))
+        return [plates.badge(kicker, self._px(KICKER)), *lines] if lines else []
+
+    def _lay_title(self, picture: Image, age: float) -> None:
+        fade = _share((min(TITLE_SECONDS, 0.6 * self._track.duration) - age) / FADE)
+        bottom = self._layout.title_bottom * self._size[1]
+        _lay_stack(picture, self._title, self._px(MARGIN), bottom, self._px(GAP), age, fade)
+
+    def _player_plate(self, slot: int, time: float, units: int, health: int | None = None) -> tuple[Sprite, str | None]:
+        replay = self._studio.replay
+        skin, pawn = replay.frame_at(time).strings.skin(slot), replay.roster.pawn_at(slot, time)
+        name = (readable(skin.name) if skin else "") or (pawn.player_name if pawn else "")
+        team = pawn.team if pawn else None
+        return plates.player(name, team, self._px(units), health), team
+
+    def _lay_tags(self, picture: Image, tags: Sequence[Tag]) -> None:
+        taken: list[tuple[float, float, float]] = []
+        for tag in tags:
+            pane = pane_of(tag.camera, self._size)
+            name, team = self._player_plate(tag.slot, tag.camera.time + 2 * LEAD, TAG)
+            pointer = plates.pointer(team, self._px(POINTER))
+            x, y = tag.anchor[0] * pane.width, tag.anchor[1] * pane.height - pointer.height
+            left, top = min(max(x - name.width / 2, 0), pane.width - name.width), max(y - name.height - 1, 0)
+            for other_left, other_right, other_top in taken:
+                if left < other_right and other_left < left + name.width and abs(top - other_top) < name.height:
+                    top = other_top - name.height - 1
+            taken.append((left, left + name.width, top))
+            name.lay(pane.of(picture), left, top, tag.opacity)
+            pointer.lay(pane.of(picture), x - pointer.width / 2, max(y, top + name.height + 1), tag.opacity)
+
+    def _lay_eyes(self, picture: Image, camera: Camera, named: bool) -> None:
+        """Say whose eyes these are, and where they aim."""
+        assert camera.first_person is not None
+        pane = pane_of(camera, self._size)
+        if self._track.crosshair:
+            mark = plates.crosshair(self._px(CROSSHAIR))
+            mark.lay(pane.of(picture), (pane.width - mark.width) / 2, (pane.height - mark.height) / 2, camera.opacity)
+        if named:
+            name, _ = self._player_plate(camera.first_person, camera.time + 2 * LEAD, PLAYER)
+            top = self._layout.player_bottom * pane.height - name.height
+            name.lay(pane.of(picture), (pane.width - name.width) / 2, top, camera.opacity)
+
+    def _lay_health(self, picture: Image, time: float) -> int | None:
+        """Returns the slot whose health is shown, if any."""
+        players = self._studio.replay.frame_at(time).players
+        for pawn in self._survivors:
+            if pawn.slot is not None and pawn.slot in players and pawn.spawn <= time < (pawn.death or pawn.end):
+                health = max(players[pawn.slot].stats[Stat.HEALTH], 0)
+                gauge, _ = self._player_plate(pawn.slot, time, HEALTH, health)
+                top = self._layout.player_bottom * self._size[1] - gauge.height
+                gauge.lay(picture, self._size[0] - self._px(MARGIN) - gauge.width, top)
+                return pawn.slot
+        return None
+
+    def _lay_score(self, picture: Image, time: float) -> None:
+        if sides := self._scoreboard.sides(time):
+            bug = plates.score(*sides, self._scoreboard.clock(time), self._px(SCORE))
+            bug.lay(picture, (self._size[0] - bug.width) / 2, self._layout.score_top * self._size[1])
+
+    def _lay_feed(self, picture: Image, rows: Sequence[feed.Row]) -> None:
+        top = self._layout.feed_top * self._size[1]
+        for event, age in rows:
+            row = plates.news(event, event.id in self._story, self._px(ROW))
+            arrival, staying = _share(age / feed.FADE), _share((feed.SHOWN - age) / feed.FADE)
+            left = self._size[0] - self._px(MARGIN) * (1 - (1 - arrival) ** 2) - row.width
+            row.lay(picture, left, top, min(2 * arrival, staying))
+            top += (row.height + self._px(GAP)) * staying

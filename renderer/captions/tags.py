@@ -1,0 +1,64 @@
+"""Decides when a player has their name over their head."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import groupby
+from typing import NamedTuple
+
+from fragreel.core.stage import Stage
+from fragreel.core.tracks import Camera, Track
+from fragreel.renderer.sighting import Sighting, sightings
+
+SHOWN = 2.2
+"""Seconds on screen for which an introduction names a player."""
+
+FORGOTTEN = 5.0
+"""Seconds out of sight after which a player is introduced again."""
+
+GLIMPSE, FADE = 0.3, 0.12
+"""Seconds. A player who is seen for less than a glimpse gets no tag, which would only flicker."""
+
+SMALLEST = 0.02
+"""The least share of a pane's height that a body must fill."""
+
+
+class Tag(NamedTuple):
+    """`anchor` is the spot over the player's head, as shares of the camera's pane."""
+
+    slot: int
+    camera: Camera
+    anchor: tuple[float, float]
+    opacity: float
+
+
+def _appearances(sighting: Sighting, track: Track) -> Iterator[list[Tag]]:
+    """Each unbroken stretch of one shot in which the pawn is seen alive."""
+    pawn, shots = sighting.pawn, defaultdict(list)
+    assert pawn.slot is not None
+    for camera, height, (x, y) in zip(track.cameras, sighting.heights, sighting.anchors.tolist(), strict=True):
+        if height >= SMALLEST and (pawn.death is None or camera.time <= pawn.death):
+            shots[camera.shot].append(Tag(pawn.slot, camera, (x, y), camera.opacity))
+    for tags in shots.values():
+        for _, run in groupby(enumerate(tags), key=lambda pair: pair[1].camera.frame - pair[0]):
+            yield [tag for _, tag in run]
+
+
+def name_tags(track: Track, stage: Stage) -> dict[int, list[Tag]]:
+    """The tags of each frame that has any."""
+    runs = [run for sighting in sightings(track, stage) for run in _appearances(sighting, track)]
+    by_frame: dict[int, list[Tag]] = defaultdict(list)
+    owed: dict[int, int] = {}
+    last_seen: dict[int, float] = defaultdict(lambda: -math.inf)
+    glimpse = max(round(GLIMPSE * track.fps), 1)
+    for run in sorted((run for run in runs if len(run) >= glimpse), key=lambda run: run[0].camera.frame):
+        slot, camera = run[0].slot, run[0].camera
+        if camera.introduces == slot or camera.frame - last_seen[slot] > FORGOTTEN * track.fps:
+            owed[slot] = round(SHOWN * track.fps)
+        last_seen[slot] = run[-1].camera.frame
+        shown = run[: owed[slot]] if owed[slot] >= glimpse else []
+        owed[slot] -= len(shown)
+        for index, tag in enumerate(shown):
+            ease = min(min(index + 1, len(shown) - index) / (FADE * track.fps), 1)
+            by_frame[tag.camera.frame].append(tag._replace(opacity=tag.opacity * ease))
+    return dict(by_frame)

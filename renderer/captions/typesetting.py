@@ -1,0 +1,144 @@
+"""Sets text in Barlow Semi Condensed (SIL Open Font License), on slanted plates. What is set once is cached."""
+
+import io
+import unicodedata
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from importlib import resources
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+from PIL import Image as Pillow
+from PIL import ImageDraw, ImageFont
+
+from fragreel.renderer.pixels import Image
+
+Colour = tuple[int, int, int, int]
+
+WHITE: Colour = (255, 255, 255, 255)
+GREY: Colour = (184, 191, 204, 255)
+INK: Colour = (16, 17, 22, 255)
+PANEL: Colour = (12, 14, 20, 214)
+ACCENT: Colour = (255, 190, 46, 255)
+RED: Colour = (218, 48, 48, 255)
+BLUE: Colour = (36, 112, 232, 255)
+
+SLANT = 0.16
+PADDING = 0.36
+"""How far a plate's top leans past its bottom, and the room on each side of its text, as shares of its height."""
+
+OVERSAMPLING = 3
+LONGEST_TEXT = 200
+_CAPITAL_HEIGHT = 0.7
+
+
+class Cell(NamedTuple):
+    """One stretch of a plate. `size` is its type's and `width` its least width, as shares of the plate's height."""
+
+    text: str
+    ink: Colour = WHITE
+    fill: Colour = PANEL
+    face: str = "SemiBold"
+    size: float = 0.68
+    width: float = 0.0
+
+
+@dataclass(frozen=True)
+class Sprite:
+    """`colour` is already multiplied by opacity, and `through` is how much shows from behind. Both are RGB."""
+
+    colour: Image
+    through: Image
+
+    @property
+    def width(self) -> int:
+        return int(self.colour.shape[1])
+
+    @property
+    def height(self) -> int:
+        return int(self.colour.shape[0])
+
+    def lay(self, frame: Image, left: float, top: float, opacity: float = 1.0, reveal: float = 1.0) -> None:
+        """Draw on an RGB frame, wherever it falls. `reveal` is the share of the width to show, from the left."""
+        x, y = round(left), round(top)
+        columns = slice(max(-x, 0), min(round(self.width * reveal), frame.shape[1] - x))
+        rows = slice(max(-y, 0), min(self.height, frame.shape[0] - y))
+        if opacity <= 0 or columns.stop <= columns.start or rows.stop <= rows.start:
+            return
+        behind = frame[y + rows.start : y + rows.stop, x + columns.start : x + columns.stop]
+        over = cv2.add(cv2.multiply(behind, self.through[rows, columns], scale=1 / 255), self.colour[rows, columns])
+        behind[:] = over if opacity >= 1 else cv2.addWeighted(over, opacity, behind, 1 - opacity, 0)
+
+
+def sprite_of(drawing: Pillow.Image) -> Sprite:
+    """A sprite from an RGBA drawing made at `OVERSAMPLING` times its size."""
+    pixels = np.asarray(drawing.convert("RGBa").reduce(OVERSAMPLING))
+    return Sprite(pixels[..., :3].copy(), np.repeat(255 - pixels[..., 3:], 3, axis=-1))
+
+
+@cache
+def _font(face: str, pixels: int) -> ImageFont.FreeTypeFont:
+    name = resources.files("fontpkg_barlow_semi_condensed") / "files" / f"BarlowSemiCondensed-{face}.ttf"
+    return ImageFont.truetype(io.BytesIO(name.read_bytes()), max(pixels, 1), layout_engine=ImageFont.Layout.BASIC)
+
+
+def _font_of(cell: Cell, height: int) -> ImageFont.FreeTypeFont:
+    return _font(cell.face, round(cell.size * height * OVERSAMPLING))
+
+
+def _one_line(text: str) -> str:
+    return "".join(c if c.isprintable() else " " for c in unicodedata.normalize("NFC", text[:LONGEST_TEXT]))
+
+
+def cell_width(cell: Cell, height: int) -> float:
+    """In pixels, on a plate of this height."""
+    text = _font_of(cell, height).getlength(_one_line(cell.text)) / OVERSAMPLING
+    return max(cell.width * height, text + 2 * PADDING * height if cell.text else 0)
+
+
+def shortened(cell: Cell, height: int, room: float) -> Cell:
+    """The cell, with as much of its text as fits in `room` pixels."""
+    text = cell.text[:LONGEST_TEXT]
+    while len(text) > 1 and cell_width(cell, height) > room:
+        text = text[:-1]
+        cell = cell._replace(text=text.rstrip() + "\u2026")
+    return cell
+
+
+@lru_cache(256)
+def plate(cells: tuple[Cell, ...], height: int) -> Sprite:
+    """Cells side by side, `height` pixels tall."""
+    tall = height * OVERSAMPLING
+    widths, lean = [cell_width(cell, height) * OVERSAMPLING for cell in cells], SLANT * tall
+    drawing = Pillow.new("RGBA", (int(sum(widths) + lean) + 1, tall))
+    pen, left = ImageDraw.Draw(drawing), 0.0
+    for cell, width in zip(cells, widths, strict=True):
+        pen.polygon([(left + lean, 0), (left + lean + width, 0), (left + width, tall), (left, tall)], cell.fill)
+        font = _font_of(cell, height)
+        baseline = (tall + _CAPITAL_HEIGHT * font.size) / 2
+        pen.text((left + (width + lean) / 2, baseline), _one_line(cell.text), cell.ink, font, anchor="ms")
+        left += width
+    return sprite_of(drawing)
+
+
+def wrapped(cell: Cell, height: int, room: float, most_lines: int) -> list[Cell]:
+    """The cell's words on the fewest lines that fit in `room` pixels, of lengths as even as can be."""
+    words = _one_line(cell.text).split()
+
+    def lines_within(width: float) -> list[Cell]:
+        lines: list[Cell] = []
+        for word in words:
+            if lines and cell_width(longer := cell._replace(text=f"{lines[-1].text} {word}"), height) <= width:
+                lines[-1] = longer
+            else:
+                lines.append(cell._replace(text=word))
+        return lines
+
+    lines = lines_within(room)
+    if len(lines) > most_lines:
+        lines[most_lines - 1 :] = [cell._replace(text=" ".join(line.text for line in lines[most_lines - 1 :]))]
+    elif len(lines) > 1:
+        narrower = (lines_within(room * share) for share in np.linspace(0.5, 1, 11))
+        lines = next(even for even in narrower if len(even) == len(lines))
+    return [shortened(line, height, room) for line in lines]

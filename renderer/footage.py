@@ -1,0 +1,63 @@
+"""Writes takes for an editor: no fades and no captions, in a codec made for cutting, with the sound as a WAV."""
+
+from dataclasses import dataclass
+from fractions import Fraction
+from pathlib import Path
+from typing import Literal
+
+import ffmpeg
+
+from fragreel.core.files import replacing
+from fragreel.core.tracks import Track
+from fragreel.renderer.ffmpeg import check, feed, file_url
+from fragreel.renderer.films import Finish, Progress, pictures
+from fragreel.renderer.pixels import COLOUR_TAGS, Size
+from fragreel.renderer.sound.mastering import mastered
+from fragreel.renderer.sound.soundtrack import game_sound
+from fragreel.renderer.sound.spool import spooled, write_wav
+from fragreel.renderer.studio import Studio
+
+GAIN = -6.0
+"""dB, the same for every take, so that they cut together. It leaves the limiter little to do."""
+
+
+@dataclass(frozen=True)
+class Footage:
+    """`codec` is ProRes 422 HQ in QuickTime or FFV1 in Matroska. `handles` are seconds; `fps` None is the film's."""
+
+    codec: Literal["prores", "lossless"] = "prores"
+    fps: float | None = None
+    handles: float = 1.0
+
+    @property
+    def suffix(self) -> str:
+        return ".mov" if self.codec == "prores" else ".mkv"
+
+    def rate(self, film_fps: int) -> Fraction:
+        """Frames a second, where 23.976, 29.97 and the like stand for television's exact rates."""
+        fps = self.fps or film_fps
+        television = Fraction(round(fps) * 1000, 1001)
+        return (
+            television
+            if fps != round(fps) and abs(fps - float(television)) < 0.005
+            else Fraction(round(fps * 1000), 1000)
+        )
+
+
+def write_take(take: Track, studio: Studio, path: Path, size: Size, footage: Footage, progress: Progress) -> None:
+    rate = str(footage.rate(take.fps))
+    video = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="rgb24", s="{}x{}".format(*size), framerate=rate)
+    with replacing(path) as draft:
+        if footage.codec == "prores":
+            video = video.filter("scale", out_color_matrix="bt709", out_range="tv")
+            graph = video.output(file_url(draft), vcodec="prores", vprofile=3, pix_fmt="yuv422p10le", **COLOUR_TAGS)
+        else:
+            graph = video.output(file_url(draft), vcodec="ffv1", level=3, g=1, pix_fmt="bgr0")
+        frames = pictures(take, studio, Finish(size, captions=False), progress)
+        feed(graph, (picture.reshape(-1).data for picture in frames))
+        check(draft, take.frame_count)
+
+
+def write_take_sound(take: Track, studio: Studio, wav: Path, footage: Footage) -> None:
+    with replacing(wav) as draft, spooled(game_sound(take, studio, float(footage.rate(take.fps)))) as sound:
+        write_wav(draft, mastered(sound, GAIN))

@@ -1,0 +1,54 @@
+"""`Studio`: one level, ready to be filmed. Its art is loaded once for all the stories in it."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+
+from fragreel.core.events import Event
+from fragreel.core.stage import Stage
+from fragreel.core.tracks import Camera
+from fragreel.quake2.bsp import Bsp
+from fragreel.quake2.frames import Level
+from fragreel.quake2.gamefiles import GameFiles
+from fragreel.quake2.replay import Replay
+from fragreel.renderer.picture import Painter, Quality
+from fragreel.renderer.pixels import Image, Size, without_alpha
+from fragreel.renderer.sound.bank import SoundBank
+
+SHUTTER = 0.5
+"""The share of each frame's time for which the shutter is open, at a quality that has motion blur."""
+
+
+@dataclass(eq=False)
+class Studio:
+    """`events` are the whole recording's. Use it on one thread, and `close` it."""
+
+    replay: Replay
+    level: Level
+    files: GameFiles
+    bsp: Bsp
+    stage: Stage
+    events: Sequence[Event]
+    quality: Quality = Quality.DEFAULT
+
+    def __post_init__(self) -> None:
+        self.sounds = SoundBank(self.files)
+        self._resources = ExitStack()
+
+    @cached_property
+    def painter(self) -> Painter:
+        return self._resources.enter_context(Painter(self.replay, self.level, self.files, self.bsp, self.quality))
+
+    @property
+    def missing(self) -> frozenset[str]:
+        """The art and sounds that have had stand-ins so far."""
+        return frozenset((*self.painter.missing, *self.sounds.missing))
+
+    def draw(self, camera: Camera, size: Size, following: Camera | None = None) -> Image:
+        """One camera's picture in RGB. `following` is the same shot's camera a frame later, for motion blur."""
+        shutter = SHUTTER * (following.time - camera.time) if following else 0.0
+        return without_alpha(self.painter.draw(camera, size, max(shutter, 0.0), following))
+
+    def close(self) -> None:
+        self._resources.close()

@@ -1,0 +1,122 @@
+"""The flags that the filming commands share, and the `FilmOptions` that they stand for."""
+
+import inspect
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from enum import StrEnum
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from fragreel.core.errors import InputError
+from fragreel.services.cli.options import DEFAULT_SIZE, parse_size, parse_time
+
+if TYPE_CHECKING:
+    from fragreel.services.pipeline import FilmOptions
+
+DEFAULT_FPS, MOST_FPS, MOST_JOBS, LONGEST_HANDLES = 30, 240, 64, 30
+
+
+class Quality(StrEnum):
+    DRAFT = "draft"
+    DEFAULT = "default"
+    HIGH = "high"
+
+
+class Encoder(StrEnum):
+    X264 = "x264"
+    HARDWARE = "hardware"
+
+
+class Codec(StrEnum):
+    PRORES = "prores"
+    LOSSLESS = "lossless"
+
+
+def _flag(panel: str) -> Callable[..., Any]:
+    return lambda names, text, **more: typer.Option(*names.split(), help=text, rich_help_panel=panel, **more)
+
+
+_video, _output, _footage, _reel = _flag("Video"), _flag("Output"), _flag("Footage"), _flag("Reel")
+
+
+def within(flag: str, value: float, low: float, high: float) -> float:
+    if not (math.isfinite(value) and low <= value <= high):
+        raise InputError(f"{flag} {value:g}: give a number from {low:g} to {high:g}.")
+    return value
+
+
+@dataclass(frozen=True)
+class FilmFlags:
+    size: Annotated[str | None, _video("--size", "In pixels.", metavar="WxH", show_default=DEFAULT_SIZE)] = None
+    fps: Annotated[int | None, _video("--fps", "Frames a second.", metavar="N", show_default=str(DEFAULT_FPS))] = None
+    quality: Annotated[Quality, _video("--quality", "High adds anti-aliasing and motion blur.")] = Quality.DEFAULT
+    captions: Annotated[bool, _video("--captions/--no-captions", "Title, names, kill feed and score.")] = True
+    music: Annotated[Path | None, _video("--music", "Lay this under the game's sound.", metavar="FILE")] = None
+    encoder: Annotated[Encoder, _video("--encoder", "Hardware falls back to x264.")] = Encoder.X264
+    jobs: Annotated[int, _video("--jobs -j", "Film this many stories at once.", metavar="N")] = 1
+    dry_run: Annotated[bool, _output("--dry-run", "Write plans, tracks and highlights.json, but no video.")] = False
+    storyboard: Annotated[bool, _output("--storyboard", "Draw a contact sheet in place of each video.")] = False
+    footage: Annotated[bool, _footage("--footage", "Also write each shot on its own, for editing.")] = False
+    footage_codec: Annotated[Codec | None, _footage("--footage-codec", "For footage.", show_default="prores")] = None
+    footage_fps: Annotated[float | None, _footage("--footage-fps", "Such as 59.94.", show_default="--fps")] = None
+    handles: Annotated[float | None, _footage("--handles", "Seconds extra at each end.", show_default="1")] = None
+
+    def options(self) -> "FilmOptions":
+        from fragreel.services.pipeline import FilmOptions, Footage
+
+        footage = None
+        if self.footage or any(one is not None for one in (self.footage_codec, self.footage_fps, self.handles)):
+            footage = Footage(
+                (self.footage_codec or Codec.PRORES).value,
+                None if self.footage_fps is None else within("--footage-fps", self.footage_fps, 1, 1000),
+                Footage.handles if self.handles is None else within("--handles", self.handles, 0, LONGEST_HANDLES),
+            )
+        return FilmOptions(
+            size=parse_size(self.size or DEFAULT_SIZE),
+            fps=DEFAULT_FPS if self.fps is None else int(within("--fps", self.fps, 1, MOST_FPS)),
+            quality=self.quality.value,
+            captions=self.captions,
+            music=self.music,
+            encoder=self.encoder.value,
+            jobs=int(within("--jobs", self.jobs, 1, MOST_JOBS)),
+            dry_run=self.dry_run,
+            storyboard=self.storyboard,
+            footage=footage,
+        )
+
+
+@dataclass(frozen=True)
+class ReelFlags:
+    reel: Annotated[bool, _reel("--reel", "Also join the stories into one film with chapters.")] = False
+    reel_limit: Annotated[str | None, _reel("--reel-limit", "Its greatest length: 90 or 1:30.", metavar="TIME")] = None
+
+    @property
+    def wanted(self) -> bool:
+        return self.reel or self.reel_limit is not None
+
+    @property
+    def seconds(self) -> float | None:
+        return None if self.reel_limit is None else parse_time(self.reel_limit)
+
+
+def with_flag_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Show typer each field of a dataclass parameter as a flag of its own, so that commands can share groups."""
+    parameters = inspect.signature(command).parameters.values()
+    groups: dict[str, Any] = {one.name: one.annotation for one in parameters if is_dataclass(one.annotation)}
+    flat = [one for one in parameters if one.name not in groups]
+    flat += [one for group in groups.values() for one in inspect.signature(group).parameters.values()]
+
+    @wraps(command)
+    def run(**values: Any) -> None:
+        made = {
+            name: group(**{one.name: values.pop(one.name) for one in fields(group)}) for name, group in groups.items()
+        }
+        command(**values, **made)
+
+    run.__annotations__ = {one.name: one.annotation for one in flat}
+    run.__signature__ = inspect.Signature([one.replace(kind=one.KEYWORD_ONLY) for one in flat])  # type: ignore[attr-defined]
+    return run

@@ -1,0 +1,189 @@
+"""The commands that make films: `highlights`, `clip`, `render` and `sample`."""
+
+import signal
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fragreel.services.cli.film_flags import FilmFlags, ReelFlags, with_flag_groups, within
+from fragreel.services.cli.options import Games, Patterns, parse_time
+from fragreel.services.cli.plans import Fov, Series, StyleName
+from fragreel.services.cli.progress import Progress, progress_display
+from fragreel.services.cli.stories import Add, Player, Skip
+from fragreel.services.cli.terminal import print_table, printable, tell
+
+if TYPE_CHECKING:
+    from fragreel.services.pipeline import Report
+    from fragreel.services.planning import PlanOptions
+    from fragreel.services.stories import StoryOptions
+
+SAMPLE_TOP = 3
+LONGEST_SIDE_OF_CLIP = 1800
+"""Seconds before or after its moment."""
+
+Demo = Annotated[Path, typer.Argument(metavar="DEMO", help="A .mvd2 or .dm2 file.")]
+Out = Annotated[Path, typer.Option("--out", "-o", metavar="DIR", help="The folder to write to.")]
+OUT = Path("out")
+
+
+@dataclass(frozen=True)
+class StoryFlags:
+    top: Annotated[int | None, typer.Option("--top", metavar="N", min=1, help="Stories to film from each demo.")] = None
+    player: Player = None
+    without: Annotated[list[str] | None, typer.Option("--without", metavar="NAME", help="Leave a player out.")] = None
+    patterns: Patterns = None
+    add: Add = None
+    skip: Skip = None
+
+    def options(self, default_top: int | None = None) -> "StoryOptions":
+        from fragreel.services.stories import DEFAULT_TOP, StoryOptions
+
+        top = self.top or default_top or DEFAULT_TOP
+        return StoryOptions(
+            tuple(self.patterns or ()),
+            tuple(self.add or ()),
+            tuple(self.skip or ()),
+            top,
+            self.player,
+            tuple(self.without or ()),
+        )
+
+
+@dataclass(frozen=True)
+class CameraFlags:
+    style: StyleName = None
+    series: Series = None
+    fov: Fov = None
+
+    def options(self) -> "PlanOptions":
+        from fragreel.services.planning import PlanOptions
+
+        return PlanOptions(self.style, self.series, fov=self.fov)
+
+
+@with_flag_groups
+def highlights(
+    demos: Annotated[list[Path], typer.Argument(metavar="DEMO...", help="Demos, or folders of them.")],
+    games: Games = None,
+    out: Out = OUT,
+    best: Annotated[int | None, typer.Option("--best", metavar="N", min=1, help="Stories to film in all.")] = None,
+    *,
+    stories: StoryFlags,
+    cameras: CameraFlags,
+    film: FilmFlags,
+    reels: ReelFlags,
+) -> None:
+    """Film the best stories of one or many demos."""
+    from fragreel.services import pipeline
+
+    options = replace(film.options(), stories=stories.options(best), plan=cameras.options(), best=best)
+    options = replace(options, reel=reels.wanted, reel_limit=reels.seconds)
+    with _filming() as progress:
+        report = pipeline.highlights(demos, games or (), out, options, progress)
+    _conclude(report)
+
+
+@with_flag_groups
+def clip(
+    demo: Demo,
+    at: Annotated[str, typer.Option("--at", metavar="TIME", help="From the demo's start, such as 3:18 or 198.1.")],
+    games: Games = None,
+    out: Out = OUT,
+    player: Annotated[str | None, typer.Option("--player", metavar="NAME", help="Whom to follow.")] = None,
+    before: Annotated[float, typer.Option("--before", metavar="SECONDS", help="Start this much earlier.")] = 5.0,
+    after: Annotated[float, typer.Option("--after", metavar="SECONDS", help="End this much later.")] = 3.0,
+    *,
+    cameras: CameraFlags,
+    film: FilmFlags,
+) -> None:
+    """Film any one moment of a demo, whether or not a pattern finds it."""
+    from fragreel.services import pipeline
+    from fragreel.services.sources import open_source
+    from fragreel.services.stories import StoryOptions
+
+    time, options = parse_time(at), replace(film.options(), stories=StoryOptions(player=player), plan=cameras.options())
+    seconds = within("--before", before, 0, LONGEST_SIDE_OF_CLIP), within("--after", after, 0, LONGEST_SIDE_OF_CLIP)
+    with _filming() as progress:
+        report = pipeline.clip(open_source(demo, games), time, *seconds, out, options, progress)
+    _conclude(report)
+
+
+@with_flag_groups
+def render(
+    plan: Annotated[Path, typer.Argument(metavar="PLAN", help="A plan or a track, edited or not.")],
+    demo: Demo,
+    games: Games = None,
+    out: Out = OUT,
+    *,
+    film: FilmFlags,
+) -> None:
+    """Film a plan or a track. Without --size it keeps its shape, and without --fps a track keeps its rate."""
+    from fragreel.services import pipeline
+    from fragreel.services.planning import read_tracks
+    from fragreel.services.sources import open_source
+
+    options = film.options()
+    with _filming() as progress:
+        source = open_source(demo, games)
+        tracks = read_tracks(plan, source, film.fps, options.aspect if film.size else None)
+        if tracks and not film.size:
+            options = options.shaped_for(tracks[0])
+        report = pipeline.film_tracks(source, tracks, str(plan.resolve()), out, options, progress)
+    _conclude(report)
+
+
+@with_flag_groups
+def sample(
+    out: Out = OUT / "sample", *, stories: StoryFlags, cameras: CameraFlags, film: FilmFlags, reels: ReelFlags
+) -> None:
+    """Film the best few stories of the built-in match. It needs no game files."""
+    from fragreel.services import pipeline
+
+    options = replace(film.options(), stories=stories.options(SAMPLE_TOP), plan=cameras.options())
+    options = replace(options, reel=reels.wanted, reel_limit=reels.seconds)
+    with _filming() as progress:
+        report = pipeline.sample(out, options, progress)
+    _conclude(report)
+
+
+@contextmanager
+def _filming() -> Iterator[Progress]:
+    """Show progress, and clean up when asked to terminate just as after Ctrl-C."""
+    is_main = threading.current_thread() is threading.main_thread()
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number)) if is_main else None
+    try:
+        with progress_display() as progress:
+            yield progress
+    except KeyboardInterrupt:
+        tell("Stopped. What was finished is kept: run the same command again for the rest.")
+        raise typer.Exit(128 + signal.SIGINT) from None
+    finally:
+        if is_main:
+            signal.signal(signal.SIGTERM, usual)
+
+
+def _conclude(report: "Report") -> None:
+    from fragreel.services.cli.main import BAD_INPUT, FAILED
+    from fragreel.services.output.page import PAGE
+
+    rows = [
+        (one.video or one.storyboard or one.track or one.plan, f"{one.duration:.1f} s", f"{one.score:.1f}", one.title)
+        for one in report.highlights
+    ]
+    if report.reel:
+        rows.append((report.reel.video, f"{report.reel.duration:.1f} s", "", f"{len(report.reel.chapters)} chapters"))
+    if rows:
+        print_table(("File", "Length", "Score", "Title"), rows)
+        print(printable(f"Open {report.folder / PAGE}"))
+    elif not report.failures:
+        print("No story was found, so there is nothing to film.")
+    for reason in dict.fromkeys(failure.reason for failure in report.failures):
+        tell(f"failed: {', '.join(one.name for one in report.failures if one.reason == reason)}: {reason}")
+    if report.failures:
+        raise typer.Exit(BAD_INPUT if all(failure.bad_input for failure in report.failures) else FAILED)

@@ -1,0 +1,141 @@
+"""Runs tasks here, or in several processes. A task that fails, or a process that dies, costs only that task."""
+
+import logging
+import multiprocessing
+import signal
+import time
+from collections.abc import Callable, Generator, Iterable, Iterator
+from contextlib import AbstractContextManager, suppress
+from multiprocessing.connection import wait
+from typing import Generic, TypeVar
+
+from fragreel.core.errors import FragreelError
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+Progress = Callable[[str, int, int], None]
+"""Called with a label, the frames done and the frames in all."""
+
+Work = Callable[[Task, Progress], Result]
+Workplace = Callable[[], AbstractContextManager[Work[Task, Result]]]
+"""Sets a process up for tasks. It must be importable by name."""
+
+REPORT_INTERVAL = 0.2
+GRACE = 5.0
+"""Seconds that a process gets to stop its ffmpeg and leave, before it is killed."""
+
+
+class _Dismissed(BaseException):
+    """The parent has hung up: it was interrupted, or has died."""
+
+
+def _attempt(work: Work[Task, Result], task: Task, progress: Progress) -> Result | Exception:
+    try:
+        return work(task, progress)
+    except Exception as error:
+        logging.getLogger(__name__).debug("A task failed.", exc_info=True)
+        return error
+
+
+class _Hand(Generic[Task, Result]):
+    """One process. Closing its pipe stops it at its next report, so it cannot outlive its parent."""
+
+    def __init__(self, workplace: Workplace[Task, Result]) -> None:
+        context = multiprocessing.get_context("spawn")
+        self.pipe, far_end = context.Pipe()
+        self.process = context.Process(target=_serve, args=(workplace, far_end.send, far_end.recv))
+        self.process.start()
+        far_end.close()
+
+    def dismiss(self) -> None:
+        self.pipe.close()
+        self.process.join(GRACE)
+        self.process.kill()
+        self.process.join()
+
+
+class _Relay(logging.Handler):
+    def __init__(self, send: Callable[[object], None]) -> None:
+        super().__init__(logging.WARNING)
+        self._send = send
+
+    def emit(self, record: logging.LogRecord) -> None:
+        self._send(("warning", record.getMessage()))
+
+
+def _serve(workplace: Workplace[Task, Result], send: Callable[[object], None], receive: Callable[[], Task]) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    last_report = 0.0
+
+    def tell(message: object) -> None:
+        try:
+            send(message)
+        except OSError:
+            raise _Dismissed from None
+
+    def progress(label: str, done: int, total: int) -> None:
+        nonlocal last_report
+        if done == total or time.monotonic() > last_report + REPORT_INTERVAL:
+            last_report = time.monotonic()
+            tell(("progress", (label, done, total)))
+
+    # The parent has given the warnings about the demo and the game folder already.
+    logging.getLogger("fragreel").addHandler(logging.NullHandler())
+    logging.getLogger("fragreel.renderer").addHandler(_Relay(tell))
+    with suppress(_Dismissed, EOFError, ConnectionError), workplace() as work:
+        while True:
+            result = _attempt(work, receive(), progress)
+            # Not every library's errors survive pickling.
+            is_foreign = isinstance(result, Exception) and not isinstance(result, FragreelError | OSError)
+            tell(("result", FragreelError(f"{type(result).__name__}: {result}") if is_foreign else result))
+
+
+def done_here(
+    work: Work[Task, Result], tasks: Iterable[Task], progress: Progress
+) -> Generator[tuple[Task, Result | Exception], None, None]:
+    """Each task with its result, or with what it raised."""
+    return ((task, _attempt(work, task, progress)) for task in tasks)
+
+
+def _hear(hand: _Hand[Task, Result], progress: Progress) -> list[Result | Exception]:
+    """Take one message from a process. Returns its task's result, if that is what it was."""
+    try:
+        kind, content = hand.pipe.recv()
+    except (EOFError, OSError):
+        hand.dismiss()
+        return [FragreelError(f"its process died (exit status {hand.process.exitcode}). Is memory short?")]
+    if kind == "progress":
+        progress(*content)
+    elif kind == "warning":
+        logging.getLogger(__name__).warning("%s", content)
+    return [content] if kind == "result" else []
+
+
+def done_by_crew(
+    workplace: Workplace[Task, Result], tasks: Iterable[Task], progress: Progress, size: int
+) -> Generator[tuple[Task, Result | Exception], None, None]:
+    """Like `done_here`, in order of finishing, by up to `size` processes. Close the iterator to stop them."""
+    hands: list[_Hand[Task, Result]] = []
+    busy: dict[_Hand[Task, Result], Task] = {}
+
+    def finished(most_left_busy: int) -> Iterator[tuple[Task, Result | Exception]]:
+        while len(busy) > most_left_busy:
+            ready = wait([hand.pipe for hand in busy])
+            for hand in [hand for hand in busy if hand.pipe in ready]:
+                yield from ((busy.pop(hand), result) for result in _hear(hand, progress))
+
+    try:
+        for task in tasks:
+            yield from finished(size - 1)
+            hand = next((hand for hand in hands if hand not in busy and hand.process.is_alive()), None)
+            if hand is None:
+                hands.append(hand := _Hand(workplace))
+            busy[hand] = task
+            with suppress(OSError):
+                hand.pipe.send(task)
+        yield from finished(0)
+    finally:
+        for hand in hands:
+            hand.pipe.close()
+        for hand in hands:
+            hand.dismiss()

@@ -1,0 +1,174 @@
+"""One run: numbers the stories, has each planned and filmed, and leaves the folder's listing true however it ends."""
+
+import logging
+import re
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from fragreel.core.errors import FragreelError
+from fragreel.services.crew import Progress, done_by_crew, done_here
+from fragreel.services.filming.options import FilmOptions
+from fragreel.services.filming.reels import REEL, Filmed, make_reel
+from fragreel.services.filming.report import Failure, Report, failure_of
+from fragreel.services.filming.scripts import Script, Scriptwriter, Story
+from fragreel.services.filming.workshop import Job, Receipt, Workshop, workplace
+from fragreel.services.output.ledger import Ledger
+from fragreel.services.output.listing import (
+    LISTING,
+    DamagedListingError,
+    Highlight,
+    Listing,
+    Reel,
+    listing_json,
+    read_listing,
+)
+from fragreel.services.output.page import PAGE, page_html
+
+log = logging.getLogger(__name__)
+
+LONGEST_STEM = 60
+
+
+def earlier_listing(folder: Path) -> Listing:
+    """What a folder lists so far. Raises `InputError` if a newer Fragreel wrote it."""
+    try:
+        return read_listing(folder)
+    except DamagedListingError:
+        return Listing()
+
+
+def _number_of(highlight: Highlight) -> str:
+    return (highlight.track or highlight.plan or "").partition("-")[0]
+
+
+def _stems(stories: Sequence[Story], taken: Collection[str]) -> list[str]:
+    """Such as `01-revenge`. Stories that other requests put in the folder keep their numbers."""
+    numbers = (text for number in count(1) if (text := f"{number:02d}") not in taken)
+    words = (re.sub(r"[^a-z0-9_]+", "-", story.narrative.pattern.lower()).strip("-") for story in stories)
+    return [f"{number}-{word[:LONGEST_STEM] or 'clip'}" for word, number in zip(words, numbers, strict=False)]
+
+
+class Production:
+    """`requests` are those that this run answers, with or without stories: it replaces what they made before."""
+
+    def __init__(
+        self, ledger: Ledger, workshop: Workshop, games: Sequence[Path], requests: Collection[str], options: FilmOptions
+    ) -> None:
+        self._ledger, self._workshop, self._games = ledger, workshop, games
+        self._requests, self._options = requests, options
+        self._earlier = earlier_listing(ledger.folder)
+        self._writer = Scriptwriter(ledger, options)
+        self._stories: dict[str, Story] = {}
+        self._pending: dict[str, Script] = {}
+        self._finished: dict[str, Highlight] = {}
+        self._failures: list[Failure] = []
+        self._receipts: list[Receipt] = []
+        self._reel: Reel | None = None
+
+    def run(self, stories: Sequence[Story], progress: Progress) -> Report:
+        """`stories` are best first."""
+        others = {_number_of(one) for one in self._surviving() if one.request not in self._requests}
+        self._stories = dict(zip(_stems(stories, others), stories, strict=True))
+        try:
+            self._film(progress)
+            if self._options.reel and self._options.makes_videos and self._finished:
+                self._join()
+        finally:
+            self._publish()
+        missing = frozenset(name for receipt in self._receipts for name in receipt.missing)
+        highlights = tuple(film.highlight for film in self._films())
+        return Report(self._ledger.folder, highlights, tuple(self._failures), self._reel, missing)
+
+    def _films(self) -> list[Filmed]:
+        return [Filmed(one.demo, self._finished[stem]) for stem, one in self._stories.items() if stem in self._finished]
+
+    def _film(self, progress: Progress) -> None:
+        if (size := min(self._options.jobs, len(self._stories))) > 1:
+            results = done_by_crew(workplace, self._jobs(), progress, size)
+        else:
+            results = done_here(self._workshop.make, self._jobs(), progress)
+        with closing(results):
+            for job, result in results:
+                script = self._pending.pop(job.stem)
+                if isinstance(result, Exception):
+                    self._fail(job.stem, result, script)
+                else:
+                    self._acknowledge(result)
+                    self._deliver(job.stem, script)
+
+    def _jobs(self) -> Iterator[Job]:
+        """Plan each story just before it is filmed, a demo at a time. One that needs nothing drawn is done at once."""
+        demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
+        for stem, story in sorted(self._stories.items(), key=lambda item: demos.index(item[1].demo)):
+            try:
+                source = self._workshop.source(story.demo, self._games)
+                script = self._writer.script(story, stem, source)
+            except Exception as error:
+                self._fail(stem, error)
+                continue
+            if script.orders:
+                self._pending[stem] = script
+                yield self._writer.job(script, stem, source)
+            else:
+                self._deliver(stem, script)
+
+    def _acknowledge(self, receipt: Receipt) -> None:
+        if not self._receipts:
+            encoder = self._writer.finish.encoder
+            encoded = f", encoding with {encoder.codec if encoder else 'x264'}" if self._options.makes_videos else ""
+            log.info("Drawing with %s%s.", receipt.renderer, encoded)
+            if encoded and self._options.encoder == "hardware" and not encoder:
+                log.warning("no hardware encoder works on this machine, so x264 is used.")
+        self._receipts.append(receipt)
+
+    def _deliver(self, stem: str, script: Script) -> None:
+        try:
+            for product, draft in script.drafts.items():
+                self._ledger.place(product, draft)
+            self._ledger.save()
+        except OSError as error:
+            self._fail(stem, error, script)
+        else:
+            self._finished[stem] = script.highlight
+
+    def _fail(self, name: str, error: Exception, script: Script | None = None) -> None:
+        log.debug("%s failed.", name, exc_info=error)
+        self._failures.append(failure_of(name, error))
+        # On a full disk, the room that its drafts take may be enough for the next story.
+        for draft in filter(None, script.drafts.values() if script else ()):
+            draft.unlink(missing_ok=True)
+
+    def _join(self) -> None:
+        try:
+            self._reel = make_reel(self._films(), self._games, self._ledger, self._workshop, self._options)
+        except (FragreelError, OSError) as error:
+            self._fail(REEL, error)
+
+    def _exists(self, name: str | None) -> bool:
+        return name is not None and (self._ledger.folder / name).is_file()
+
+    def _surviving(self) -> list[Highlight]:
+        return [one for one in self._earlier.highlights if self._exists(one.video or one.track or one.plan)]
+
+    def _publish(self) -> None:
+        """List what is in the folder now. Only a request that was answered in full loses its older files."""
+        unfinished = {story.request for stem, story in self._stories.items() if stem not in self._finished}
+        if unfinished and not self._finished:
+            return
+        answered = set(self._requests) - unfinished
+        numbers = {_number_of(highlight) for highlight in self._finished.values()}
+        kept = [one for one in self._surviving() if one.request not in answered and _number_of(one) not in numbers]
+        highlights = sorted([*(film.highlight for film in self._films()), *kept], key=lambda one: -one.score)
+        self._ledger.sweep(answered, self._writer.kinds)
+        reel = self._reel or self._earlier.reel
+        if reel and not self._exists(reel.thumbnail):
+            reel = replace(reel, thumbnail=None)
+        listing = Listing(tuple(highlights), reel if reel and self._exists(reel.video) else None)
+        try:
+            self._ledger.write(LISTING, listing_json(listing).encode())
+            self._ledger.write(PAGE, page_html(listing).encode(errors="replace"))
+        except OSError as error:
+            self._fail(LISTING, error)

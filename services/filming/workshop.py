@@ -1,0 +1,124 @@
+"""Makes the pictures and sounds that one story needs. With several jobs, each process has a workshop of its own."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import partial
+from pathlib import Path
+
+from fragreel.core.events import Event
+from fragreel.core.tracks import Track
+from fragreel.renderer.films import Finish, film
+from fragreel.renderer.footage import Footage, write_take, write_take_sound
+from fragreel.renderer.picture import Quality
+from fragreel.renderer.pixels import write_jpeg
+from fragreel.renderer.storyboards import storyboard
+from fragreel.renderer.studio import Studio
+from fragreel.renderer.thumbnails import thumbnail
+from fragreel.services.crew import Progress, Work
+from fragreel.services.sources import Source, open_source
+
+
+class Kind(StrEnum):
+    PLAN = "plan"
+    TRACK = "track"
+    VIDEO = "video"
+    THUMBNAIL = "thumbnail"
+    STORYBOARD = "storyboard"
+    TAKE = "take"
+    TAKE_SOUND = "take sound"
+
+
+@dataclass(frozen=True)
+class Order:
+    """One file, to be written at `draft`. `name` is the one that it will have."""
+
+    kind: Kind
+    name: str
+    track: Track
+    draft: Path
+
+
+@dataclass(frozen=True)
+class Job:
+    """One story's orders. It brings the `events` that captions need, so that no process derives them again."""
+
+    stem: str
+    demo: Path
+    games: tuple[Path, ...]
+    events: tuple[Event, ...]
+    orders: tuple[Order, ...]
+    quality: Quality
+    finish: Finish
+    footage: Footage
+
+
+@dataclass(frozen=True)
+class Receipt:
+    """Which OpenGL renderer drew a job, and what had stand-ins."""
+
+    renderer: str
+    missing: frozenset[str]
+
+
+class Workshop:
+    """Keeps one demo and one of its levels loaded: the last that was asked for."""
+
+    def __init__(self, source: Source | None = None) -> None:
+        self._source = source
+        self._studio: Studio | None = None
+
+    def source(self, demo: Path, games: Sequence[Path]) -> Source:
+        if self._source is None or self._source.path != demo:
+            self.close()
+            self._source = None
+            self._source = open_source(demo, games)
+        return self._source
+
+    def studio(self, source: Source, track: Track, events: Sequence[Event], quality: Quality) -> Studio:
+        assert source.replay
+        time = track.cameras[len(track.cameras) // 2].time
+        level = source.replay.level_at(time)
+        if self._studio is None or self._studio.level is not level:
+            self.close()
+            files, bsp = source.files(level), source.map(level)
+            self._studio = Studio(source.replay, level, files, bsp, source.stage(time), events, quality)
+        return self._studio
+
+    def make(self, job: Job, progress: Progress) -> Receipt:
+        studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
+        try:
+            for order in job.orders:
+                _fill(order, job, studio, progress)
+        except BaseException:
+            # Whatever state the failure left must not reach the next story.
+            self.close()
+            raise
+        return Receipt(studio.painter.description, studio.missing)
+
+    def close(self) -> None:
+        studio, self._studio = self._studio, None
+        if studio:
+            studio.close()
+
+
+def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
+    track, draft, counted = order.track, order.draft, partial(progress, order.name)
+    match order.kind:
+        case Kind.VIDEO:
+            film(track, studio, draft, job.finish, counted)
+        case Kind.THUMBNAIL:
+            write_jpeg(draft, thumbnail(track, studio, job.finish))
+        case Kind.STORYBOARD:
+            write_jpeg(draft, storyboard(track, studio, job.finish))
+        case Kind.TAKE:
+            write_take(track, studio, draft, job.finish.size, job.footage, counted)
+        case Kind.TAKE_SOUND:
+            write_take_sound(track, studio, draft, job.footage)
+
+
+@contextmanager
+def workplace() -> Iterator[Work[Job, Receipt]]:
+    with closing(Workshop()) as workshop:
+        yield workshop.make

@@ -1,0 +1,176 @@
+"""Remembers which files of an output folder we wrote, and from what.
+
+So a second run makes only what is missing or changed, and no file is replaced or removed unless it is exactly ours.
+"""
+
+import hashlib
+import json
+import logging
+import shutil
+import uuid
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import asdict, dataclass, replace
+from itertools import count
+from pathlib import Path, PurePosixPath
+
+from filelock import FileLock, Timeout
+from pydantic import TypeAdapter
+
+from fragreel.core.errors import InputError, check_version
+from fragreel.core.files import read_text, write_text
+
+log = logging.getLogger(__name__)
+
+PRIVATE = ".fragreel"
+LEDGER_VERSION = 1
+
+
+@dataclass(frozen=True)
+class Product:
+    """A file to have in the folder. Two with the same `recipe` have the same content.
+
+    A later run of the same `request` that makes files of the same `kind` supersedes it.
+    """
+
+    name: str
+    recipe: str
+    kind: str = ""
+    request: str = ""
+
+
+@dataclass(frozen=True)
+class _Entry:
+    product: Product
+    size: int
+    modified: int
+    digest: str
+
+
+def recipe_of(*ingredients: object) -> str:
+    """A short digest of values whose `repr` is the same from run to run."""
+    return hashlib.sha256(repr(ingredients).encode(errors="replace")).hexdigest()[:24]
+
+
+def file_digest(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:24]
+
+
+class Ledger:
+    """Made by `open_ledger`. `work` is a hidden folder for drafts, which is gone when the run ends."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder, self.work = folder, folder / PRIVATE / "work"
+        self._path = folder / PRIVATE / "ledger.json"
+        self._entries = self._read()
+        self._displaced: dict[str, Path] = {}
+        self._placed: set[str] = set()
+
+    def _read(self) -> dict[str, _Entry]:
+        try:
+            stored = json.loads(read_text(self._path))
+            version = stored["version"]
+        except (InputError, ValueError, LookupError, TypeError, RecursionError):
+            return {}
+        check_version(version, LEDGER_VERSION, self._path)
+        try:
+            entries = TypeAdapter(list[_Entry]).validate_python(stored.get("files"))
+        except ValueError:
+            return {}
+        inside = self.folder.resolve()
+        return {one.product.name: one for one in entries if inside in (inside / one.product.name).resolve().parents}
+
+    def save(self) -> None:
+        files = [asdict(entry) for entry in self._entries.values()]
+        write_text(self._path, json.dumps({"version": LEDGER_VERSION, "files": files}))
+
+    def _is_ours(self, name: str) -> bool:
+        path, entry = self.folder / name, self._entries.get(name)
+        if entry is None or not path.is_file() or (status := path.stat()).st_size != entry.size:
+            return False
+        return status.st_mtime_ns == entry.modified or file_digest(path) == entry.digest
+
+    def holds(self, product: Product) -> bool:
+        """Whether the product is there already, under its own name."""
+        entry = self._entries.get(product.name)
+        return entry is not None and entry.product.recipe == product.recipe and self._is_ours(product.name)
+
+    def draft(self, product: Product) -> Path:
+        """A place to write a product until it is whole."""
+        return self.work / f"{uuid.uuid4().hex[:12]}{PurePosixPath(product.name).suffix}"
+
+    def copy(self, product: Product) -> Path | None:
+        """A draft of a product that was made before under another name, as when its rank has changed."""
+        same = (name for name, entry in self._entries.items() if entry.product.recipe == product.recipe)
+        found = next((self.folder / name for name in same if self._is_ours(name)), self._displaced.get(product.recipe))
+        return Path(shutil.copyfile(found, self.draft(product))) if found else None
+
+    def place(self, product: Product, draft: Path | None) -> None:
+        """Give a finished draft its name. With no draft, claim for this run a product that the folder `holds`."""
+        self._placed.add(product.name)
+        if draft is None:
+            self._entries[product.name] = replace(self._entries[product.name], product=product)
+            return
+        status, digest, path = draft.stat(), file_digest(draft), self.folder / product.name
+        self._make_way(product.name, digest)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        draft.replace(path)
+        self._entries[product.name] = _Entry(product, status.st_size, status.st_mtime_ns, digest)
+
+    def write(self, name: str, content: bytes) -> None:
+        """Write a small file that no run supersedes, unless it is there already."""
+        product = Product(name, recipe_of(content))
+        if not self.holds(product):
+            (draft := self.draft(product)).write_bytes(content)
+            self.place(product, draft)
+
+    def _make_way(self, name: str, digest: str) -> None:
+        path = self.folder / name
+        if self._is_ours(name):
+            product = self._entries[name].product
+            if product.kind:
+                self._displaced[product.recipe] = path.replace(self.draft(product))
+        elif path.exists() and not (path.is_file() and file_digest(path) == digest):
+            spares = (path.with_name(f"{path.name}.bak{number or ''}") for number in count())
+            spare = path.rename(next(spare for spare in spares if not spare.exists()))
+            log.warning("%s was not written by Fragreel, or has been changed, so it is kept as %s.", path, spare.name)
+
+    def sweep(self, requests: Collection[str], kinds: Collection[str]) -> None:
+        """Remove what earlier runs of these requests made and this run has no place for."""
+        for name, entry in list(self._entries.items()):
+            if name not in self._placed and entry.product.request in requests and entry.product.kind in kinds:
+                if self._is_ours(name):
+                    (self.folder / name).unlink()
+                    if "/" in name:
+                        with suppress(OSError):
+                            (self.folder / name).parent.rmdir()
+                del self._entries[name]
+
+
+@contextmanager
+def open_ledger(folder: Path) -> Iterator[Ledger]:
+    """Create the folder if need be, and have it to ourselves: a second run waits for the first."""
+    try:
+        (folder / PRIVATE).mkdir(parents=True, exist_ok=True)
+    except (FileExistsError, NotADirectoryError, PermissionError) as error:
+        reason = "it may not be written to" if isinstance(error, PermissionError) else "a file is in the way"
+        raise InputError(f"this cannot be the output folder: {reason}. Choose another with -o.", folder) from None
+    lock = FileLock(folder / PRIVATE / "lock")
+    try:
+        lock.acquire(timeout=0)
+    except Timeout:
+        log.info("Waiting for another Fragreel that is writing to %s.", folder)
+        lock.acquire()
+    try:
+        ledger = Ledger(folder)
+        # A run that was killed leaves its drafts behind.
+        shutil.rmtree(ledger.work, ignore_errors=True)
+        ledger.work.mkdir(exist_ok=True)
+        try:
+            yield ledger
+        finally:
+            shutil.rmtree(ledger.work, ignore_errors=True)
+            ledger.save()
+    finally:
+        lock.release()

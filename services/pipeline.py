@@ -1,0 +1,185 @@
+"""The whole pipeline (Dominguez 2010, Figure 3.1): from demos to a folder of films.
+
+Every function here can be called again on the same folder, and then makes only what is missing or changed.
+A story that fails is in the report's `failures`, and does not stop the rest. To stop a run, raise from `progress`
+something that is not an `Exception`: no process and no half-written file is left.
+"""
+
+import logging
+from collections import Counter
+from collections.abc import Collection, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from tempfile import TemporaryDirectory
+
+from fragreel.core.errors import InputError
+from fragreel.core.narratives import Narrative
+from fragreel.core.tracks import Track
+from fragreel.renderer.ffmpeg import program
+from fragreel.renderer.footage import Footage
+from fragreel.renderer.sound.music import check_music
+from fragreel.services.crew import Progress
+from fragreel.services.filming.options import FilmOptions
+from fragreel.services.filming.production import Production, earlier_listing
+from fragreel.services.filming.report import Failure, Report, failure_of
+from fragreel.services.filming.scripts import Story
+from fragreel.services.filming.workshop import Workshop
+from fragreel.services.output.ledger import open_ledger, recipe_of
+from fragreel.services.sources import Source, demo_paths
+from fragreel.services.stories import find_stories, moment
+
+__all__ = ["Failure", "FilmOptions", "Footage", "Report", "clip", "film_stories", "film_tracks", "highlights", "sample"]
+
+log = logging.getLogger(__name__)
+
+DEFAULTS = FilmOptions()
+SAMPLE_FOLDER = "match"
+SHORTEST_CLIP = 0.5
+_KINDS_OF_ART = {".wav": "sound", ".md2": "model", ".wal": "texture"}
+
+
+def highlights(
+    demos: Sequence[Path],
+    games: Sequence[Path],
+    out: Path,
+    options: FilmOptions = DEFAULTS,
+    progress: Progress | None = None,
+) -> Report:
+    """Film the best stories of some demos, or folders of demos. Of several, one that cannot be read is a failure."""
+    return _noting_stand_ins(_highlights(demos, games, out, options, progress))
+
+
+def film_stories(
+    source: Source,
+    narratives: Sequence[Narrative],
+    out: Path,
+    options: FilmOptions = DEFAULTS,
+    progress: Progress | None = None,
+) -> Report:
+    """Film exactly these narratives, which are best first. A dry run of an event log keeps their plans."""
+    request = _request(source, "highlights", options.stories.player)
+    return _film(
+        source, [Story(source.path, request, narrative) for narrative in narratives], request, out, options, progress
+    )
+
+
+def clip(
+    source: Source,
+    at: float,
+    before: float,
+    after: float,
+    out: Path,
+    options: FilmOptions = DEFAULTS,
+    progress: Progress | None = None,
+) -> Report:
+    """Film the seconds around one moment without a gap, following `options.stories.player` if there is one."""
+    if before + after < SHORTEST_CLIP:
+        raise InputError(f"--before and --after must come to at least {SHORTEST_CLIP:g} seconds.")
+    narrative = moment(source, at, options.stories.player, before, after)
+    request = _request(source, "clip", options.stories.player, at)
+    return _film(
+        source, [Story(source.path, request, narrative, (at - before, at + after))], request, out, options, progress
+    )
+
+
+def film_tracks(
+    source: Source,
+    tracks: Sequence[Track],
+    origin: str,
+    out: Path,
+    options: FilmOptions = DEFAULTS,
+    progress: Progress | None = None,
+) -> Report:
+    """Film tracks as they are. They replace those filmed before from the same `origin`, such as a plan's path."""
+    request = _request(source, "render", origin)
+    stories = [
+        Story(source.path, request, Narrative(track.pattern, number, track.events, title=track.title), track=track)
+        for number, track in enumerate(tracks)
+    ]
+    return _film(source, stories, request, out, options, progress)
+
+
+def sample(out: Path, options: FilmOptions = DEFAULTS, progress: Progress | None = None) -> Report:
+    """Film the built-in match. Its demo and game files stay in the output folder, to try other commands on."""
+    from fragreel.sample import write_sample
+
+    _check(out, options)
+    with open_ledger(out) as ledger, TemporaryDirectory() as scratch:
+        written = write_sample(Path(scratch))
+        for path in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
+            ledger.write(f"{SAMPLE_FOLDER}/{path.relative_to(scratch).as_posix()}", path.read_bytes())
+    demo, game = (out / SAMPLE_FOLDER / path.relative_to(scratch) for path in (written.demo, written.game))
+    return _highlights([demo], [game], out, options, progress)
+
+
+def _request(source: Source, *words: object) -> str:
+    return recipe_of(source.replay.fingerprint if source.replay else source.path.name, *words)[:12]
+
+
+def _check(out: Path, options: FilmOptions) -> None:
+    """Refuse now what would otherwise fail only after the slow part."""
+    earlier_listing(out)
+    options.plan.chosen_style()
+    if options.makes_videos or options.makes_footage or options.music:
+        program("ffmpeg")
+        program("ffprobe")
+    if options.music:
+        check_music(options.music)
+
+
+def _highlights(
+    demos: Sequence[Path], games: Sequence[Path], out: Path, options: FilmOptions, progress: Progress | None
+) -> Report:
+    _check(out, options)
+    paths, found, unread = demo_paths(demos), dict[str, list[Story]](), list[Failure]()
+    with closing(Workshop()) as workshop:
+        for path in paths:
+            try:
+                source = workshop.source(path, games)
+            except InputError as error:
+                if len(paths) == 1:
+                    raise
+                unread.append(failure_of(path.name, error))
+                continue
+            # Two copies of one recording make one request.
+            if (request := _request(source, "highlights", options.stories.player)) not in found:
+                found[request] = [Story(path, request, one) for one in find_stories(source, options.stories)]
+        if not found:
+            return Report(out, failures=tuple(unread))
+        stories = sorted((one for some in found.values() for one in some), key=lambda one: -one.narrative.score)
+        report = _produce(workshop, games, stories[: options.best], found, out, options, progress)
+    return replace(report, failures=(*unread, *report.failures))
+
+
+def _film(
+    source: Source, stories: Sequence[Story], request: str, out: Path, options: FilmOptions, progress: Progress | None
+) -> Report:
+    _check(out, options)
+    with closing(Workshop(source)) as workshop:
+        return _noting_stand_ins(_produce(workshop, source.maps.roots, stories, [request], out, options, progress))
+
+
+def _produce(
+    workshop: Workshop,
+    games: Sequence[Path],
+    stories: Sequence[Story],
+    requests: Collection[str],
+    out: Path,
+    options: FilmOptions,
+    progress: Progress | None,
+) -> Report:
+    with open_ledger(out) as ledger:
+        return Production(ledger, workshop, games, requests, options).run(stories, progress or (lambda *_: None))
+
+
+def _noting_stand_ins(report: Report) -> Report:
+    if report.missing:
+        kinds = Counter(_KINDS_OF_ART.get(PurePosixPath(name).suffix, "other file") for name in report.missing)
+        log.warning(
+            "stand-ins were used for what the game folder lacks: %s, such as %s. "
+            "For the real art, give the folder of your own copy of the game with -g.",
+            ", ".join(f"{number} {kind}{'s' * (number != 1)}" for kind, number in kinds.most_common()),
+            min(report.missing),
+        )
+    return report
