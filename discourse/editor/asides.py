@@ -10,7 +10,7 @@ from fragreel.discourse.briefs import Brief
 from fragreel.discourse.editor.beats import Beat
 from fragreel.discourse.editor.cutting import CuttingRoom, Piece
 from fragreel.discourse.editor.pace import Speeds
-from fragreel.discourse.editor.review import Review, reviewed
+from fragreel.discourse.editor.review import BLOW, DEED, Review, reviewed
 from fragreel.discourse.editor.scenes import Scene, scene_of
 from fragreel.discourse.editor.sequence import shot_of
 from fragreel.discourse.editor.settings import EditorSettings
@@ -23,25 +23,42 @@ _SECOND_LOOK = (-0.7, 0.55)
 _SECOND_LOOK_SPEED = 0.5
 _SLIVER = 1.2  # demo seconds of a shot that are not worth keeping beside a split screen
 _LEFT, _RIGHT = (0.0, 0.0, 0.5, 1.0), (0.5, 0.0, 0.5, 1.0)
-_SAME_ANGLE, _SAME_ANGLE_COST = 45.0, 1.0  # degrees; for a second of video
+_SAME_ANGLE = 2.0  # the cost for a second of video
+_DISTANT, _MUCH_LARGER = 0.15, 1.6  # a share of the height, and the factor by which a second look must beat it
 _SEEN_MARGIN = 1.15
 
 
 def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: EditorSettings) -> list[Shot]:
-    """The shots of a scene, with an aside for each key event that they leave unreadable."""
+    """The shots of a scene, with an aside for each key event that they leave unreadable.
+
+    The blow that ends a story also gets a second look if one of its two players was seen only from afar.
+    """
     shots = [shot_of(piece, scene) for piece in edit]
-    missed = [beat for beat in scene.beats if beat.is_key and not is_shown(beat, [(scene, edit)])]
-    mended: list[Beat] = []
+    finale = next((event for event in reversed(brief.narrative.events) if event.get("victimPawn")), None)
+    beside: list[Beat] = []
     looks: list[tuple[Beat, list[Shot]]] = []
-    for beat in missed:
-        if beat in mended:
-            continue
-        partner = _partner(beat, scene)
-        if settings.split_screen and partner and (split := _split_screen(shots, (partner, beat), scene, brief)):
-            shots, mended = split, [*mended, partner]
-        elif settings.second_look:
+    for beat in (beat for beat in scene.beats if beat.is_key and beat not in beside):
+        shown, partner = is_shown(beat, [(scene, edit)]), _partner(beat, scene)
+        if not shown and settings.split_screen and partner:
+            if split := _split_screen(shots, (partner, beat), scene, brief):
+                shots, beside = split, [*beside, partner]
+                continue
+        distant = beat.event is finale and min(_sizes_in_the_act(beat, scene, edit).values()) < _DISTANT
+        if settings.second_look and not brief.window and (distant or not shown):
             looks.append((beat, _second_look(beat, scene, edit, brief, settings)))
     return _with_looks(shots, looks)
+
+
+def _sizes_in_the_act(beat: Beat, scene: Scene, edit: Sequence[Piece]) -> dict[str, float]:
+    """How large each of a beat's actors is shown, on average, just before they do it or it is done to them."""
+    times = np.concatenate([scene.times[piece.first : piece.last] for piece in edit])
+    means = {}
+    for name in beat.actors:
+        since = times - (beat.time if name == beat.focus else beat.deed)
+        sizes = np.concatenate([piece.review.sizes[name][piece.steps] for piece in edit])
+        during = (since >= DEED[0]) & (since <= DEED[1])
+        means[name] = float(sizes @ during / max(during.sum(), 1))
+    return means
 
 
 def is_shown(beat: Beat, edits: Sequence[tuple[Scene, Sequence[Piece]]]) -> bool:
@@ -52,7 +69,7 @@ def is_shown(beat: Beat, edits: Sequence[tuple[Scene, Sequence[Piece]]]) -> bool
         since = scene.times[piece.first : piece.last] - beat.time
         lasting = np.diff(scene.video[piece.first : piece.last + 1]) * ((since >= early) & (since < late - 0.03))
         sizes = {name: np.minimum(one[:-1], one[1:])[piece.steps] for name, one in piece.review.sizes.items()}
-        at_the_blow = piece.review.sizes[beat.focus][piece.steps][np.abs(since) <= 0.8 * measures.KILL_INSTANT]
+        at_the_blow = piece.review.sizes[beat.focus][piece.steps][(since >= BLOW[0]) & (since <= BLOW[1])]
         large |= bool((at_the_blow >= measures.READABLE_SIZE * 1.04).any())
         for name in beat.actors:
             seconds[name] += float(lasting[sizes[name] >= measures.SEEN_SIZE * 1.04].sum())
@@ -94,31 +111,32 @@ def _pane(beat: Beat, span: tuple[float, float], whole: Scene, brief: Brief) -> 
 
 
 def _second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, settings: EditorSettings) -> list[Shot]:
-    """The event again, slower and from elsewhere; nothing if the viewer would be no wiser for it."""
-    span = max(beat.time + _SECOND_LOOK[0], brief.stage.span[0]), min(beat.time + _SECOND_LOOK[1], brief.stage.span[1])
-    scene = _alone(beat, span, ((beat.time, max(_SECOND_LOOK_SPEED, settings.slow_motion)),), brief, first.aspect)
-    instant = min(first.index(beat.time), first.steps - 1)
-    before = next(piece.review.take.path for piece in edit if piece.first <= instant < piece.last)
-    reviews = [
-        _unlike(reviewed(take, scene), before.at(beat.time).positions[0], beat, scene) for take in rushes(scene, brief)
-    ]
+    """The event again, slower, on whoever was seen worst; nothing if the viewer would be no wiser for it."""
+    before = _sizes_in_the_act(beat, first, edit)
+    worst = min(beat.actors, key=before.__getitem__)
+    start = max(min(beat.time, beat.deed + 0.2) + _SECOND_LOOK[0], beat.time + measures.KILL_WINDOW[0])
+    span = max(start, brief.stage.span[0]), min(beat.time + _SECOND_LOOK[1], brief.stage.span[1])
+    recast = replace(beat, actors=tuple(sorted(beat.actors, key=lambda name: name != worst)))
+    scene = _alone(recast, span, ((beat.time, max(_SECOND_LOOK_SPEED, settings.slow_motion)),), brief, first.aspect)
+    reviews = [_favouring(reviewed(take, scene), worst, scene) for take in rushes(scene, brief)]
     again = CuttingRoom(scene, reviews, settings.shortest_shot).cut({})
-    if not is_shown(beat, [(first, edit), (scene, again)]):
-        return []
-    return [replace(shot_of(piece, scene), label=f"{piece.review.take.label}, second look") for piece in again]
+    if is_shown(beat, [(first, edit)]):
+        sound = all(piece.review.sound[piece.steps].all() for piece in again)
+        helps = sound and len(again) == 1 and _sizes_in_the_act(beat, scene, again)[worst] > _MUCH_LARGER * _DISTANT
+    else:
+        helps = is_shown(beat, [(first, edit), (scene, again)])
+    shots = [shot_of(piece, scene) for piece in again if helps]
+    return [replace(shot, label=f"{shot.label}, second look") for shot in shots]
 
 
 def _alone(beat: Beat, span: tuple[float, float], speeds: Speeds, brief: Brief, aspect: float) -> Scene:
     return scene_of([replace(beat, start=span[0], end=span[1], offered=())], span, speeds, brief, aspect)
 
 
-def _unlike(review: Review, earlier: Sequence[float], beat: Beat, scene: Scene) -> Review:
-    """The review of a take, made dearer if it sees the event from where it was seen before."""
-    focus = scene.players[beat.focus].centres[scene.index(beat.time)]
-    old, new = np.subtract(earlier, focus), review.take.path.at(beat.time).positions[0] - focus
-    same = old @ new > np.cos(np.radians(_SAME_ANGLE)) * np.linalg.norm(old) * np.linalg.norm(new)
+def _favouring(review: Review, name: str, scene: Scene) -> Review:
+    """The review of a take, made dearer if it is mainly about somebody else, as the first look was."""
     seconds = np.diff(scene.video[review.take.first : review.take.last + 1])
-    return replace(review, costs=review.costs + _SAME_ANGLE_COST * same * seconds)
+    return replace(review, costs=review.costs + _SAME_ANGLE * (review.take.subjects[:1] != (name,)) * seconds)
 
 
 def _with_looks(shots: Sequence[Shot], looks: Sequence[tuple[Beat, Sequence[Shot]]]) -> list[Shot]:

@@ -18,6 +18,8 @@ from fragreel.discourse.smoothing import key_times, runs
 KEY_IMPORTANCE = 1.0
 _LONGEST_BEAT = 5.5  # demo seconds
 _SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropped
+_BEFORE_A_LAUNCH = 0.9
+_BURST_SECONDS, _BURST_REACH = 0.15, 220.0
 _JOURNEY_MARGIN = 1.0  # a journey is sampled only if this much is dropped on each side
 
 
@@ -26,7 +28,7 @@ class Beat:
     """Demo time from `start` to `end`, about what happens at `time`. `event` is None for travel between events.
 
     `actors` are pawns, the main one first. `victim` is the one of them to whom it is done, if anyone.
-    `offered` are the shots that a designer's series asks for.
+    `launch` is when the missile was fired, if one did it. `offered` are the shots that a designer's series asks for.
     """
 
     event: Event | None
@@ -36,7 +38,13 @@ class Beat:
     actors: tuple[str, ...]
     victim: str | None
     settings: BeatSettings
+    launch: float | None = None
     offered: tuple[Shot, ...] = ()
+
+    @property
+    def deed(self) -> float:
+        """When whoever did it must be seen."""
+        return self.time if self.launch is None else self.launch
 
     @property
     def is_key(self) -> bool:
@@ -78,9 +86,22 @@ def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSe
     wishes, time = settings.beats.get(event.type, settings.other), event.timestamp
     victim = next((name for name in pawns if name == event.get("victimPawn")), None)
     offered = tuple(offered_shots(brief, event))
-    start = min((shot.start for shot in offered), default=time - wishes.before)
+    launch = _launch(brief.stage, time, pawns, victim) if victim else None
+    lead = max(wishes.before, 0.0 if launch is None else time - launch + _BEFORE_A_LAUNCH)
+    start = min((shot.start for shot in offered), default=time - lead)
     end = max((shot.end for shot in offered), default=time + wishes.after)
-    return Beat(event, time, start, end, pawns, victim, wishes, offered)
+    return Beat(event, time, start, end, pawns, victim, wishes, launch, offered)
+
+
+def _launch(stage: Stage, time: float, pawns: Sequence[str], victim: str) -> float | None:
+    """When the other pawn fired the missile that bursts beside the victim just then, if there is one."""
+    struck = stage.poses(victim, [time]).positions[0]
+    for missile in stage.actors(time - _BURST_SECONDS, time):
+        if missile.owner in pawns and missile.owner != victim and missile.end <= time + _BURST_SECONDS:
+            burst = stage.poses(missile.name, [missile.end]).positions[0]
+            if np.linalg.norm(burst - struck) < _BURST_REACH and time - missile.spawn < _LONGEST_BEAT:
+                return min(missile.spawn, time)
+    return None
 
 
 def _merged(beats: Sequence[Beat]) -> list[Beat]:

@@ -15,7 +15,7 @@ from fragreel.discourse.solver.proxies import MIDDLE, STEP
 Speeds = tuple[tuple[float, float], ...]
 
 # Demo seconds from the event: full speed until the first, slow from the second to the third, full again at the fourth.
-_RAMP = np.array([-0.5, -0.25, 0.15, 0.45])
+_RAMP = np.array([-0.6, -0.35, 0.1, 0.4])
 _GLIMPSE = 0.7  # seconds; players who see each other for less are gone before the eye finds them
 _TOGETHER = 0.7  # seconds between two events that the eye cannot follow at full speed
 _AIRBORNE = 56.0  # units from an origin down to the floor
@@ -45,7 +45,7 @@ def _need(beat: Beat, blows: Sequence[Beat], stage: Stage) -> float:
         1.5 * any(other is not beat and abs(other.time - beat.time) < _TOGETHER for other in blows),
         2 * (beat is blows[-1]),
     ]
-    return float(np.sum(reasons))
+    return sum(map(float, reasons))
 
 
 def speeds_around(instants: Sequence[float], slow: float) -> Speeds:

@@ -15,12 +15,14 @@ from fragreel.discourse.solver.smoothing import walled
 # Costs are for a second of video. Missing one player who matters costs about 1.
 _IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 20.0
 _BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 2.0, 0.25, 3.0, -5.0
-# These two are for a whole event: its victim too small as it happens, and its doer not seen doing it.
-_BLOW_MISSED, _DEED_MISSED = 8.0, 2.0
-_DEED = (-0.6, 0.1)  # demo seconds around an event
+# These are for a whole event: its victim too small as it happens, and either party not recognised just before.
+_BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN = 8.0, 4.0, 3.0
+BLOW, DEED, _WAITING = (-0.08, 0.08), (-0.55, 0.0), -0.85  # demo seconds from an event
+_RECOGNISED = (0.03, 0.22)  # the sizes between which a viewer comes to know who it is
 MARGIN = 1.12  # by which the measures' limits are beaten, since frames fall between the instants that are checked
-_TINY, _AMPLE, _OVERBEARING = 0.04, 0.27, 0.75  # shares of the picture's height
-_OWN_EYES = 0.12  # a player through whose eyes we look is as well known as one of this size
+_TINY, _AMPLE, _OVERBEARING = 0.04, 0.38, 0.8  # shares of the picture's height
+_EDGES = ((0.6, 0.85, 1.05), (1.0, 0.7, 0.1))  # how far from the middle a body is, and how well it reads there
+_OWN_EYES = 0.14  # a player through whose eyes we look is as well known as one of this size
 _SWEEP = 1.7  # pictures' widths a second; this and the next cost 1
 _SURGE = 2600.0  # units a second, a second
 _FEELERS = np.array([(x, y) for x in (-0.8, -0.4, 0.0, 0.4, 0.8) for y in (0.0, 0.6)])
@@ -67,15 +69,14 @@ def _look_at(name: str, take: Take, scene: Scene, views: Views) -> tuple[Floats,
     span = slice(take.first, take.last + 1)
     present = scene.players[name].present[span]
     if name == take.first_person:
-        return present * 1.0, present * _legibility(np.full(len(present), _OWN_EYES))
+        return present.astype(np.float64), present * _legibility(np.full(len(present), _OWN_EYES))
     if name not in take.subjects and not scene.interest[name][span].any():
         return np.zeros(len(present)), np.zeros(len(present))
     origins = _origins(scene.players[name], take)
     points = points_in_sight(scene.stage, views, origins, margin=0.03).sum(axis=-1) * present
     sizes = views.sizes(origins)
-    shown = (
-        points / 3 * np.clip(4 * (1.05 - np.abs(views.project(origins[:, None] + MIDDLE)[:, 0, :2]).max(axis=-1)), 0, 1)
-    )
+    off_centre = np.abs(views.project(origins[:, None] + MIDDLE)[:, 0, :2]).max(axis=-1)
+    shown = points / 3 * np.interp(off_centre, *_EDGES)
     for other, body in scene.players.items():
         if other not in (name, take.first_person) and body.present[span].any():
             shown *= 1 - cover(views.positions, origins + MIDDLE, _origins(body, take)) * body.present[span]
@@ -152,14 +153,24 @@ def _pops(take: Take, scene: Scene, views: Views) -> Bools:
 
 def _events_missed(take: Take, scene: Scene, sizes: dict[str, Floats]) -> Floats:
     """Spreads the cost of missing each key event over the steps at which it could have been seen."""
-    costs = np.zeros(scene.steps)
-    steps = slice(take.first, take.last)
+
+    def spread(time: float, window: tuple[float, float]) -> Floats:
+        during = (scene.times[:-1] >= time + window[0]) & (scene.times[:-1] <= time + window[1])
+        return np.asarray(during[take.first : take.last] / max(during.sum(), 1))
+
+    costs = np.zeros(take.last - take.first)
     for beat in (beat for beat in scene.beats if beat.is_key):
-        since = scene.times[:-1] - beat.time
-        blow, deed = np.abs(since) <= 0.8 * measures.KILL_INSTANT, (since >= _DEED[0]) & (since <= _DEED[1])
-        size = sizes[beat.focus][:-1] * (take.first_person != beat.victim or not beat.victim)
-        costs[steps] += _BLOW_MISSED * (size < measures.READABLE_SIZE * MARGIN) * blow[steps] / max(blow.sum(), 1)
+        outside = take.first_person != beat.victim or not beat.victim
+        small = sizes[beat.focus][:-1] * outside < measures.READABLE_SIZE * MARGIN
+        costs += _BLOW_MISSED * small * spread(beat.time, BLOW)
         for name in beat.actors:
-            unseen = sizes[name][:-1] < measures.SEEN_SIZE * MARGIN
-            costs[steps] += _DEED_MISSED * unseen * deed[steps] / max(deed.sum(), 1)
-    return costs[steps]
+            unknown = np.interp(sizes[name][:-1], _RECOGNISED, (1.0, 0.0))
+            if name == beat.focus:
+                costs += _FOCUS_UNKNOWN * unknown * spread(beat.time, DEED)
+            else:
+                # Whoever lobbed a grenade long ago is also seen waiting for it, so that the two events connect.
+                waiting = max(beat.deed, beat.time + _WAITING)
+                costs += (
+                    _DOER_UNKNOWN * unknown * (spread(beat.deed, DEED) + spread(waiting, DEED) * (waiting > beat.deed))
+                )
+    return costs

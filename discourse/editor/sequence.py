@@ -15,7 +15,7 @@ from fragreel.discourse.solver.proxies import STEP
 
 _OVERUSE = 0.45  # for a second of a kind of shot that fills all the other scenes
 _FIRST_PERSON_PRICES = (0.0, 1.0, 4.0, 16.0)
-_LEAST_MARGIN = 8  # steps that are kept on each side of an event, whatever they show
+_LEAST_MARGIN = 0.75  # demo seconds that are kept on each side of an event, whatever they show
 _STUB = 1.15  # seconds of video
 _PASSING = 3  # instants for which a bystander may cross a subject and stay in the picture
 
@@ -40,8 +40,9 @@ def best_sequence(rooms: Sequence[CuttingRoom], settings: EditorSettings) -> lis
 
 def tightened(edit: Sequence[Piece], scene: Scene) -> list[Piece]:
     """The edit without whatever, at either end, breaks a rule or is too short to see, as far as its events allow."""
-    events = [scene.index(beat.time) for beat in scene.beats if beat.event] or [scene.steps // 2]
-    first, last = min(events) - _LEAST_MARGIN, max(events) + _LEAST_MARGIN
+    events = [beat for beat in scene.beats if beat.event] or scene.beats
+    first = scene.index(min(beat.deed for beat in events) - _LEAST_MARGIN)
+    last = scene.index(max(beat.time for beat in events) + _LEAST_MARGIN)
     faults = np.flatnonzero(~np.concatenate([piece.review.sound[piece.steps] for piece in edit]))
     start, end = int(faults[faults < first].max(initial=-1)) + 1, int(faults[faults >= last].min(initial=scene.steps))
     pieces = [Piece(one.review, max(one.first, start), min(one.last, end)) for one in edit]

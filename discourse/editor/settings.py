@@ -12,10 +12,10 @@ class BeatSettings(Settings):
     this event to the same pawn's next. `shots`, `modules` and `idioms` are tried wherever the event has the actors.
     """
 
-    before: float = Field(1.4, ge=0, le=20)
-    after: float = Field(1.0, ge=0, le=20)
-    importance: float = Field(0.5, gt=0, le=10)
-    journey: float = Field(0.0, ge=0, le=20)
+    before: float = Field(default=1.4, ge=0, le=20)
+    after: float = Field(default=1.0, ge=0, le=20)
+    importance: float = Field(default=0.5, gt=0, le=10)
+    journey: float = Field(default=0.0, ge=0, le=20)
     shots: tuple[str, ...] = ("over-shoulder", "side-on", "trailing", "leading")
     modules: tuple[str, ...] = ()
     idioms: tuple[str, ...] = ()
@@ -28,13 +28,13 @@ class EditorSettings(Settings):
     through; a longer one is dropped, with a `dissolve`. `slow_motion` is a speed, and 1 turns it off.
     """
 
-    opening: float = Field(1.2, ge=0, le=20)
-    closing: float = Field(0.5, ge=0, le=20)
-    dead_time: float = Field(1.5, ge=0, le=600)
-    dissolve: float = Field(0.3, ge=0, le=1)
-    slow_motion: float = Field(0.35, ge=0.1, le=1)
-    shortest_shot: float = Field(2.0, ge=0.5, le=6)
-    first_person_share: float = Field(0.3, ge=0, le=1)
+    opening: float = Field(default=1.2, ge=0, le=20)
+    closing: float = Field(default=0.5, ge=0, le=20)
+    dead_time: float = Field(default=1.5, ge=0, le=600)
+    dissolve: float = Field(default=0.3, ge=0, le=1)
+    slow_motion: float = Field(default=0.35, ge=0.1, le=1)
+    shortest_shot: float = Field(default=2.0, ge=0.5, le=6)
+    first_person_share: float = Field(default=0.3, ge=0, le=1)
     split_screen: bool = True
     second_look: bool = True
     beats: dict[str, BeatSettings] = Field(default_factory=dict)

@@ -45,8 +45,8 @@ class Composition(Settings):
 
     description: str = ""
     solver: Literal["look-ahead", "tripod", "improved", "basic"] = "look-ahead"
-    widest: float = Field(80.0, ge=10, le=130)
-    narrowest: float = Field(40.0, ge=5, le=130)
+    widest: float = Field(default=80.0, ge=10, le=130)
+    narrowest: float = Field(default=40.0, ge=5, le=130)
     actor: tuple[Role, ...] = Field(min_length=1, max_length=MAX_ACTORS)
 
     @model_validator(mode="after")

@@ -10,7 +10,7 @@ from fragreel.discourse.solver.properties import PositionOnScreen, Visibility
 from fragreel.discourse.solver.proxies import BODY_RADII, Setting
 from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
 
-SAFE_AREA = 0.86  # of the picture, inside which actors are kept
+SAFE_AREA = 0.82  # of the picture, inside which actors are kept
 VISIBILITY_POWER, OCCLUSION_POWER = 4, 2
 _FADING = 0.5  # radians past the widest lens over which an actor who cannot be framed is let go
 _CENTRED = PositionOnScreen(weight=0.3)

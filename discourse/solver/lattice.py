@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fragreel.core.geometry import Floats, basis
+from fragreel.core.geometry import Floats, angles_of, basis
 from fragreel.core.stage import Stage
 from fragreel.discourse.solver.proxies import MIDDLE, Setting, steadied
 from fragreel.discourse.solver.sightings import Rows, Sightings, sightings_from
@@ -13,9 +13,10 @@ from fragreel.discourse.solver.sightings import Rows, Sightings, sightings_from
 CLEARANCE = 8.0  # units between the lens and any wall, so that the near plane never cuts into one
 STRIDE = 3  # instants from one layer to the next
 ELBOW_ROOM = 26.0
-_YAWS = 28
-_PITCHES = (-6.0, 9.0, 26.0)  # degrees above the level
-_DISTANCES = np.array([72.0, 110.0, 160.0, 235.0, 350.0])
+_YAWS = 24
+_PITCHES = (-6.0, 8.0, 23.0)  # degrees above the level
+_SHEAF = np.array([(-up, side * by, 0) for up in (0.0, 7.0) for by in (6.0, 12.0, 20.0) for side in (-1, 1)])
+_DISTANCES = np.array([72.0, 105.0, 150.0, 215.0, 300.0, 420.0])
 _NEAREST = 50.0
 _DISTINCT = 16.0  # a ray that ends less than this past one distance gives no further point
 _HUB_STEADYING = 0.3  # seconds of video
@@ -44,12 +45,14 @@ def lattice_of(setting: Setting) -> Lattice:
     stage, times, main = setting.stage, setting.times, setting.actors[0]
     layers = np.unique(np.append(np.arange(0, len(times), STRIDE), len(times) - 1))
     hubs = _hubs(setting)
-    directions = _directions()
+    directions = _directions(setting, layers)
     starts = hubs[layers, None]
     ends = free_along(stage, starts, starts + directions * _DISTANCES[-1], times[layers, None])
     reach = np.linalg.norm(ends - starts, axis=-1)[..., None] - 1.0
     layer, ray, ring = np.nonzero(reach >= np.append(_NEAREST, _DISTANCES[:-1] + _DISTINCT))
-    positions = hubs[layers[layer]] + directions[ray] * np.minimum(_DISTANCES[ring], reach[layer, ray, 0])[:, None]
+    positions = (
+        hubs[layers[layer]] + directions[layer, ray] * np.minimum(_DISTANCES[ring], reach[layer, ray, 0])[:, None]
+    )
     # An actor boxed in on every side still gets one point, at their eyes, so that no layer is empty.
     boxed_in = np.setdiff1d(layers, layers[layer])
     rows, positions = np.append(layers[layer], boxed_in), np.vstack([positions, main.origins[boxed_in] + MIDDLE])
@@ -67,8 +70,15 @@ def _hubs(setting: Setting) -> Floats:
     return free_along(stage, starts, steadied(origins, _HUB_STEADYING) + 3 * MIDDLE, times)
 
 
-def _directions() -> Floats:
-    """Each ring of directions is turned a little from the last, which spreads them more evenly."""
+def _directions(setting: Setting, layers: Rows) -> Floats:
+    """For each layer: rings, each turned a little from the last, and a fine sheaf straight behind the line of interest.
+
+    A long lens holds two distant actors only from within a few degrees of their line.
+    """
     turns = (np.arange(_YAWS) + np.arange(len(_PITCHES))[:, None] / len(_PITCHES)) * 360 / _YAWS
     pitches = np.broadcast_to(-np.array(_PITCHES)[:, None], turns.shape)
-    return basis(np.stack([pitches, turns, 0 * turns], axis=-1).reshape(-1, 3))[0]
+    angles = np.tile(np.stack([pitches, turns, 0 * turns], axis=-1).reshape(-1, 3), (len(layers), 1, 1))
+    if len(setting.actors) > 1:
+        behind = angles_of(steadied(setting.actors[0].centres - setting.actors[1].centres, _HUB_STEADYING))
+        angles = np.concatenate([angles, behind[layers, None] + _SHEAF], axis=1)
+    return basis(angles)[0]

@@ -22,7 +22,7 @@ _OPPOSITE_PLACES = {"left of": "right of", "right of": "left of"}
 
 
 class Property(Settings, ABC):
-    weight: float = Field(1.0, ge=0, le=100)
+    weight: float = Field(default=1.0, ge=0, le=100)
 
     @abstractmethod
     def satisfaction(self, pictures: Pictures, actor: int) -> Floats: ...
@@ -39,7 +39,7 @@ class Property(Settings, ABC):
 class Visibility(Property):
     """The share of the actor that should show."""
 
-    share: float = Field(1.0, gt=0, le=1)
+    share: float = Field(default=1.0, gt=0, le=1)
 
     def satisfaction(self, pictures: Pictures, actor: int) -> Floats:
         return np.asarray(np.minimum(pictures.visible[actor] / self.share, 1.0))
@@ -53,7 +53,7 @@ class ProjectionSize(Property):
     """The share of the picture's height that the actor's volume of interest should fill."""
 
     least: float = Field(gt=0, le=2)
-    most: float = Field(2.0, gt=0, le=2)
+    most: float = Field(default=2.0, gt=0, le=2)
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
@@ -79,9 +79,9 @@ class VantageAngle(Property):
     """
 
     reference: Literal["facing", "heading", "line"] = "facing"
-    yaw: float = Field(0.0, ge=-180, le=180)
-    pitch: float = Field(0.0, ge=-80, le=80)
-    tolerance: float = Field(30.0, ge=1, le=180)
+    yaw: float = Field(default=0.0, ge=-180, le=180)
+    pitch: float = Field(default=0.0, ge=-80, le=80)
+    tolerance: float = Field(default=30.0, ge=1, le=180)
 
     def satisfaction(self, pictures: Pictures, actor: int) -> Floats:
         seen = pictures.sightings
@@ -148,8 +148,8 @@ class PositionOnScreen(Property):
     It turns the camera rather than moving it: see `framing`.
     """
 
-    x: float = Field(0.0, ge=-1, le=1)
-    y: float = Field(0.0, ge=-1, le=1)
+    x: float = Field(default=0.0, ge=-1, le=1)
+    y: float = Field(default=0.0, ge=-1, le=1)
 
     def satisfaction(self, pictures: Pictures, actor: int) -> Floats:
         return _falloff(np.hypot(pictures.x[actor] - self.x, pictures.y[actor] - self.y) / _SCREEN_TOLERANCE)

@@ -5,12 +5,14 @@ than the guide, by touching a wall or losing an actor, the guide pulls harder th
 """
 
 from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, angles_of
 from fragreel.core.stage import Stage
 from fragreel.discourse.shots import CameraPath
+from fragreel.discourse.smoothing import lowest_near, smoothed
 from fragreel.discourse.solver.compositions import Composition
 from fragreel.discourse.solver.framing import SAFE_AREA, fovs_of, framed
 from fragreel.discourse.solver.lattice import CLEARANCE
@@ -20,7 +22,8 @@ from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_f
 
 ROUNDS = 4
 # Wiggles shorter than about six times these seconds are ironed out.
-_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.24, 0.9
+_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.2, 0.9
+_ANTICIPATION = 0.5  # seconds
 _TIGHTENING = 6.0
 _VISIBILITY_LOST = 0.3
 _ZOOM_SHORTFALL = 0.12  # the log of the ratio by which the lens may be too narrow
@@ -37,7 +40,7 @@ def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraP
         return np.asarray(lost | walls | (seen.crowded & ~rough.crowded))
 
     positions = route if np.ptp(route, axis=0).max() == 0 else _relaxed(route, _MOVE_SECONDS, worse)
-    seen = sightings_from(setting, rows, positions)
+    seen = _heeding_the_visible(sightings_from(setting, rows, positions))
     zoom = _steady_zoom(shot, setting, seen)
     return CameraPath(
         setting.times, positions, _steady_aim(framed(shot, setting, seen, zoom)), fovs_of(zoom, setting.aspect)
@@ -49,6 +52,13 @@ def walled(stage: Stage, positions: Floats, times: Floats, radius: float) -> Boo
     ends = np.vstack([positions[1:], positions[-1:]])
     both_times = np.stack([times, np.append(times[1:], times[-1])])
     return np.asarray(np.any(stage.trace(positions, ends, both_times, radius) < 1, axis=0))
+
+
+def _heeding_the_visible(seen: Sightings) -> Sightings:
+    """The frame makes room for an actor only from shortly before they come into sight, and not for a wall."""
+    instants = np.arange(len(seen.rows)) * STEP
+    hidden = lowest_near((seen.clear < 0.3).T.astype(np.float64), instants, _ANTICIPATION)
+    return replace(seen, attention=seen.attention * (1 - smoothed(hidden, instants, _ANTICIPATION).T))
 
 
 def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], resting: float = 0.0) -> Floats:
