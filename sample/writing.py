@@ -68,7 +68,7 @@ def _scenery(pictures: Mapping[Material, Picture]) -> Files:
         yield f"textures/{material.texture}.wal", wal_bytes(image, material.texture, material.flags, material.contents)
         yield f"textures/{material.texture}.png", png_bytes(image)
     for suffix, picture in sky_box(SUN).items():
-        yield f"env/{SKY_NAME}{suffix}.tga", tga_bytes(image_of(picture, brightness=1))
+        yield f"env/{SKY_NAME}{suffix}.tga", tga_bytes(image_of(picture))
 
 
 def _models(names: Iterable[str]) -> list[str]:

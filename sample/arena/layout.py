@@ -252,6 +252,9 @@ class _Half:
             yield box(self.x(x - 9, x + 9), (-376, 376), (376, 396), stuff.TIMBER)
         for x in 1008, 1264:
             yield from _sconce(self.at(x), 370, 150, team.lamp, team.light, 340)
+        for x in 1000, 1208:
+            yield block(self.at(x), 0, 1, (310, 376), BRONZE)
+            yield from _lantern(self.at(x), 0, 276, stuff.LANTERN, LANTERN_LIGHT, 520, size=9)
         yield box(around(self.at(1136), 40), (380, 384), (150, 310), team.banner)
 
     def shrine(self) -> Parts:

@@ -19,9 +19,11 @@ from fragreel.sample.arena.faces import LUXEL, Face
 from fragreel.sample.arena.layout import SKY_HIGH, SKY_LOW, SUN, Lamp, on_sky
 from fragreel.sample.arena.materials import EMITS_LIGHT, Material
 
-SUNLIGHT, SKYLIGHT, GLOOM = (3.4, 2.45, 1.45), (0.36, 0.46, 0.70), (0.030, 0.030, 0.042)
-LAMP_POWER, LAMP_SIZE = 2.2, 24
+SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.10, 0.48), (0.050, 0.078, 0.155), (0.006, 0.007, 0.012)
+LAMP_POWER, LAMP_SIZE = 0.6, 24
 SUN_WIDTH, PENUMBRA_RAYS = 0.012, 6
+BOUNCE_SHARE = 0.36
+"""A lightmap cannot hold the true brightness of the sun, so its bounce is cut to keep the shadows in proportion."""
 RAYS, WEAVE, BOUNCES = 5, 3, 2
 """Each luxel casts RAYS rays, and the pattern repeats every WEAVE luxels."""
 CELL, CONTACT = 32, 56
@@ -54,7 +56,7 @@ def lit_faces(
     starts = np.cumsum([0, *widths * heights])
     luxels = _luxels(lit, widths, starts, world)
     direct = _sunlight(luxels, widths[luxels.faces], world) + _lamplight(luxels, lamps, world)
-    albedo = np.array([colours[face.material] for face in lit])[luxels.faces] ** 2
+    albedo = np.array([colours[face.material] for face in lit])[luxels.faces] ** 2.2 * BOUNCE_SHARE
     layers = np.zeros((starts[-1], 7), np.float32)
     layers[luxels.slots] = np.column_stack([direct, _gathered(luxels, direct, albedo, world), np.ones(len(direct))])
     result = {face: [] if face.material.lightmapped else [LitFace(face, b"")] for face in faces}
@@ -136,7 +138,7 @@ def _lamplight(luxels: _Luxels, lamps: Sequence[Lamp], world: Collision) -> Floa
         near, offsets, distances, slope = near[kept], offsets[kept], distances[kept], slope[kept]
         short_of_glass = np.maximum(1 - LAMP_SIZE / distances, 0.01)[:, None]
         clear = world.trace(luxels.points[near], luxels.points[near] + short_of_glass * offsets) == 1
-        fading = (1 - distances / reach) ** 2 / (0.35 + 3 * distances / reach)
+        fading = (1 - distances / reach) ** 2 / (0.25 + 4 * distances / reach)
         light[near] += np.outer(clear * fading * (0.3 + 0.7 * slope) * LAMP_POWER, np.square(colour))
     return light
 
@@ -190,4 +192,5 @@ def _tiles(face: Face, samples: NDArray[np.float32]) -> Iterator[LitFace]:
 
 def _exposed(light: NDArray[np.floating]) -> NDArray[np.uint8]:
     """Stored values are multiplied with no conversion, so they carry the display's gamma; bright light rolls off."""
-    return np.asarray(255 * (1 - np.exp(-light)) ** (1 / 2.0) + 0.5, np.uint8)
+    peak = np.maximum(light.max(axis=-1, keepdims=True), 1e-6)
+    return np.asarray(255 * np.sqrt(light * (np.tanh(peak) / peak)) + 0.5, np.uint8)

@@ -10,7 +10,7 @@ from PIL import Image
 from fragreel.sample.art.noise import Picture
 
 INTENSITY = 2
-"""The game doubles the brightness of walls and skins as it loads them, so they are stored at half."""
+"""The game doubles the brightness of walls and skins as it loads them, so those in its palette are stored at half."""
 
 _RAMP = 8
 # The palette is 32 ramps, each from dark to bright. The game picks its particles' colours by index, so the ramps that
@@ -35,12 +35,12 @@ def _palette() -> Image.Image:
     return holder
 
 
-def image_of(picture: Picture, brightness: float = 1 / INTENSITY) -> Image.Image:
-    return Image.fromarray((np.clip(picture, 0, 1) * (255 * brightness) + 0.5).astype(np.uint8))
+def image_of(picture: Picture) -> Image.Image:
+    return Image.fromarray((np.clip(picture, 0, 1) * 255 + 0.5).astype(np.uint8))
 
 
 def _indexed(image: Image.Image) -> Image.Image:
-    return image.quantize(palette=_palette(), dither=Image.Dither.NONE)
+    return image.point(lambda value: value // INTENSITY).quantize(palette=_palette(), dither=Image.Dither.NONE)
 
 
 def _saved(image: Image.Image, kind: str, **options: int) -> bytes:

@@ -6,14 +6,16 @@ from fragreel.core.geometry import Vec3
 from fragreel.sample.art.noise import Picture, mix, noise, ramp, sampled
 
 SIDE = 512
+DEPTH = 1.35
+"""The power that the colours are raised to, since a renderer that brightens the walls brightens the sky as well."""
 
 _ELEVATIONS = (-1.0, -0.12, 0.0, 0.07, 0.2, 0.42, 1.0)
 _AIR = (
-    (0.42, 0.42, 0.54),
-    (0.72, 0.60, 0.62),
-    (1.00, 0.78, 0.56),
-    (0.96, 0.76, 0.62),
-    (0.62, 0.66, 0.78),
+    (0.36, 0.38, 0.52),
+    (0.70, 0.56, 0.58),
+    (1.00, 0.70, 0.44),
+    (0.98, 0.72, 0.54),
+    (0.68, 0.64, 0.72),
     (0.30, 0.48, 0.76),
     (0.13, 0.27, 0.58),
 )
@@ -29,7 +31,7 @@ def sky_box(sun: Vec3) -> dict[str, Picture]:
     faces = {"rt": (one, -a, b), "lf": (-one, a, b), "bk": (a, one, b), "ft": (-a, -one, b)}
     faces |= {"up": (-b, -a, one), "dn": (b, -a, -one)}
     length, clouds = np.sqrt(a * a + b * b + 1), noise((512, 512), 21, 1.75)
-    return {name: _view(x / length, y / length, z / length, sun, clouds) for name, (x, y, z) in faces.items()}
+    return {name: _view(x / length, y / length, z / length, sun, clouds) ** DEPTH for name, (x, y, z) in faces.items()}
 
 
 def _view(x: Picture, y: Picture, z: Picture, sun: Vec3, clouds: Picture) -> Picture:
@@ -59,5 +61,5 @@ def _with_mountains(air: Picture, bearings: Picture, z: Picture) -> Picture:
         peaks = 0.8 - np.abs(noise((1, 1024), 30 + seed, 1.15, stretch=0.4)[0])
         skyline = np.interp(bearings, np.linspace(-np.pi, np.pi, 1024, endpoint=False), peaks, period=2 * np.pi)
         below = np.asarray(height + 1.6 * jagged * skyline - z, np.float32)
-        air = mix(air, colour, ramp(below, 0, 0.004) * (1 - 0.65 * ramp(below, 0, 0.14)) * ramp(z, -0.45, -0.15))
+        air = mix(air, colour, ramp(below, 0, 0.004) * (1 - 0.7 * ramp(z, height, height - 0.2)) * ramp(z, -0.5, -0.2))
     return air

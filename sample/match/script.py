@@ -1,25 +1,8 @@
 """The match: one minute, three against three. Red comes from behind to win 2 to 1 with a second or so to spare."""
 
 from fragreel.sample.arena.materials import BLUE, RED
-from fragreel.sample.match.orders import Cue, Fire, Handle, Run, Say, Spawn, Watch
-from fragreel.sample.match.places import (
-    BULLETS,
-    FLAG,
-    GATE,
-    LIFT,
-    NAVE_SPAWN,
-    NORTH_DOOR,
-    NORTH_SPAWN,
-    POOL_SOUTH,
-    RAIL,
-    RAMP,
-    ROCKETS,
-    SHOTGUN,
-    SOUTH_DOOR,
-    SOUTH_SPAWN,
-    blue,
-    red,
-)
+from fragreel.sample.match.orders import *
+from fragreel.sample.match.places import *
 
 SECONDS = 60
 
@@ -28,7 +11,7 @@ FROST, WOBBLE, KAZOO = (Handle(name, BLUE) for name in ("Frostbyte", "Wobblegong
 
 FEET = (0, 0, -32)
 
-KICK_OFF: list[Cue] = [
+OPENING: list[Cue] = [
     (0.0, EMBER, Spawn(NORTH_SPAWN)),
     (0.0, TINFOIL, Spawn(NAVE_SPAWN)),
     (0.0, MOTH, Spawn(SOUTH_SPAWN)),
@@ -36,15 +19,15 @@ KICK_OFF: list[Cue] = [
     (0.0, WOBBLE, Spawn(NORTH_SPAWN)),
     (0.0, KAZOO, Spawn(SOUTH_SPAWN)),
     (0.2, KAZOO, Say("gl hf")),
-    (0.3, TINFOIL, Run(red((1060, 130), BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT))),
     (0.2, FROST, Run(blue(BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT))),
-    (3.6, FROST, Run(blue((490, 520), RAIL, (400, 466)))),
-    (3.9, TINFOIL, Run(red((490, 520), RAIL, (590, 560)))),
+    (0.6, TINFOIL, Run(red(BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT))),
+    (3.8, FROST, Run(blue((490, 520), RAIL, (380, 462)))),
+    (4.3, TINFOIL, Run(red((490, 520), RAIL, (560, 580)))),
 ]
 
 TRADE: list[Cue] = [
-    (0.5, MOTH, Run(red(SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH, (70, -440)))),
     (0.4, KAZOO, Run(blue(SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH, (60, -400)))),
+    (0.5, MOTH, Run(red(SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH, (70, -440)))),
     (3.4, MOTH, Watch(KAZOO)),
     (3.4, KAZOO, Watch(MOTH)),
     (4.2, KAZOO, Fire(MOTH)),
@@ -53,24 +36,157 @@ TRADE: list[Cue] = [
     (5.5, KAZOO, Fire(MOTH)),
 ]
 
-FIRST_CAPTURE: list[Cue] = [
-    (0.6, EMBER, Run(red(ROCKETS, (1060, 120), (900, 0), GATE, RAMP, (200, 30)))),
-    (0.9, WOBBLE, Run(blue(ROCKETS, (1060, 120), (900, 0), GATE, (560, 60), (420, 150)))),
+RAIL_FROM_THE_GALLERY: list[Cue] = [
+    (0.6, EMBER, Run(red(ROCKETS, (1060, 120), (900, 0), GATE, RAMP, (140, -30), (60, 30)))),
+    (0.9, WOBBLE, Run(blue(ROCKETS, (1060, 120), (900, 0), GATE, (560, 40), (440, -130), (420, 60), (520, 130), (480, 20)))),
     (3.8, EMBER, Watch(WOBBLE)),
     (4.0, WOBBLE, Watch(EMBER)),
-    (4.6, EMBER, Fire(WOBBLE, off=(0, -90, -32))),
-    (5.6, WOBBLE, Fire(EMBER, off=(0, -70, 0))),
-    (5.6, EMBER, Run(red((140, -30), (40, 20)))),
-    (6.0, WOBBLE, Run(blue((400, 0), RAMP), red((0, -40), RAMP, GATE, (1000, -40), FLAG))),
+    (5.6, EMBER, Fire(WOBBLE, off=(90, -130, -32))),
+    (5.7, WOBBLE, Fire(EMBER, off=(0, 70, 30))),
     (5.8, FROST, Watch(EMBER)),
+    (6.0, EMBER, Run(blue((60, -30), (160, 20)), pace=0.6)),
     (6.9, FROST, Fire(EMBER)),
-    (7.2, WOBBLE, Watch(None)),
-    (8.3, MOTH, Spawn(SOUTH_SPAWN)),
-    (8.6, MOTH, Run(red(SHOTGUN, (1130, -150)))),
-    (9.6, MOTH, Watch(WOBBLE)),
-    (10.5, MOTH, Fire(WOBBLE)),
-    (10.6, WOBBLE, Fire(MOTH)),
-    (12.0, WOBBLE, Run(red((1200, 30), GATE, RAMP), blue(RAMP, GATE, FLAG))),
+    (7.2, FROST, Watch(TINFOIL)),
+    (7.2, TINFOIL, Watch(FROST)),
+    (7.4, FROST, Run(blue((440, 590), (300, 500)) * 4, pace=0.6)),
+    (7.6, TINFOIL, Run(red((540, 480), (600, 590), (560, 464)), red((640, 470), (400, 470)) * 4, pace=0.55)),
+    (8.2, TINFOIL, Fire(FROST, off=(0, -34, 0))),
+    (9.0, FROST, Fire(TINFOIL, off=(0, 36, 10))),
 ]
 
-SCRIPT = [*KICK_OFF, *TRADE, *FIRST_CAPTURE]
+BLUE_SCORES: list[Cue] = [
+    (6.6, WOBBLE, Run(blue((380, -20), RAMP, (140, -40)), red(RAMP, GATE, (1000, -30), PAST_FLAG, GATE, RAMP), blue(RAMP, GATE, FLAG))),
+    (7.2, WOBBLE, Watch(None)),
+    (8.6, MOTH, Spawn(SOUTH_SPAWN)),
+    (8.9, MOTH, Run(red(SHOTGUN, (1130, -170)))),
+    (9.9, MOTH, Watch(WOBBLE)),
+    (10.9, MOTH, Fire(WOBBLE)),
+    (11.1, WOBBLE, Fire(MOTH)),
+    (9.2, KAZOO, Spawn(NAVE_SPAWN)),
+    (9.5, KAZOO, Run(blue(BULLETS, (880, 20), GATE, (480, 130), (330, 200), (240, 130), (330, 130)))),
+    (11.0, TINFOIL, Watch(KAZOO)),
+    (12.0, KAZOO, Fire(TINFOIL, shots=12)),
+    (13.3, TINFOIL, Fire(KAZOO)),
+    (13.6, TINFOIL, Watch(WOBBLE)),
+    (16.2, TINFOIL, Fire(WOBBLE, off=(-50, 0, 0))),
+    (16.6, WOBBLE, Jump()),
+]
+
+MID_AIR_ROCKET: list[Cue] = [
+    (13.2, EMBER, Spawn(NORTH_SPAWN)),
+    (13.4, EMBER, Run(red(ROCKETS, NORTH_DOOR, (600, 220), (380, 160), (250, 150)))),
+    (14.0, FROST, Watch(None)),
+    (14.0, FROST, Run(blue((260, 590)), pace=0.5)),
+    (16.4, FROST, Run(blue((110, 560), (20, 470)), red((140, 200)))),
+    (16.6, FROST, Watch(EMBER)),
+    (16.6, EMBER, Watch(FROST)),
+    (17.4, FROST, Jump()),
+    (17.5, FROST, Fire(EMBER, off=(50, -30, -20))),
+    (17.6, EMBER, Fire(FROST)),
+    (19.2, EMBER, Watch(None)),
+    (19.4, EMBER, Run(red((400, 130), (420, -120), (540, -300), ARMOUR, (500, -350)), pace=0.8)),
+]
+
+REVENGE: list[Cue] = [
+    (14.0, MOTH, Spawn(SOUTH_SPAWN)),
+    (14.2, MOTH, Run(red(SHOTGUN, (900, -60), GATE, RAMP), blue(RAMP, GATE, (1200, -30)))),
+    (17.4, KAZOO, Spawn(NAVE_SPAWN)),
+    (17.6, KAZOO, Run(blue(BULLETS, (880, 270), NORTH_DOOR, (600, 200), (520, 70)))),
+    (19.4, KAZOO, Watch(MOTH)),
+    (19.6, KAZOO, Fire(MOTH, shots=4)),
+    (20.9, MOTH, Fire(KAZOO)),
+    (21.6, WOBBLE, Run(blue((1280, 80)), pace=0.5)),
+    (22.2, WOBBLE, Cheer()),
+    (22.6, WOBBLE, Watch(MOTH)),
+    (23.1, MOTH, Fire(WOBBLE)),
+]
+
+LONG_RAIL_AND_BLOOPER: list[Cue] = [
+    (23.0, MOTH, Run(blue(PAST_FLAG, GATE, (620, -140), (520, -330), POOL_SOUTH), red(POOL_SOUTH, (420, -120), (640, 0), GATE, FLAG))),
+    (23.0, FROST, Spawn(NORTH_SPAWN)),
+    (23.2, FROST, Run(blue(ROCKETS, (1110, 120)))),
+    (24.2, FROST, Watch(MOTH)),
+    (24.7, MOTH, Fire(FROST)),
+    (25.4, FROST, Run(blue((900, 20), GATE, (620, -100), (508, -208)))),
+    (28.0, FROST, Fire(MOTH)),
+    (24.4, KAZOO, Spawn(SOUTH_SPAWN)),
+    (24.7, KAZOO, Run(blue(SHOTGUN, SOUTH_DOOR, (600, -290)))),
+    (26.0, KAZOO, Watch(MOTH)),
+    (22.0, TINFOIL, Run(red((620, 462)), pace=0.4)),
+    (24.0, TINFOIL, Watch(MOTH)),
+    (26.9, TINFOIL, Fire(KAZOO)),
+    (29.6, FROST, Say("who put that pillar there")),
+]
+
+DOUBLE_KILL: list[Cue] = [
+    (23.4, EMBER, Run(red((560, -250), (560, -100)), red((380, 150), (580, 130)) * 3, pace=0.6)),
+    (26.0, EMBER, Watch(MOTH)),
+    (30.0, EMBER, Watch(None)),
+    (34.6, EMBER, Run(red((420, -20), RAMP, (120, 20)))),
+    (32.4, KAZOO, Spawn(NAVE_SPAWN)),
+    (33.4, KAZOO, Run(blue(BULLETS, (880, 20), GATE, (420, 30), (200, 30)))),
+    (32.8, FROST, Spawn(SOUTH_SPAWN)),
+    (33.4, FROST, Run(blue(SHOTGUN, SOUTH_DOOR, (560, -150), (340, -20), (150, -30)))),
+    (35.4, KAZOO, Watch(EMBER)),
+    (35.6, EMBER, Watch(KAZOO)),
+    (35.8, KAZOO, Fire(EMBER, shots=6)),
+    (36.0, EMBER, Run(red((60, -30)), blue((0, 30)), pace=0.6)),
+    (36.2, EMBER, Fire(KAZOO)),
+    (36.2, FROST, Watch(EMBER)),
+    (37.0, FROST, Fire(EMBER)),
+    (37.1, EMBER, Fire(FROST)),
+    (37.8, EMBER, Watch(None)),
+    (38.2, EMBER, Run(blue(RAMP, (560, -130), (700, -270), SOUTH_DOOR, SHOTGUN, (1120, -170)))),
+]
+
+STOPPED_AT_THE_DOOR: list[Cue] = [
+    (29.0, WOBBLE, Spawn(NORTH_SPAWN)),
+    (29.6, WOBBLE, Run(blue(ROCKETS, NORTH_DOOR, (560, 270), (380, 330), POOL_NORTH), red(POOL_NORTH, (380, 330), (560, 270), NORTH_DOOR, (1100, 140), PAST_FLAG, GATE, RAMP), blue(RAMP, GATE, FLAG))),
+    (34.0, MOTH, Run(red((1200, -110), (1110, -60), (1160, -150)), pace=0.5)),
+    (36.4, MOTH, Watch(WOBBLE)),
+    (37.2, MOTH, Fire(WOBBLE)),
+    (37.3, WOBBLE, Fire(MOTH, off=(60, 30, -32))),
+    (29.0, TINFOIL, Run(red((560, 590), (300, 520), (620, 470)) * 3, pace=0.45)),
+    (34.0, TINFOIL, Watch(KAZOO)),
+    (40.0, TINFOIL, Watch(WOBBLE)),
+    (42.6, TINFOIL, Fire(WOBBLE, off=(-46, 0, 0))),
+    (43.0, EMBER, Watch(WOBBLE)),
+    (46.2, EMBER, Run(blue((1140, -70)), pace=0.6)),
+    (47.1, EMBER, Fire(WOBBLE)),
+]
+
+LAST_SECOND_CAPTURE: list[Cue] = [
+    (47.3, EMBER, Watch(None)),
+    (47.6, EMBER, Run(blue((1090, 0)))),
+    (48.6, EMBER, Run(blue(PAST_FLAG, GATE, RAMP), red(RAMP, GATE, FLAG))),
+    (47.9, KAZOO, Spawn(NAVE_SPAWN)),
+    (48.1, KAZOO, Run(blue(BULLETS, (900, 70)))),
+    (49.0, KAZOO, Watch(EMBER)),
+    (49.8, KAZOO, Fire(EMBER)),
+    (49.9, KAZOO, Fire(EMBER, shots=5, off=(0, 50, 10))),
+    (50.7, EMBER, Fire(KAZOO)),
+    (49.1, FROST, Spawn(NORTH_SPAWN)),
+    (49.6, FROST, Run(blue(ROCKETS, NORTH_DOOR, (560, 160), (380, 20), RAMP), red(RAMP, GATE))),
+    (51.0, FROST, Watch(EMBER)),
+    (51.9, FROST, Fire(EMBER, off=(98, 55, -32))),
+    (53.6, EMBER, Jump()),
+    (52.0, FROST, Run(blue((420, 40), RAMP), red(RAMP), pace=0.7)),
+    (53.3, FROST, Fire(EMBER, off=(0, -50, 30))),
+    (54.5, FROST, Fire(EMBER, off=(0, 70, 40))),
+    (51.0, WOBBLE, Spawn(NAVE_SPAWN)),
+    (51.8, WOBBLE, Run(blue(BULLETS, (880, 10), GATE, RAMP), red((180, -30)))),
+    (53.0, WOBBLE, Watch(EMBER)),
+    (55.2, WOBBLE, Fire(EMBER, shots=8, off=(0, -70, 0))),
+    (45.0, TINFOIL, Run(red((560, 560), (330, 520), (200, 520), (200, 456)), pace=0.5)),
+    (50.0, TINFOIL, Watch(FROST)),
+    (54.9, TINFOIL, Fire(FROST)),
+    (49.4, MOTH, Spawn(NORTH_SPAWN)),
+    (50.0, MOTH, Run(red(ROCKETS, NORTH_DOOR, (620, 200), (440, 140), (520, 90)), pace=0.8)),
+    (53.0, MOTH, Watch(WOBBLE)),
+    (56.2, MOTH, Fire(WOBBLE)),
+    (57.2, MOTH, Watch(EMBER)),
+    (58.9, EMBER, Cheer()),
+    (59.2, WOBBLE, Say("gg")),
+]
+
+SCRIPT = [*OPENING, *TRADE, *RAIL_FROM_THE_GALLERY, *BLUE_SCORES, *MID_AIR_ROCKET, *REVENGE, *LONG_RAIL_AND_BLOOPER, *DOUBLE_KILL, *STOPPED_AT_THE_DOOR, *LAST_SECOND_CAPTURE]
