@@ -114,4 +114,4 @@ def _in_view(name: str) -> Mesh:
     parts = [gun(name), arm.turned(pitch=-112, yaw=18)]
     if name not in ("blaster", "grenades"):
         parts.append(arm.scaled((1, 1, 1.6)).turned(pitch=-120, yaw=-48).moved(9, 0.8, 0.4))
-    return joined(*parts).turned(yaw=3).scaled(0.8).moved(11, -6, -8.6)
+    return joined(*parts).turned(yaw=3).scaled(0.72).moved(12, -6, -8.8)

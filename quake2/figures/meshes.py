@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -47,12 +48,15 @@ class Mesh:
         return joined(self, self.mirrored())
 
     def normals(self) -> Floats:
-        """Unit normals at the vertices, weighted by area so that broad faces look flat and chamfers round."""
-        first, second, third = self.positions[self.triangles.T]
-        weighted = np.repeat(np.cross(second - first, third - first), 3, axis=0)
-        corners = self.triangles.ravel()
-        sums = np.stack([np.bincount(corners, axis, len(self.positions)) for axis in weighted.T], axis=1)
-        return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
+        return vertex_normals(self.positions, self.triangles)
+
+
+def vertex_normals(positions: NDArray[np.floating[Any]], triangles: NDArray[np.integer[Any]]) -> Floats:
+    """Unit normals, weighted by area so that broad faces look flat and chamfers round."""
+    first, second, third = positions[triangles.T]
+    weighted = np.repeat(np.cross(second - first, third - first), 3, axis=0)
+    sums = np.stack([np.bincount(triangles.ravel(), axis, len(positions)) for axis in weighted.T], axis=1)
+    return np.asarray(sums / np.maximum(np.linalg.norm(sums, axis=1, keepdims=True), 1e-9))
 
 
 def joined(*meshes: Mesh) -> Mesh:

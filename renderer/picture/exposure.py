@@ -10,11 +10,11 @@ from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture.lens import Lens
 
-WANTED_GREY = 76.0
+WANTED_GREY = 70.0
 """The mean grey of a typical picture's walls, of 255."""
 
 _TRIAL_EXPOSURE = 2.0
-_BOUNDS = 1.3, 9.0
+_BOUNDS = 0.8, 9.0
 _TRIALS = 16
 _TRIAL_SIZE = 48, 27
 _EYE_HEIGHT = 30.0

@@ -16,7 +16,7 @@ from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art
 from fragreel.renderer.picture.canvas import Canvas
 from fragreel.renderer.picture.cast.actors import Actor, Casting
-from fragreel.renderer.picture.cast.shading import THING_LIGHT, lit
+from fragreel.renderer.picture.cast.shading import HELD_LIGHT, lit
 from fragreel.renderer.picture.cast.shapes import ModelShaders, Part
 from fragreel.renderer.picture.cast.view_weapon import in_front, view_weapon
 from fragreel.renderer.picture.cast.wardrobe import Wardrobe
@@ -40,8 +40,8 @@ _LIQUID_TINTS: dict[int, Rgba] = {
     Contents.SLIME: (0.05, 0.2, 0.08, 0.45),
     Contents.WATER: (0.25, 0.32, 0.32, 0.3),
 }
-_HELD_SCALE = 0.4
-"""Of a flame or a shell on the first-person weapon, which is far nearer than anything else."""
+_HELD_FLAME, _HELD_SHELL = 0.7, 0.2
+"""The scale of each on the first-person weapon, which is far nearer than anything else."""
 
 
 class Scene:
@@ -94,7 +94,7 @@ class Scene:
         flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
         self._particles.draw(particles.joined([effects.particles, *flames]), lens, world.time)
         self._context.enable_only(_SOLID | moderngl.BLEND)
-        self._models.draw_shells(held, in_front(lens.projection), lens.eye, _HELD_SCALE / 2)
+        self._models.draw_shells(held, in_front(lens.projection), lens.eye, _HELD_SHELL)
         if (tint := self._tint(world, lens, camera.first_person))[3] > 0.01:
             self._canvas.tint(tint)
         return self._canvas.read()
@@ -125,7 +125,7 @@ class Scene:
     def _held(self, world: World, lens: Lens, slot: int | None, effects: Effects) -> list[Part]:
         if slot is None:
             return []
-        shading = lit(lens.eye, self._walls.lighting, effects.lights, THING_LIGHT)
+        shading = lit(lens.eye, self._walls.lighting, effects.lights, HELD_LIGHT)
         colour = self._casting.colour_of(world, slot)
         return view_weapon(self._wardrobe, world, slot, lens, shading, colour, effects.shots)
 
@@ -143,7 +143,7 @@ def _flames(
     """A flame for each weapon in sight that is firing, at its foremost point."""
     weapons = {actor.placed.entity.number: (actor.weapon, 1.0) for actor in actors if actor.weapon}
     if held and first_person is not None:
-        weapons[first_person + 1] = held[0], _HELD_SCALE
+        weapons[first_person + 1] = held[0], _HELD_FLAME
     for shot in shots:
         if shot.strength and shot.entity in weapons:
             weapon, scale = weapons[shot.entity]

@@ -9,7 +9,7 @@ from fragreel.quake2.frames import ZERO, Entity
 from fragreel.renderer.picture.cast.shapes import Shading
 from fragreel.renderer.picture.scenery.lighting import Light, Lighting
 
-PLAYER_LIGHT, THING_LIGHT = (0.95, 1.3), (0.7, 1.25)
+PLAYER_LIGHT, THING_LIGHT, HELD_LIGHT = (0.95, 1.2), (0.75, 1.1), (0.55, 0.9)
 """The least and the most light on a model, where the map's usual light is 1. A player is never left in the dark."""
 
 _TINT_SHARE = 0.55
@@ -37,7 +37,7 @@ _ANY_SHELL = sum(_POWER_UP_SHELLS) | int(Effect.COLOUR_SHELL)
 def lit(point: Vec3, lighting: Lighting, lights: Sequence[Light], bounds: tuple[float, float]) -> Shading:
     floor = lighting.around(point)
     grey = sum(floor) / 3
-    level = min(max(0.4 + 0.6 * grey / lighting.typical, bounds[0]), bounds[1])
+    level = min(max(0.3 + 0.5 * grey / lighting.typical, bounds[0]), bounds[1])
     red, green, blue = (level * (1 + _TINT_SHARE * (part / grey - 1)) for part in floor)
     return Shading((red, green, blue), *_flash(point, lights))
 

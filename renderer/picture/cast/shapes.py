@@ -1,29 +1,20 @@
 """Models on the GL side: their geometry, their skins, and how one is drawn."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 import moderngl
 import numpy as np
-from numpy.typing import NDArray
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.frames import ZERO
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.cast.animation import Blend
+from fragreel.renderer.picture.cast.geometry import Geometry
 from fragreel.renderer.picture.gl import Singles
 
 _SHELL_SWELLING, _MUZZLE_DEPTH = 2.2, 2.0  # units
-
-
-class Geometry(NamedTuple):
-    """`pose(frame)` has each vertex's position and normal; `paint` its place in the skin, and 1 if it glows."""
-
-    frame_count: int
-    pose: Callable[[int], Singles]
-    paint: Singles
-    triangles: NDArray[np.int32]
 
 
 class Skin(NamedTuple):

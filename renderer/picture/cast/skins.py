@@ -5,19 +5,17 @@ import moderngl
 import numpy as np
 
 from fragreel.core.geometry import Vec3
-from fragreel.quake2.figures.paints import Paint, finishes
+from fragreel.quake2.figures.paints import finishes
 from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.cast.shapes import Skin
-from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.noise import clouds
-from fragreel.renderer.picture.scenery.faces import Indexes
 
 _WANTED_MEAN = 105.0
 """The mean of a skin's strongest channel, of 255, that its gain aims at. The game's own are half as bright."""
 _GAINS = 1.25, 2.6
 _PICTURE_GLOSS, _PAINT_GLOSS = 0.12, 0.3
-_PAINT_GAIN = 1.15
+_PAINT_GAIN = 1.0
 _DYE_SHARE = 0.75
 
 
@@ -47,12 +45,6 @@ def swatches(context: moderngl.Context, team: Vec3) -> Skin:
     texture = gl.texture(context, (255 * colours).astype(np.uint8))
     texture.filter = moderngl.NEAREST, moderngl.NEAREST
     return Skin(texture, _PAINT_GAIN, _PAINT_GLOSS)
-
-
-def places_in_swatches(paints: Indexes) -> Singles:
-    """`Geometry.paint` for a figure."""
-    places = [((paint + 0.5) / len(Paint), 0.5, finish.glows) for paint, finish in enumerate(finishes((1, 1, 1)))]
-    return np.array(places, np.float32)[paints]
 
 
 def _dyed(pixels: Pixels, dye: Vec3) -> Pixels:

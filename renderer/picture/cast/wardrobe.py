@@ -7,17 +7,15 @@ from functools import cache
 from typing import NamedTuple
 
 import moderngl
-import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2 import configstrings
-from fragreel.quake2.figures.catalogue import Figure, carried_flag, figure_for, is_flag
+from fragreel.quake2.figures.catalogue import carried_flag, figure_for, is_flag
 from fragreel.quake2.sprites import SpriteFrame
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art
-from fragreel.renderer.picture.cast import skins
-from fragreel.renderer.picture.cast.shapes import Geometry, ModelShaders, Shape, Skin
-from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.cast import geometry, skins
+from fragreel.renderer.picture.cast.shapes import ModelShaders, Shape, Skin
 
 _USUAL_MODEL, _USUAL_SKIN = "male", "grunt"
 _PLAIN_NAME = re.compile(r"[\w+-][\w+. -]*", re.ASCII)
@@ -94,14 +92,9 @@ class Wardrobe:
         if (pixels := self._art.picture(frame.picture)) is None:
             self._art.missing.add(frame.picture)
             return None
-        uv = np.array(((0, 0), (0, 1), (1, 0), (1, 1)), np.float32)
-        corners = np.zeros((4, 6), np.float32)
-        corners[:, 1:3] = (frame.left, frame.height - frame.bottom) - uv * (frame.width, frame.height)
-        paint = np.hstack([uv, np.ones((4, 1), np.float32)])
-        square = Geometry(1, lambda _: corners, paint, np.array(((0, 1, 2), (2, 1, 3)), np.int32))
         texture = gl.texture(self._context, pixels)
         texture.repeat_x = texture.repeat_y = False
-        return Costume.of([(Shape(self._shaders, square), Skin(texture, _SPRITE_GAIN, 0))])
+        return Costume.of([(Shape(self._shaders, geometry.of_sprite(frame)), Skin(texture, _SPRITE_GAIN, 0))])
 
     def _listed_skin(self, path: str, names: tuple[str, ...], number: int, dye: Vec3 | None) -> Skin:
         """Models that were moved often name a skin in their old folder, so their own folder is tried too."""
@@ -119,28 +112,15 @@ class Wardrobe:
 
     def _load_shapes(self, path: str) -> tuple[tuple[Shape, tuple[str, ...]], ...]:
         """Each of a model's surfaces with the names of its skins; nothing if it is not there."""
-        shapes = []
-        for surface in self._art.model(path) or ():
-            paint = np.pad(surface.uv, ((0, 0), (0, 1)))
-            geometry = Geometry(len(surface.poses), surface.poses.__getitem__, paint, surface.triangles.copy())
-            shapes.append((Shape(self._shaders, geometry), surface.skins))
-        return tuple(shapes)
+        surfaces = self._art.model(path) or ()
+        return tuple((Shape(self._shaders, geometry.of_surface(surface)), surface.skins) for surface in surfaces)
 
     def _figure(self, path: str, colour: Vec3) -> Costume:
         return Costume.of([(self._figure_shape(path), self._swatches(colour))], stands_in=True)
 
     def _build_figure(self, path: str) -> Shape:
-        figure: Figure = carried_flag() if path == _CARRIED_FLAG else figure_for(path)
-
-        def pose(frame: int) -> Singles:
-            mesh = figure.pose(frame)
-            return np.hstack([mesh.positions, mesh.normals()], dtype=np.float32)
-
-        first = figure.pose(0)
-        triangles = first.triangles.astype(np.int32, order="C")
-        return Shape(
-            self._shaders, Geometry(figure.frame_count, pose, skins.places_in_swatches(first.paints), triangles)
-        )
+        figure = carried_flag() if path == _CARRIED_FLAG else figure_for(path)
+        return Shape(self._shaders, geometry.of_figure(figure))
 
 
 def _names(look: configstrings.Skin | None) -> tuple[str, str]:

@@ -125,8 +125,9 @@ def _bolt_hit(out: Bursts, temp: TempEntity, colour: Vec3 = looks.BLASTER_LIGHT)
 
 
 def _explosion(out: Bursts, temp: TempEntity) -> None:
-    out.burst(looks.SOOT, 4, temp.position, 70, room=10)
-    out.burst(looks.FIREBALL, 9, temp.position, 170, room=8)
+    out.burst(looks.SOOT, 5, temp.position, 130, room=10)
+    out.burst(looks.FIREBALL, 9, temp.position, 200, room=8)
+    out.burst(looks.HEART, 4, temp.position, 110, room=6)
     out.emit(looks.BLAST.tinted(looks.FIRE_LIGHT), 1, temp.position)
     out.burst(looks.EMBER, 60, temp.position, 440, room=8)
     out.flare(temp.position, 380, looks.FIRE_LIGHT, 2.4, 0.6)

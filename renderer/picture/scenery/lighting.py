@@ -22,11 +22,13 @@ HEADROOM = 2.0
 """The light that a full texel of the atlas stands for, where the brightest of the map's own is 1."""
 
 _STEPS = 255 / HEADROOM
-_CONTRAST = 0.72
+_CONTRAST = 0.9
 """The power that the map's light is raised to. With `_AMBIENT`, it keeps dark corners readable on a small screen."""
-_AMBIENT = 0.09
-_SATURATION = 0.85
+_AMBIENT = 0.085
+_SATURATION, _BALANCE_SHARE = 0.9, 0.3
 _UNLIT = 0.6
+_PASSING_SHARE = 1.6
+"""A passing light of 1, in units of the map's usual light: exposure would make it glare on a dark map otherwise."""
 _FLOOR_SLOPE = 0.5
 _PROBE_RADIUS, _PROBE_DEPTH = 48.0, 24.0
 _SHADOW_RADIUS, _SHADOW_REACH, _SHADOW_DEPTH = 34.0, 150.0, 0.6
@@ -38,6 +40,12 @@ class Light(NamedTuple):
     position: Vec3
     radius: float
     colour: Vec3
+
+
+def _white_balance(light: Singles) -> Singles:
+    """Gains that take part of a map's overall cast out of its light. Brightening would make it garish."""
+    cast = light.sum(axis=1, keepdims=True) + 1
+    return np.asarray((cast.mean() / cast) ** _BALANCE_SHARE, np.float32)
 
 
 def _graded(light: Singles) -> Singles:
@@ -52,7 +60,9 @@ class Lighting:
     def __init__(self, faces: Faces, luxels: Luxels) -> None:
         self._faces, self._luxels = faces, luxels
         self._styles = [int(style) for style in np.unique(luxels.styles) if style != NO_STYLE]
-        resting = _graded(luxels.light(np.arange(len(luxels.counts)), np.ones(256, np.float32)))
+        stored = luxels.light(np.arange(len(luxels.counts)), np.ones(256, np.float32))
+        self._balance = _white_balance(stored)
+        resting = _graded(stored * self._balance)
         self._resting = np.full((math.prod(luxels.atlas_size), 4), round(_UNLIT * _STEPS), np.uint8)
         self._store(self._resting, luxels.in_atlas, resting * _STEPS)
         floors = np.flatnonzero(faces.normals[luxels.face, 2] > _FLOOR_SLOPE)
@@ -60,6 +70,7 @@ class Lighting:
         self._floor_positions = luxels.positions.take(floors, axis=1)
         self._floor_light = resting.take(floors, axis=1)
         self.typical = float(np.median(self._floor_light.mean(axis=0))) if len(floors) else _UNLIT
+        self._passing_steps = _STEPS * min(_PASSING_SHARE * self.typical, 1)
         self._styled = lru_cache(4)(self._with_styles)
         self.around = lru_cache(1024)(self._around)
 
@@ -79,7 +90,7 @@ class Lighting:
                 # Half of it ignores the angle, or a rocket that skims the floor would light nothing.
                 slant = 0.5 + 0.5 * np.minimum(heights.repeat(self._luxels.counts[reached]) / distances, 1)
                 strength = np.maximum(1 - distances / light.radius, 0) ** 2 * slant
-                added = np.array(light.colour, np.float32)[:, None] * (strength * _STEPS)
+                added = np.array(light.colour, np.float32)[:, None] * (strength * self._passing_steps)
                 self._store(atlas, texels, atlas.take(texels, axis=0).T[:3] + added)
 
     def shade(self, atlas: Pixels, faces: Indexes, bodies: Iterable[Vec3]) -> None:
@@ -114,7 +125,7 @@ class Lighting:
             return self._resting
         atlas = self._resting.copy()
         texels = self._luxels.in_atlas[spans(self._luxels.starts[changed], self._luxels.counts[changed])]
-        self._store(atlas, texels, _graded(self._luxels.light(changed, brightness)) * _STEPS)
+        self._store(atlas, texels, _graded(self._luxels.light(changed, brightness) * self._balance) * _STEPS)
         return atlas
 
     def _within(self, faces: Indexes, point: Vec3, radius: float, below: float = 0) -> tuple[Indexes, Singles]:

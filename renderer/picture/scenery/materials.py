@@ -19,7 +19,7 @@ UNITS = 128
 """The width and height of wall that a material covers."""
 
 _SIDE = 256
-_SHADES = ((1.0, 1.0, 1.0), (0.88, 0.88, 0.9), (1.08, 1.05, 1.0))
+_SHADES = ((1.0, 1.0, 1.0), (0.8, 0.84, 0.9), (1.1, 1.04, 0.94))
 _Y, _X = np.mgrid[:_SIDE, :_SIDE].astype(np.float32)
 
 
@@ -117,7 +117,7 @@ _LAVA, _SLIME, _WATER = (
     Material(_ripples, (38, 74, 88)),
 )
 _GLASS, _LAMP = Material(_grain, (105, 130, 140)), Material(_diffuser, (255, 236, 196))
-_FLOOR, _WALL = Material(_flagstones, (72, 70, 66)), Material(_slabs, (80, 74, 66))
+_FLOOR, _WALL = Material(_flagstones, (62, 65, 68)), Material(_slabs, (78, 75, 70))
 _BY_NAME = {
     "wood|plank|crate|box|fence": Material(_planks, (88, 63, 40)),
     "grass|moss|musgo|leaf|hedge": Material(_grain, (58, 68, 42)),
@@ -128,7 +128,7 @@ _BY_NAME = {
     "street|road|asphalt|roof|carpet": Material(_grain, (60, 60, 62)),
     "floor|flor|flr|tile|walk|flat": _FLOOR,
     "met|mtl|steel|iron|rust|pip|door|plat|comp|tech(?!o)|base|clock": Material(_plating, (62, 67, 74)),
-    "brick|bric|stone|block|castle|gothic|house|arc|/cb": Material(_masonry, (88, 78, 65)),
+    "brick|bric|stone|block|castle|gothic|house|arc|/cb": Material(_masonry, (80, 78, 74)),
     "ceil|concr|cement|crete": Material(_slabs, (70, 70, 70)),
 }
 """The first pattern that is found in a texture's name decides."""

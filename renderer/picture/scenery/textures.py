@@ -20,6 +20,9 @@ TABLE_WIDTH = 256
 
 _MEMORY = 96 * MEGABYTE
 _LONGEST_ANIMATION = 32
+_GAMMA = 0.88
+"""Lifts the darkest textures, which no amount of light would show."""
+_LIFTED = np.round(255 * np.linspace(0, 1, 256)[:, None, None] ** (_GAMMA, _GAMMA, _GAMMA, 1)).astype(np.uint8)
 
 
 class _Layer(NamedTuple):
@@ -83,7 +86,8 @@ class WallTextures:
         return layer
 
     def _added(self, texture: WallTexture, stands_in: bool) -> int:
-        self._layers.append(_Layer(texture._replace(pixels=_fitted(texture.pixels, self._largest)), stands_in))
+        pixels = np.asarray(cv2.LUT(_fitted(texture.pixels, self._largest), _LIFTED), np.uint8)
+        self._layers.append(_Layer(texture._replace(pixels=pixels), stands_in))
         return len(self._layers) - 1
 
 

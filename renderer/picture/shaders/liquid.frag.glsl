@@ -1,5 +1,5 @@
 // Water, lava and glass, which take no lightmap.
-const float BRIGHTNESS = 1.6;
+const float BRIGHTNESS = 1.45;
 
 uniform sampler2DArray layers;
 

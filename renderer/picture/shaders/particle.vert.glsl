@@ -40,7 +40,7 @@ void main() {
     // Slid towards the eye, a puff against a wall is not cut by it, and still covers the same pixels.
     point = mix(point, eye, min(0.7 * radius / range, 0.5));
 
-    float clear_of_lens = smoothstep(1.2, 3.5, range / max(radius, 3.0));
+    float clear_of_lens = smoothstep(1.2, 3.5, range / max(radius, 8.0));
     colour = mix(young, old, spent) * (1.0 - manner.z * spent * spent) * radius / drawn * clear_of_lens;
     place = vec2((form.w + 0.5 + 0.49 * corner.x) / float(SHAPES), 0.5 + 0.49 * corner.y);
     gl_Position = projection * vec4(point, 1.0);
