@@ -18,19 +18,18 @@ from fragreel.quake2.weapons import Weapon, weapon_held
 
 # Distances are in units, and allow for a frame's movement.
 _BODY_REACH = 56
-_BLAST_REACH = 210
 _MISSILE_STEP = 140
 _TELEFRAG_REACH = 64
 
 _RAILS = (Temp.RAIL_TRAIL, Temp.RAIL_TRAIL2)
 _WOUNDS = (Temp.BLOOD, Temp.MORE_BLOOD, Temp.SPARKS, Temp.BULLET_SPARKS, Temp.SCREEN_SPARKS, Temp.SHIELD_SPARKS)
-_BLASTS = (
-    Temp.ROCKET_EXPLOSION,
-    Temp.ROCKET_EXPLOSION_WATER,
-    Temp.GRENADE_EXPLOSION,
-    Temp.GRENADE_EXPLOSION_WATER,
-    Temp.BFG_BIG_EXPLOSION,
-)
+_BLASTS: dict[int, int] = {  # how far each reaches
+    Temp.ROCKET_EXPLOSION: 150,
+    Temp.ROCKET_EXPLOSION_WATER: 150,
+    Temp.GRENADE_EXPLOSION: 195,
+    Temp.GRENADE_EXPLOSION_WATER: 195,
+    Temp.BFG_BIG_EXPLOSION: 195,
+}
 _SPLASH = {
     weapons.ROCKET_LAUNCHER: "rocket_splash",
     weapons.GRENADE_LAUNCHER: "grenade_splash",
@@ -44,7 +43,13 @@ _SPRAY = {  # the damage type, and degrees of spread to each side
     weapons.MACHINEGUN: ("machinegun", 7),
     weapons.CHAINGUN: ("chaingun", 7),
 }
-_HAZARD_SOUNDS = {"player/burn": "lava", "player/lava": "lava", "*gurp": "water", "player/drown": "water"}
+_HAZARD_SOUNDS = {
+    "*fall": "falling",
+    "player/burn": "lava",
+    "player/lava": "lava",
+    "*gurp": "water",
+    "player/drown": "water",
+}
 
 
 class Cause(NamedTuple):
@@ -110,7 +115,7 @@ def _blast_source(position: Vec3, scene: Scene) -> tuple[Pawn | None, Weapon | N
 
 def _blasts(victim: Pawn, scene: Scene) -> Iterator[Cause]:
     for effect in scene.frame.happenings.temp_entities:
-        if effect.kind in _BLASTS and scene.distance(victim, effect.position) < _BLAST_REACH:
+        if effect.kind in _BLASTS and scene.distance(victim, effect.position) < _BLASTS[effect.kind]:
             owner, weapon = _blast_source(effect.position, scene)
             yield Cause(owner, Means(_SPLASH[weapon] if weapon else "explosive", weapon))
         elif effect.kind in (Temp.BFG_LASER, Temp.BFG_EXPLOSION):

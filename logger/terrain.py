@@ -76,7 +76,7 @@ class Terrain:
                 yield from (Draft(kind, {"player": pawn}, {"volumeName": n}) for n in names if n not in others)
 
     def _in_view(self, bodies: Bodies) -> list[tuple[Pawn, Pawn]]:
-        pairs, lines, standing = [], [], _standing(bodies)
+        pairs, lines, standing = [], list[tuple[float, ...]](), _standing(bodies)
         for watcher, own in standing:
             (x, y, z), (ax, ay, az) = own.eye, own.aim
             for target, other in standing:

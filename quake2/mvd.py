@@ -63,7 +63,7 @@ class _LevelState:
                 self.players.pop(slot, None)
 
     def _read_entities(self, cursor: Cursor) -> list[tuple[int, int]]:
-        events = []
+        events: list[tuple[int, int]] = []
         while True:
             bits, number = read_header(cursor, self.dialect)
             if not number:

@@ -1,0 +1,50 @@
+"""`fragreel events` and `fragreel info`."""
+
+import json
+
+import pytest
+from command import fragreel
+from lxml import etree
+
+from fragreel.services.cli.options import clock, parse_time
+
+
+def test_events_come_as_xml_or_json_lines_with_the_same_fields(shared):
+    arguments = ("events", shared / "demos/scripted/ctf-mapchange.mvd2", "-g", shared / "game")
+    xml, lines = fragreel(*arguments), fragreel(*arguments, "--format", "jsonl")
+    messages, flats = etree.fromstring(xml.out), [json.loads(line) for line in lines.out.splitlines()]
+    assert [[child.tag for child in message] for message in messages] == [list(flat) for flat in flats]
+    assert "<QX>Vortex" in messages.xpath("//killerName/text()")
+    assert (xml.status, xml.err.count("warning:")) == (0, 1)  # the second level's map is not there
+
+
+def test_info_lists_the_map_players_score_and_frags(shared):
+    shown = fragreel("info", shared / "demos/people/duel-q2dm1.mvd2").out
+    rows = [" ".join(line.split()) for line in shown.splitlines()]
+    assert "q2dm1, opentdm duel, 0:15 to 10:15: claire wins, 17 to 7" in rows
+    assert {"claire 17 17 8 0", "[dream]shloo 7 8 18 0", "3:18.1 [dream]shloo claire machinegun"} <= set(rows)
+
+
+def test_one_bad_demo_in_a_folder_does_not_hide_the_rest(shared, tmp_path):
+    (tmp_path / "a.dm2").write_bytes(b"not a demo at all")
+    (tmp_path / "b.mvd2").write_bytes(b"MVD2\0\0")
+    (tmp_path / "C.DM2").write_bytes((shared / "demos/people/two-seconds.dm2").read_bytes())
+    outcome = fragreel("info", tmp_path, "--format", "json")
+    assert [demo["matches"][0]["players"][0]["name"] for demo in json.loads(outcome.out)] == ["claire"]
+    assert outcome.status == 2
+    assert "a.dm2: this is not a Quake II demo" in outcome.err
+    assert "1 of the demos" in outcome.err
+
+
+def test_a_missing_file_or_folder_exits_2_and_is_named(shared, tmp_path):
+    demo = shared / "demos/people/two-seconds.dm2"
+    for arguments in (("events", tmp_path / "gone"), ("events", demo, "-g", tmp_path / "gone")):
+        outcome = fragreel(*arguments)
+        assert (outcome.status, outcome.out) == (2, "")
+        assert outcome.err.startswith(f"{tmp_path / 'gone'}: there is no such")
+
+
+@pytest.mark.parametrize(("seconds", "text"), [(198.1, "3:18.1"), (5, "0:05.0"), (59.99, "1:00.0"), (3798, "63:18.0")])
+def test_times_are_shown_as_they_can_be_typed(seconds, text):
+    assert clock(seconds, 1) == text
+    assert parse_time(text) == pytest.approx(seconds, abs=0.05)

@@ -1,0 +1,65 @@
+"""A pretend server whose frames a test writes step by step."""
+
+from fragreel.logger.deriver import derive_events
+from fragreel.quake2.configstrings import CLASSIC, ConfigStore
+from fragreel.quake2.constants import MoveType
+from fragreel.quake2.frames import Entity, Frame, Happenings, Level, PlayerState, Print
+from fragreel.quake2.replay import Replay
+
+
+class Server:
+    def __init__(self, *names, gamedir="baseq2", viewpoint=None):
+        self.level = Level("arena", "", gamedir, None, 37, 8, viewpoint, None, 0.0, 0.0)
+        self.store, self.now = ConfigStore(CLASSIC), Happenings()
+        self.entities, self.players, self.frames = {}, {}, []
+        for slot, name in enumerate(names):
+            self.name(slot, name)
+            self.spawn(slot)
+
+    def name(self, slot, name, skin="male/grunt"):
+        self.store.set(CLASSIC.skins + slot, f"{name}\\{skin}" if name else "")
+
+    def general(self, index, text):
+        self.store.set(CLASSIC.general + index, text)
+
+    def say(self, text, level=2, to=None):
+        self.now.prints.append(Print(level, text + "\n", to))
+
+    def spawn(self, slot, origin=None):
+        origin = origin or (300.0 * slot, 0.0, 24.0)
+        self.entities[slot + 1] = Entity(slot + 1, (255, 255, 0, 0), skin=slot, origin=origin)
+        if self.level.viewpoint in (None, slot):
+            self.players[slot] = PlayerState(origin=origin, view_offset=(0.0, 0.0, 22.0))
+            self.stat(slot, 1, 100)
+
+    def stat(self, slot, index, value):
+        stats = list(self.players[slot].stats)
+        stats[index] = value
+        self.players[slot] = self.players[slot]._replace(stats=tuple(stats))
+
+    def change(self, slot, **fields):
+        self.entities[slot + 1] = self.entities[slot + 1]._replace(**fields)
+
+    def fall(self, slot):
+        self.change(slot, frame=180)
+        if slot in self.players:
+            self.stat(slot, 1, -10)
+            self.players[slot] = self.players[slot]._replace(move_type=MoveType.DEAD)
+
+    def remove(self, slot):
+        self.entities.pop(slot + 1, None)
+        self.players.pop(slot, None)
+
+    def tick(self, count=1):
+        for _ in range(count):
+            self.level.end = time = round(len(self.frames) / 10, 1)
+            self.frames.append(
+                Frame(time, self.level, self.store.snapshot(), dict(self.entities), dict(self.players), self.now)
+            )
+            self.now = Happenings()
+
+    def replay(self):
+        return Replay(self.frames)
+
+    def events(self, *types, maps=None):
+        return [event for event in derive_events(self.replay(), maps) if not types or event.type in types]
