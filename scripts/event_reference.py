@@ -20,7 +20,8 @@ def _table(heading: str, first: str, rows: Mapping[str, str]) -> Iterator[str]:
 
 
 def _lines() -> Iterator[str]:
-    yield "\n## Types\n\nThe first role is the default focus.\n\n| Type | Roles | Meaning, and its own fields |\n|---|---|---|"
+    yield "\n## Types\n\nThe first role is the default focus.\n"
+    yield "| Type | Roles | Meaning, and its own fields |\n|---|---|---|"
     shown = set()
     for name, kind in SCHEMA.events.items():
         roles = [field.removesuffix("Pawn") for field in kind.fields if field.endswith("Pawn")]

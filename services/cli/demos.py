@@ -8,8 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
-from fragreel.services.cli.options import Games, clock
+from fragreel.services.cli.options import Games
 from fragreel.services.cli.terminal import print_table, printable, tell
 
 if TYPE_CHECKING:

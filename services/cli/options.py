@@ -38,9 +38,3 @@ def parse_time(text: str) -> float:
     if not re.fullmatch(r"[0-9]{1,6}(:[0-5][0-9]){0,2}(\.[0-9]+)?", text.strip()):
         raise InputError(f"{text!r} is not a time. Give seconds (198.1) or minutes and seconds (3:18).")
     return sum(float(part) * 60.0**power for power, part in enumerate(reversed(text.split(":"))))
-
-
-def clock(seconds: float, decimals: int = 0) -> str:
-    """The inverse of `parse_time`: `3:18`, or `3:18.1` with one decimal."""
-    minutes, rest = divmod(round(seconds, decimals), 60)
-    return f"{minutes:.0f}:{rest:0{3 + decimals if decimals else 2}.{decimals}f}"

@@ -3,6 +3,7 @@
 import logging
 import re
 import sys
+from collections import deque
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -30,7 +31,18 @@ def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> No
 
 
 class WarningHandler(logging.Handler):
-    """Shows the library's log on standard error."""
+    """Shows the library's log on standard error. What is amiss with a demo is said once, however often it is read."""
+
+    _ABOUT_DEMOS = ("fragreel.quake2.", "fragreel.logger.deriver", "fragreel.services.sources")
+    _REMEMBERED = 1000
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._said = deque[str](maxlen=self._REMEMBERED)
 
     def emit(self, record: logging.LogRecord) -> None:
+        if record.name.startswith(self._ABOUT_DEMOS):
+            if record.getMessage() in self._said:
+                return
+            self._said.append(record.getMessage())
         tell(("warning: " if record.levelno == logging.WARNING else "") + self.format(record))

@@ -6,7 +6,8 @@ import pytest
 from command import fragreel
 from lxml import etree
 
-from fragreel.services.cli.options import clock, parse_time
+from fragreel.core.clock import clock
+from fragreel.services.cli.options import parse_time
 
 
 def test_events_come_as_xml_or_json_lines_with_the_same_fields(shared):
