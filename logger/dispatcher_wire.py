@@ -13,6 +13,8 @@ from fragreel.core.markup import Element, add_child, parse_xml
 VERSION = 1
 DEFAULT_PORT = 27999
 MAX_MESSAGE_BYTES = 64 << 10
+DEMO, DEMO_OFFSET = "demo", "demoOffset"
+"""Fields of `startgame`: the match's demo, and the demo's time when the sender's clock is 0."""
 
 # What a log file or a game's socket library may put between messages.
 _FILLER = re.compile(

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.services.cli import check, demos, filming, plans, stories
+from fragreel.services.cli import check, demos, filming, plans, server, server_jobs, server_youtube, stories
 from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
@@ -42,6 +42,11 @@ app.command()(demos.events)
 app.command()(stories.match)
 app.command()(check.check)
 app.command()(plans.plan)
+for command in (server.init, server.doctor, server.serve, server.worker, server.send):
+    app.command(rich_help_panel=server.PANEL)(command)
+app.command(rich_help_panel=server.PANEL)(server_youtube.login)
+app.command(rich_help_panel=server.PANEL)(server_youtube.upload)
+app.add_typer(server_jobs.jobs, name="jobs", rich_help_panel=server.PANEL)
 
 
 def main(arguments: list[str] | None = None) -> None:

@@ -3,10 +3,12 @@
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
+
+from filelock import FileLock, Timeout
 
 from fragreel.core.errors import FragreelError, InputError, check_version
 
@@ -44,20 +46,28 @@ class DataFolder:
     def films(self, key: str) -> Path:
         return self.job(key) / "films"
 
+    def is_in_use(self) -> bool:
+        try:
+            with self.locked() if self.database.exists() else nullcontext():
+                return False
+        except FragreelError as error:
+            return not isinstance(error, InputError)
+
     @contextmanager
     def locked(self) -> Iterator[None]:
-        """Keep a second daemon out. SQLite's lock works on every system, and dies with its process."""
-        self.root.mkdir(parents=True, exist_ok=True)
+        """Keep a second daemon out. The lock dies with its process."""
+        lock = FileLock(self.root / "serve.lock", thread_local=False)
         try:
-            lock = sqlite3.connect(self.root / "serve.lock", timeout=0, isolation_level=None)
-        except sqlite3.OperationalError:
+            self.root.mkdir(parents=True, exist_ok=True)
+            lock.acquire(timeout=0)
+        except Timeout:
+            raise FragreelError(f"{self.root}: another `fragreel serve` is using this folder.") from None
+        except OSError:
             raise InputError("cannot write here. Give this user the folder, or change `data`.", self.root) from None
-        with closing(lock):
-            try:
-                lock.execute("BEGIN EXCLUSIVE")
-            except sqlite3.OperationalError:
-                raise FragreelError(f"{self.root}: another `fragreel serve` is using this folder.") from None
+        try:
             yield
+        finally:
+            lock.release()
 
 
 class Database:

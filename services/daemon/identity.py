@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from enum import IntEnum
 from typing import NamedTuple
 
 from pydantic import BaseModel
@@ -14,6 +15,14 @@ AGREEMENT = 0.8
 MARKED = frozenset({"kill", "suicide", "flagscore"})
 
 
+class Views(IntEnum):
+    """Whose play the demo shows."""
+
+    NONE = 0
+    ONE_CLIENT = 1
+    EVERYONE = 2
+
+
 class Mark(NamedTuple):
     """A death or a capture: who was in it, and how long after the match's start."""
 
@@ -22,18 +31,17 @@ class Mark(NamedTuple):
 
 
 class Identity(BaseModel, frozen=True):
-    """One recording of a match. Its events run from ID `first` to `last`. `map` is empty if a log does not say.
+    """One recording of a match. It starts at `start` in its demo. `map` is empty if a log does not say.
 
-    It is `whole` if it did not break off. `views` is 0 with no demo, 1 for one client's, 2 with every player's.
+    It is `whole` if it did not break off.
     """
 
     map: str
     marks: tuple[Mark, ...]
-    first: int
-    last: int
+    start: float
     duration: float
     whole: bool
-    views: int
+    views: Views
 
     def fuller_than(self, other: "Identity") -> bool:
         """Having a demo counts most; then clearly more of the kills; then seeing everyone; then every last kill."""

@@ -14,6 +14,7 @@ log = logging.getLogger(__name__)
 
 LONGEST_BACKOFF = 64  # times the first wait
 HISTORY_LINES = 100
+REMOVING = -1  # as a job's `bytes`
 
 
 class Way(StrEnum):
@@ -75,6 +76,10 @@ class Job:
     bytes: int | None = None
     id: int = 0
 
+    @property
+    def removed(self) -> bool:
+        return self.bytes in (0, REMOVING)
+
 
 class JobBook:
     def __init__(self, database: Database, limits: Jobs) -> None:
@@ -93,10 +98,8 @@ class JobBook:
         return self.where(f"{condition} ORDER BY {order} LIMIT ?", (*steps, time.time(), limit))
 
     def add(self, job: Job) -> Job:
-        """Add a job, unless one with its key is there already, and return the one that is."""
+        """Add a job, and return it with its ID."""
         with self.database.transaction():
-            if known := self.where("key = ?", (job.key,)):
-                return known[0]
             columns = {name: value for name, value in asdict(job).items() if name != "id"}
             names, values = ", ".join(columns), ", ".join(f":{name}" for name in columns)
             job = replace(job, id=self.database.change(f"INSERT INTO jobs ({names}) VALUES ({values})", columns))

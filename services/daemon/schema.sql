@@ -24,6 +24,8 @@ CREATE TABLE jobs (
 );
 CREATE INDEX jobs_by_state ON jobs (state, step);
 CREATE INDEX jobs_by_map ON jobs (map);
+CREATE INDEX jobs_by_source ON jobs (source);
+CREATE INDEX jobs_by_size ON jobs (bytes, state);
 
 CREATE TABLE history (
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,

@@ -93,6 +93,7 @@ _one_or_many = BeforeValidator(lambda given: [given] if isinstance(given, str) e
 _any_case = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
 LocalPath = Annotated[Path, PlainValidator(_path)]
 LocalPaths = Annotated[tuple[LocalPath, ...], _one_or_many]
+OptionalPath = Annotated[LocalPath | None, BeforeValidator(lambda given: given or None)]
 Words = Annotated[tuple[str, ...], _one_or_many]
 WebAddress = Annotated[str, _url("https", "http")]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
@@ -119,13 +120,13 @@ class UnknownKeyError(ValueError):
 
 
 class Films(Section):
-    videos: int = Field(3, ge=1, le=25)
+    videos: int = Field(default=3, ge=1, le=25)
     least_score: float = 0.0
     opt_out: Words = ()
     approve: bool = False
     reel: bool = False
     size: Annotated[tuple[int, int], BeforeValidator(_size)] = (1280, 720)
-    fps: int = Field(30, ge=1, le=120)
+    fps: int = Field(default=30, ge=1, le=120)
     quality: Annotated[Literal["draft", "default", "high"], _any_case] = "default"
     style: Annotated[str, _any_case] = ""
 
@@ -141,12 +142,12 @@ class Gallery(Section):
 
 
 class Discord(Section):
-    webhook: WebAddress = Field("", repr=False)
-    file_megabytes: float = Field(10.0, ge=0)
+    webhook: WebAddress = Field(default="", repr=False)
+    file_megabytes: float = Field(default=10.0, ge=0)
 
 
 class YouTube(Section):
-    login: Annotated[LocalPath | None, BeforeValidator(lambda given: given or None)] = None
+    login: OptionalPath = None
     privacy: Annotated[Literal["unlisted", "public", "private"], _any_case] = "unlisted"
     playlist: str = ""
     tags: Words = ()
@@ -155,21 +156,21 @@ class YouTube(Section):
 
 class Socket(Section):
     listen: Annotated[Address | None, _address(DEFAULT_PORT)] = Address("127.0.0.1", DEFAULT_PORT)
-    token: str = Field("", repr=False)
+    token: str = Field(default="", repr=False)
 
 
 class Jobs(Section):
-    redis: Annotated[str, _url("redis", "rediss")] = Field("", repr=False)
-    at_once: int = Field(1, ge=1, le=64)
-    backlog: int = Field(50, ge=1)
-    disk_gigabytes: float = Field(20.0, gt=0)
+    redis: Annotated[str, _url("redis", "rediss")] = Field(default="", repr=False)
+    at_once: int = Field(default=1, ge=1, le=64)
+    backlog: int = Field(default=50, ge=1)
+    disk_gigabytes: float = Field(default=20.0, gt=0)
     quiet_seconds: Seconds = 15.0
     settle_seconds: Seconds = 30.0
     patience_seconds: Seconds = 900.0
     retry_seconds: Seconds = 30.0
     deadline_seconds: Seconds = 172_800.0
     render_seconds: Seconds = 3600.0
-    lease_seconds: float = Field(90.0, ge=1)
+    lease_seconds: float = Field(default=90.0, ge=1)
 
 
 class Profile(Section):
@@ -177,7 +178,7 @@ class Profile(Section):
 
     games: LocalPaths = ()
     patterns: LocalPaths = ()
-    series: LocalPaths = ()
+    series: OptionalPath = None
     films: Films = Films()
     gallery: Gallery = Gallery()
     discord: Discord = Discord()
@@ -187,7 +188,7 @@ class Profile(Section):
 class Server(Profile):
     name: str = Field(min_length=1, max_length=60)
     gtv: Annotated[Address | None, _address(GAME_PORT)] = None
-    password: str = Field("", repr=False, max_length=64)
+    password: str = Field(default="", repr=False, max_length=64)
     folders: LocalPaths = ()
     backfill: bool = False
 
@@ -196,7 +197,7 @@ class Settings(Profile):
     """The whole file. Each of `server` already holds the top-level values that it does not override."""
 
     version: int = VERSION
-    data: LocalPath = Field("fragreel-data", validate_default=True)  # type: ignore[assignment]
+    data: LocalPath = Field(default="fragreel-data", validate_default=True)
     socket: Socket = Socket()
     jobs: Jobs = Jobs()
     server: tuple[Server, ...] = ()

@@ -35,10 +35,10 @@ MAX_FILES = 10
 MAX_REQUEST_BYTES = 24 * MEGABYTE
 TIMEOUT_SECONDS = 120.0
 SHORT_WAIT = 3.0  # seconds that are waited out on the spot
-LINK_WAIT = 60.0
+UNSTATED_WAIT = 60.0
 UNCONFIRMED = "Discord never confirmed the post. If it is not in the channel, retry this job with --repost."
 
-_SPECIAL = re.compile(r"[\\*_~`|<>\[\]()#:-]")
+_SPECIAL = re.compile(r"[\\*_~`|<>\[\]()#:/-]")
 
 
 @dataclass
@@ -101,7 +101,7 @@ class DiscordPublisher:
     def _post(self, release: Release, receipts: Receipts, files: Sequence[Path]) -> None:
         if not files and not any(video.links for video in release.videos):
             if release.more_links:
-                raise NotYetError("waiting for a link to post.", LINK_WAIT)
+                raise NotYetError("waiting for a link to post.", math.inf)
             raise RefusedError("no video fits and none has a link. Set `address` under [gallery].")
         content = content_of(release, previews=not files)
         message = {"content": content, "allowed_mentions": {"parse": []}}
@@ -199,7 +199,7 @@ def _seconds_to_wait(response: httpx.Response) -> float:
     else:
         return 0.0
     try:
-        seconds = float(asked)  # type: ignore[arg-type]
+        seconds = float(asked)
     except (TypeError, ValueError):
-        return LINK_WAIT
-    return seconds if math.isfinite(seconds) else LINK_WAIT
+        return UNSTATED_WAIT
+    return seconds if math.isfinite(seconds) else UNSTATED_WAIT

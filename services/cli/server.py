@@ -1,0 +1,139 @@
+"""The commands that run Fragreel beside a game server."""
+
+import logging
+import signal
+import threading
+import time
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from fragreel.core.errors import InputError
+from fragreel.services.cli.options import Games
+from fragreel.services.cli.terminal import printable, tell
+
+PANEL = "Beside a game server"
+SETTINGS = Path("fragreel.toml")
+
+Config = Annotated[
+    Path, typer.Option("--config", "-c", envvar="FRAGREEL_CONFIG", metavar="FILE", help="The settings file.")
+]
+ServerName = Annotated[str, typer.Option("--server", metavar="NAME", help="Which server in the settings this is for.")]
+
+
+def init(
+    config: Config = SETTINGS,
+    games: Games = None,
+    folders: Annotated[
+        list[Path] | None, typer.Option("--watch", metavar="DIR", help="A folder of demos to watch. Repeats.")
+    ] = None,
+    gtv: Annotated[str, typer.Option(metavar="HOST:PORT", help="A Q2PRO server to record live.")] = "",
+) -> None:
+    """Write a commented settings file for `serve`."""
+    from fragreel.services.daemon.settings import GAME_PORT, parse_address
+    from fragreel.services.daemon.settings_file import write_first_settings
+
+    try:
+        gtv = str(parse_address(gtv, GAME_PORT)) if gtv else ""
+    except ValueError as error:
+        raise InputError(f"--gtv {gtv}: {error}.") from None
+    write_first_settings(config, games or (), folders or (), gtv)
+    tell(f"Wrote {config}. Read it through, then run `fragreel doctor` and `fragreel serve`.")
+
+
+def _log_with_times() -> None:
+    for handler in logging.getLogger("fragreel").handlers:
+        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+
+
+def serve(
+    config: Config = SETTINGS,
+    backfill: Annotated[
+        bool, typer.Option("--backfill", help="Also film the demos that were in the watched folders before.")
+    ] = False,
+) -> None:
+    """Film and publish every match of the servers in the settings, until stopped."""
+    from fragreel.services.daemon.serving import Daemon
+    from fragreel.services.daemon.settings_file import read_settings
+
+    settings = read_settings(config)
+    if backfill:
+        servers = tuple(server.model_copy(update={"backfill": True}) for server in settings.server)
+        settings = settings.model_copy(update={"server": servers})
+    _log_with_times()
+    log, stop = logging.getLogger(__name__), threading.Event()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    with Daemon(settings) as daemon:
+        for server in settings.server:
+            for folder in server.folders:
+                log.info("%s: watching %s%s.", server.name, folder, "" if folder.is_dir() else ", once it exists")
+        if daemon.socket_address:
+            log.info("The log socket is at %s.", daemon.socket_address)
+        if daemon.gallery_address:
+            log.info("The gallery is at http://%s/", daemon.gallery_address.reachable)
+        log.info("Ready.")
+        while not stop.is_set():
+            time.sleep(0.1)  # Windows delivers no signal to a thread that waits on an event.
+    log.info("Stopped.")
+
+
+def worker(config: Config = SETTINGS) -> None:
+    """Film matches for a daemon on this or another machine, through Redis."""
+    from fragreel.services.daemon.backends import require_celery
+    from fragreel.services.daemon.settings_file import read_settings
+
+    settings = read_settings(config, secrets=False)
+    if not settings.jobs.redis:
+        raise InputError("workers need `redis` under [jobs]. Without it, `fragreel serve` films by itself.", config)
+    require_celery()
+    from fragreel.services.daemon.celery_backend import run_worker
+
+    _log_with_times()
+    run_worker(settings)
+
+
+def send(
+    source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A demo or an XML log.")],
+    config: Config = SETTINGS,
+    to: Annotated[str, typer.Option(metavar="HOST:PORT", help="The socket, if not that of the settings.")] = "",
+    token: Annotated[str, typer.Option(envvar="FRAGREEL_TOKEN", help="The socket's token.")] = "",
+    server: ServerName = "",
+    demo: Annotated[
+        str, typer.Option(metavar="NAME", help="The match's demo, within a watched folder. A demo there names itself.")
+    ] = "",
+    offset: Annotated[float, typer.Option(metavar="SECONDS", help="The demo's time when the log's clock is 0.")] = 0.0,
+    speed: Annotated[float, typer.Option(min=0, help="1 is the match's own pace, and 0 is all at once.")] = 0.0,
+    games: Games = None,
+) -> None:
+    """Play a log or a demo into a running daemon's socket."""
+    from fragreel.logger.dispatcher_client import send_events
+    from fragreel.logger.dispatcher_wire import Hello
+    from fragreel.services.daemon.sending import address_of, events_to_send
+    from fragreel.services.daemon.settings import Settings
+    from fragreel.services.daemon.settings_file import read_settings
+
+    has_settings = config.exists() or config != SETTINGS
+    settings = read_settings(config, secrets=False) if has_settings else Settings()
+    address = address_of(settings, to)
+    owner, events = events_to_send(settings, source, games or (), server, demo, offset)
+    token = token or ("" if to else settings.socket.token)
+    for outcome in send_events(address, Hello(owner, token), events, speed):
+        print(printable(outcome))
+
+
+def doctor(config: Config = SETTINGS) -> None:
+    """Check ffmpeg, OpenGL, game files, folders, servers and logins, and print each remedy."""
+    from textwrap import indent
+
+    from fragreel.services.daemon.doctor import examine
+    from fragreel.services.daemon.findings import Verdict
+
+    failed = False
+    for finding in examine(config):
+        print(printable(f"{finding.verdict:<5} {finding.subject}: {finding.text}"), flush=True)
+        if finding.remedy:
+            print(printable(indent(finding.remedy, " " * 6)))
+        failed |= finding.verdict == Verdict.FAIL
+    raise typer.Exit(int(failed))

@@ -1,0 +1,147 @@
+"""`fragreel jobs`: list, explain, retry, approve and reject."""
+
+import json
+import time
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from fragreel.core.errors import InputError, did_you_mean
+from fragreel.services.cli.server import SETTINGS, Config
+from fragreel.services.cli.terminal import print_table, printable, tell
+
+if TYPE_CHECKING:
+    from fragreel.services.daemon.database import DataFolder
+    from fragreel.services.daemon.jobs import Job, JobBook
+
+LISTED = ("id", "server", "way", "source", "map", "played", "step", "state", "reason", "due", "failures")
+
+Number = Annotated[int, typer.Argument(metavar="JOB", help="The job's number.")]
+OwnConfig = Annotated[Path | None, typer.Option("--config", "-c", metavar="FILE", help="The settings file.")]
+
+jobs = typer.Typer()
+
+
+@contextmanager
+def _opened(config: Path) -> "Iterator[tuple[JobBook, DataFolder]]":
+    from fragreel.services.daemon.database import Database, DataFolder
+    from fragreel.services.daemon.jobs import JobBook
+    from fragreel.services.daemon.settings_file import read_settings
+
+    settings = read_settings(config, secrets=False)
+    data = DataFolder(settings.data)
+    if not data.database.exists():
+        raise InputError("there are no jobs here, since `fragreel serve` has not run yet.", data.root)
+    with closing(Database(data.database)) as database:
+        yield JobBook(database, settings.jobs), data
+
+
+def _local(moment: float, seconds: bool = False) -> str:
+    return time.strftime("%Y-%m-%d %H:%M" + ":%S" * seconds, time.localtime(moment))
+
+
+def _standing(job: "Job") -> str:
+    if job.state == "waiting":
+        return f"waiting to {job.step}" + (f" until {_local(job.due, True)}" if job.due > time.time() else "")
+    return {"running": f"{job.step}ing", "failed": f"failed to {job.step}"}.get(job.state, job.state)
+
+
+@jobs.callback(invoke_without_command=True)
+def listing(
+    context: typer.Context,
+    config: Config = SETTINGS,
+    state: Annotated[str, typer.Option(help="Only these, such as failed, skipped or held.")] = "",
+    last: Annotated[int, typer.Option(min=1, max=1 << 30, metavar="N", help="How many of the newest to list.")] = 30,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
+) -> None:
+    """List the daemon's jobs, one for each match, newest first."""
+    context.obj = config
+    if context.invoked_subcommand:
+        return
+    from fragreel.services.daemon.jobs import State
+
+    if state and state.lower() not in list(State):
+        raise InputError(f"--state {state}: no job is ever in that state.{did_you_mean(state, State)}")
+    with _opened(config) as (book, _):
+        condition = "state != 'dropped' AND ? IN ('', state)"
+        found = book.where(f"{condition} ORDER BY played DESC, id DESC LIMIT ?", (state.lower(), last))
+        total = book.count(condition, (state.lower(),))
+    if as_json:
+        print(json.dumps([{name: getattr(job, name) for name in LISTED} for job in found], indent=1))
+    elif found:
+        rows = [(job.id, _local(job.played), job.server, job.map, job.way, _standing(job), job.reason) for job in found]
+        print_table(("Job", "Played", "Server", "Map", "By", "State", "Why"), rows)
+    if total > len(found) or not found:
+        tell(f"{total - len(found)} older ones are not listed. See --last." if found else "There are no such jobs.")
+
+
+@jobs.command()
+def show(context: typer.Context, number: Number, config: OwnConfig = None) -> None:
+    """Explain a job: its history, its videos and where they went."""
+    from fragreel.services.daemon.clips import clips_of, receipts_of
+    from fragreel.services.daemon.review import job_numbered
+
+    with _opened(config or context.obj) as (book, data):
+        job = job_numbered(book, number)
+        lines = [f"Job {job.id}: {job.map or 'a match'} on {job.server}, {_local(job.played)}: {_standing(job)}"]
+        lines += [] if job.removed else [f"Files: {data.job(job.key)}"]
+        lines += ["", *(f"{_local(moment, True)}  {text}" for moment, text in book.history(job))]
+        receipts = receipts_of(book.database, job)
+        for stored in clips_of(book.database, job):
+            clip = stored.clip
+            lines += [
+                "",
+                f"{stored.rank}. {clip.title} (score {clip.score:.1f}{', not approved' * (not stored.approved)})",
+            ]
+            lines += [f"   {data.films(job.key) / clip.video}"]
+            lines += [f"   {one['link']}" for _, item, one in receipts if item == stored.key and one.get("link")]
+    print(printable("\n".join(lines)))
+
+
+@jobs.command()
+def retry(
+    context: typer.Context,
+    numbers: Annotated[list[int] | None, typer.Argument(metavar="JOB...", help="The jobs' numbers.")] = None,
+    config: OwnConfig = None,
+    failed: Annotated[bool, typer.Option("--failed", help="Every job that failed.")] = False,
+    skipped: Annotated[bool, typer.Option("--skipped", help="Every job that the backlog skipped.")] = False,
+    repost: Annotated[bool, typer.Option("--repost", help="Send again a post that Discord never confirmed.")] = False,
+) -> None:
+    """Try jobs again now. Nothing that they have published is published again."""
+    from fragreel.services.daemon import review
+
+    if not (numbers or failed or skipped):
+        raise InputError("give the jobs' numbers, --failed or --skipped.")
+    with _opened(config or context.obj) as (book, _), book.database.transaction():
+        stuck = book.where("(state = 'failed' AND ?) OR (state = 'skipped' AND ?)", (failed, skipped))
+        chosen = dict.fromkeys([*(numbers or ()), *(job.id for job in stuck if not job.removed)])
+        for number in chosen:
+            review.retry(book, number, repost=repost)
+    if not chosen:
+        tell("There are no such jobs.")
+
+
+@jobs.command()
+def approve(
+    context: typer.Context,
+    number: Number,
+    config: OwnConfig = None,
+    only: Annotated[list[int] | None, typer.Option(metavar="N", help="Only this video of the job. Repeats.")] = None,
+) -> None:
+    """Publish the videos of a job that is held. `jobs show` says where to watch them first."""
+    from fragreel.services.daemon import review
+
+    with _opened(config or context.obj) as (book, _):
+        review.approve(book, number, only or ())
+
+
+@jobs.command()
+def reject(context: typer.Context, number: Number, config: OwnConfig = None) -> None:
+    """Publish nothing of a job that is held."""
+    from fragreel.services.daemon import review
+
+    with _opened(config or context.obj) as (book, _):
+        review.reject(book, number)

@@ -1,0 +1,63 @@
+"""A match that came as events: its journal and narratives in the job's folder, and how they are fitted to a demo."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fragreel.core.errors import check_version
+from fragreel.core.events import Event
+from fragreel.core.files import read_text, write_text
+from fragreel.core.narratives import Narrative
+from fragreel.logger.dispatcher_journal import journalled_events
+from fragreel.logger.dispatcher_wire import DEMO_OFFSET
+from fragreel.quake2.pawns import Pawn
+
+VERSION = 1
+JOURNAL, NARRATIVES = "journal.jsonl", "narratives.json"
+CLOCK_SLACK = 0.15  # seconds by which a log may tell of a spawn before the demo shows it
+
+
+def write_narratives(folder: Path, narratives: Iterable[Narrative]) -> None:
+    stored = [{**vars(narrative), "events": [event.id for event in narrative.events]} for narrative in narratives]
+    write_text(folder / NARRATIVES, json.dumps({"version": VERSION, "narratives": stored}, default=dict))
+
+
+def read_narratives(folder: Path, events: Sequence[Event]) -> list[Narrative]:
+    stored, by_id = json.loads(read_text(folder / NARRATIVES)), {event.id: event for event in events}
+    check_version(stored["version"], VERSION, folder / NARRATIVES)
+    return [
+        replace(
+            Narrative(**fields),
+            events=tuple(by_id[number] for number in fields["events"]),
+            focus={int(number): field for number, field in fields["focus"].items()},
+        )
+        for fields in stored["narratives"]
+    ]
+
+
+def read_journal(folder: Path) -> list[Event]:
+    """The game's events, on its demo's clock."""
+    events = list(journalled_events(folder / JOURNAL))
+    offset = float(events[0].fields.get(DEMO_OFFSET, 0))
+    return [replace(event, timestamp=round(event.timestamp + offset, 4)) for event in events] if offset else events
+
+
+def with_demo_pawns(events: Iterable[Event], pawns: Iterable[Pawn]) -> list[Event]:
+    """A sender names pawns in its own way, so each becomes the demo's pawn of that player at that time."""
+    lives: dict[object, list[Pawn]] = defaultdict(list)
+    for pawn in pawns:
+        for name in {pawn.player_name, pawn.player.shown_name}:
+            lives[name].append(pawn)
+
+    def recast(event: Event) -> Event:
+        fields = dict(event.fields)
+        for role in event.roles:
+            own = lives.get(event.get(f"{role}Name"), [])
+            if own and all(pawn.name != fields[f"{role}Pawn"] for pawn in own):
+                spawned = [pawn for pawn in own if pawn.spawn <= event.timestamp + CLOCK_SLACK]
+                fields[f"{role}Pawn"] = (spawned or own[:1])[-1].name
+        return replace(event, fields=fields)
+
+    return [recast(event) for event in events]

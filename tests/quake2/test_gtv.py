@@ -1,0 +1,82 @@
+import struct
+import zlib
+from contextlib import suppress
+
+import pytest
+from gtv_standin import DATA, demo_messages, message
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fragreel.quake2.gtv import GtvClient, GtvEndedError, GtvError
+from fragreel.quake2.mvd import MvdDecoder
+
+HANDSHAKE = b"MVD2" + message(0, bytes(4)) + message(2)
+
+
+def received(stream, size):
+    client, blocks = GtvClient(), []
+    with suppress(GtvEndedError):
+        for at in range(0, len(stream), size):
+            for block in client.receive(stream[at : at + size]):
+                blocks.append(block)
+    return blocks
+
+
+def test_we_say_what_a_real_client_said_each_thing_in_its_turn(shared):
+    client = GtvClient(name="recorder", version="test 1")
+    said = [client.outgoing()]
+    for answer in (b"MVD2", message(0, bytes(4)), message(2)):
+        assert list(client.receive(answer)) == []
+        said.append(client.outgoing())
+    client.ping()
+    assert [len(part) for part in said] == [4, 30, 5, 0]
+    assert b"".join(said) + client.outgoing() == (shared / "demos/live/ctf-a.gtv-client.bin").read_bytes()[:42]
+
+
+@pytest.mark.parametrize("size", [7, 1400, 1 << 20])
+def test_a_real_stream_gives_the_blocks_of_its_demo_however_it_is_split(shared, size):
+    blocks = received((shared / "demos/live/ctf-a.gtv.bin").read_bytes(), size)
+    assert blocks[0] == b""
+    assert [message(DATA, block) for block in blocks[1:3088]] == demo_messages(shared / "demos/scripted/ctf-a.mvd2")
+    assert len(blocks) > 3088
+
+
+@pytest.mark.parametrize("size", [5, 1 << 20])
+def test_a_real_compressed_stream_decodes(shared, size):
+    decoder = MvdDecoder()
+    blocks = received((shared / "demos/live/ctf-a.gtv-deflate.bin").read_bytes(), size)
+    frames = [frame for block in blocks if (frame := decoder.decode(block))]
+    assert 230 <= len(frames) <= 260
+    assert frames[0].level.map_name == "q2rdm2"
+
+
+def test_a_stream_that_inflates_a_thousandfold_is_never_held_whole():
+    client = GtvClient()
+    packed = zlib.compress(message(2) + message(DATA, bytes(32768)) * 300)
+    held = [len(client._received) for _ in client.receive(b"MVD2" + message(0, struct.pack("<i", 1)) + packed)]
+    assert len(held) == 300
+    assert max(held) < 200_000
+
+
+@pytest.mark.parametrize(
+    ("stream", "error", "text"),
+    [
+        (b"HTTP/1.1 400", GtvError, "not a GTV server"),
+        (b"MVD2" + message(7), GtvError, "sv_mvd_password"),
+        (b"MVD2" + message(DATA, b"x"), GtvError, "out of turn"),
+        (HANDSHAKE + b"\xff\xff", GtvError, "more than GTV allows"),
+        (HANDSHAKE + message(8), GtvEndedError, "shut down"),
+        (HANDSHAKE + message(9), GtvEndedError, "restarting"),
+        (HANDSHAKE + b"\0\0", GtvEndedError, "ended the stream"),
+    ],
+)
+def test_each_way_to_stop_has_its_reason(stream, error, text):
+    with pytest.raises(GtvError, match=text) as caught:
+        list(GtvClient().receive(stream))
+    assert caught.type is error
+
+
+@given(st.sampled_from([b"", b"MVD2", HANDSHAKE, b"MVD2" + message(0, b"\1\0\0\0") + b"x\x9c"]), st.binary())
+def test_noise_gives_blocks_or_our_own_error(start, noise):
+    with suppress(GtvError):
+        assert all(len(block) <= 32768 for block in received(start + noise, 3))

@@ -1,0 +1,20 @@
+"""Waiting on conditions, for tests of things that run by themselves."""
+
+import socket
+import time
+
+DEADLINE = 240.0
+
+
+def until(condition, seconds=DEADLINE, explain=lambda: ""):
+    """The first true value that `condition` gives."""
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, f"still false after {seconds} s\n{explain()}"
+        time.sleep(0.03)
+    return value
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        return listener.getsockname()[1]
