@@ -38,11 +38,10 @@ def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: Edi
     beside: list[Beat] = []
     looks: list[tuple[Beat, list[Shot]]] = []
     for beat in (beat for beat in scene.beats if beat.is_key and beat not in beside):
-        shown, partner = is_shown(beat, [(scene, edit)]), _partner(beat, scene)
-        if not shown and settings.split_screen and partner:
-            if split := _split_screen(shots, (partner, beat), scene, brief):
-                shots, beside = split, [*beside, partner]
-                continue
+        shown, partner = is_shown(beat, [(scene, edit)]), _partner(beat, scene) if settings.split_screen else None
+        if partner and not shown and (split := _split_screen(shots, (partner, beat), scene, brief)):
+            shots, beside = split, [*beside, partner]
+            continue
         distant = beat.event is finale and min(_sizes_in_the_act(beat, scene, edit).values()) < _DISTANT
         if settings.second_look and not brief.window and (distant or not shown):
             looks.append((beat, _second_look(beat, scene, edit, brief, settings)))

@@ -22,8 +22,10 @@ from fragreel.discourse.solver.solving import Solver, shot_named
 
 FIRST_PERSON, STANDING_BY = "first-person", "standing-by"
 ROLES = ("A", "B")
-HANDLE = 0.9  # seconds of video that a take runs on past each end of its beat, so that the cut can move
+HANDLE = 0.8  # seconds of video that a take runs on past each end of its beat, so that the cut can move
 _COMPANY = 1.6  # demo seconds within which one pawn's two victims can share a shot
+_HURRIED = 2.2  # demo seconds
+_FAR = 700.0  # units
 _JUST_BEFORE = 2e-3  # demo seconds
 
 
@@ -52,7 +54,8 @@ def rushes(scene: Scene, brief: Brief) -> list[Take]:
     for beat in scene.beats:
         reach = _reach(beat, scene)
         takes += _solved(beat, scene, brief)
-        takes += _baked(scene, _from_the_virtual_cinematographer(beat, scene, brief))
+        if not _is_hurried(beat, scene):
+            takes += _baked(scene, _from_the_virtual_cinematographer(beat, scene, brief))
         takes += (replace(take, offered=True) for take in _baked(scene, beat.offered))
         takes += _through_the_eyes(scene, brief, beat.actors[0], beat.actors[:1], *reach)
         for recorder in _recorders(scene, *reach):
@@ -93,7 +96,8 @@ def _recorders(scene: Scene, first: int, last: int) -> list[str]:
 
 def _reach(beat: Beat, scene: Scene) -> tuple[int, int]:
     handle = round(HANDLE / STEP)
-    first, last = scene.index(beat.start) - handle, scene.index(beat.end) + handle
+    start = max(beat.start, beat.deed - _HURRIED / 2) if _is_hurried(beat, scene) else beat.start
+    first, last = scene.index(start) - handle, scene.index(beat.end) + handle
     return (first if first > handle else 0), (last if last < scene.steps - handle else scene.steps)
 
 
@@ -110,10 +114,16 @@ def _casts(beat: Beat, scene: Scene) -> list[tuple[str, ...]]:
     return [(*beat.actors, *company[:1]), beat.actors[::-1]]
 
 
+def _is_hurried(beat: Beat, scene: Scene) -> bool:
+    """Whether another key event comes so shortly before that this one has no lead-in of its own to film."""
+    earlier = scene.beats[: next(index for index, one in enumerate(scene.beats) if one is beat)]
+    return any(one.is_key and beat.time - one.time < _HURRIED for one in earlier)
+
+
 def _is_lone(beat: Beat, scene: Scene) -> bool:
     """Whether the beat's two actors may not fit one picture, so that the second needs takes of their own."""
     here, there = (scene.players[name].origins[scene.index(beat.time)] for name in beat.actors)
-    return bool(np.linalg.norm(there - here) > 700 or scene.stage.trace(here, there, beat.time) < 1)
+    return bool(np.linalg.norm(there - here) > _FAR or scene.stage.trace(here, there, beat.time) < 1)
 
 
 def _stretches(scene: Scene, name: str, first: int, last: int) -> Iterator[tuple[int, int]]:
@@ -139,7 +149,8 @@ def _solved(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Take]:
     """Each of the beat's shots that a cast is large enough for, from both sides of the line."""
     shots = {name: shot_named(name, brief).for_frame(scene.aspect) for name in beat.settings.shots}
     for cast in _casts(beat, scene):
-        fewest = 1 if cast[0] == beat.actors[0] or _is_lone(beat, scene) else 2
+        leads = cast[0] == beat.actors[0] and not _is_hurried(beat, scene)
+        fewest = 1 if len(cast) == 1 or leads or _is_lone(beat, scene) else 2
         for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
             solver = Solver(_setting(scene, cast, first, last))
             for name, shot in shots.items():

@@ -16,9 +16,9 @@ from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.proxies import STEP
 from fragreel.discourse.solver.sightings import Rows, sightings_from
 
-POINTS_KEPT = 110  # of each layer
-BEAM = 40
-TRIPODS_TRIED = 48
+POINTS_KEPT = 90  # of each layer
+BEAM = 24
+TRIPODS_TRIED = 36
 # A picture of no quality costs `_QUALITY`. Each rate below costs 1, and twice the rate costs 4.
 _QUALITY, _MAIN_HIDDEN, _CROWDED, _CRAMPED, _THROUGH_A_WALL = 7.0, 6.0, 30.0, 0.35, 60.0
 _SPEED, _SPEED_BY_ACTOR, _CLIMB = 650.0, 450.0, 260.0  # units a second

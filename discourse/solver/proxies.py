@@ -1,6 +1,5 @@
 """Actor proxies (Burelli 2015, section 3): a steady stand-in for each actor, so that no hop or twitch reaches the camera."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -78,18 +77,20 @@ def _steadied_between(values: Floats, breaks: ArrayLike, seconds: float) -> Floa
 
 def intrusion(positions: Floats, origins: Floats, share: float = 1.0) -> Bools:
     """Whether each camera position is within that `share` of the personal space of the body at each origin."""
-    return np.asarray(np.sum(((positions - origins - MIDDLE) / PERSONAL_SPACE) ** 2, axis=-1) < share**2)
+    offsets = (positions - origins - MIDDLE) / PERSONAL_SPACE
+    return np.asarray(_dot(offsets, offsets) < share**2)
 
 
 def cover(positions: Floats, targets: Floats, origins: Floats) -> Floats:
     """How far, from 0 to 1, the body at each origin hides each target from each camera position."""
     line, body = (targets - positions) / BODY_RADII, (origins + MIDDLE - positions) / BODY_RADII
-    along = np.sum(body * line, axis=-1) / np.maximum(np.sum(line * line, axis=-1), 1e-9)
-    miss = np.linalg.norm(body - line * along[..., None], axis=-1)
+    overlap = _dot(body, line)
+    along = overlap / np.maximum(_dot(line, line), 1e-9)
+    miss = np.sqrt(np.maximum(_dot(body, body) - along * overlap, 0))
     # Where the body stands, the target's outline has shrunk to `along` of a body's size.
     hidden = np.clip((1 + 0.7 * along - miss) / np.maximum(1.4 * along, 0.2), 0, 1)
     return np.asarray(hidden * ((along > 0) & (along < 1)))
 
 
-def all_but(proxies: Sequence[Proxy], one: Proxy) -> list[Proxy]:
-    return [proxy for proxy in proxies if proxy is not one]
+def _dot(one: Floats, other: Floats) -> Floats:
+    return np.asarray(np.einsum("...k,...k", one, other))

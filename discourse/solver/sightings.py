@@ -5,12 +5,13 @@ from dataclasses import dataclass, fields
 import numpy as np
 from numpy.typing import NDArray
 
-from fragreel.core.geometry import Bools, Floats, angles_of, basis
+from fragreel.core.geometry import Bools, Floats
 from fragreel.discourse.measures import BODY_POINTS
-from fragreel.discourse.solver.proxies import Proxy, Setting, all_but, cover, intrusion
+from fragreel.discourse.solver.proxies import Proxy, Setting, cover, intrusion
 
 Rows = NDArray[np.intp]
 
+_HEEDED = 0.05  # the least attention for which rays are cast
 _SHOULDER = 15.0
 _THROUGH_WATER = 0.3  # what is left of visibility across a liquid's surface
 _SCAN_ACROSS = np.array([0.0, 0.0, 0.0, -_SHOULDER, _SHOULDER])
@@ -62,26 +63,36 @@ def sightings_from(setting: Setting, rows: Rows, positions: Floats) -> Sightings
 
 def bearings(directions: Floats, ahead: Floats) -> tuple[Floats, Floats]:
     """The radians to the right and upwards of each direction, for a level viewer who looks along `ahead`."""
-    forward, right, up = (np.sum(directions * axis, axis=-1) for axis in basis(angles_of(ahead)))
+    forward, right, up = (np.einsum("...k,...k", directions, axis) for axis in _level_axes(ahead))
     return np.arctan2(right, forward), np.arctan2(up, np.hypot(forward, right))
 
 
 def direction_at(across: Floats, above: Floats, ahead: Floats) -> Floats:
     """The unit vectors that have these `bearings`."""
-    forward, right, up = basis(angles_of(ahead))
+    forward, right, up = _level_axes(ahead)
     level = np.cos(across)[:, None] * forward + np.sin(across)[:, None] * right
     return np.asarray(np.cos(above)[:, None] * level + np.sin(above)[:, None] * up)
+
+
+def _level_axes(ahead: Floats) -> tuple[Floats, Floats, Floats]:
+    """As `geometry.basis` of these directions' angles, at a fifth of the cost."""
+    x, y, z = ahead[:, 0] + 1e-9, ahead[:, 1], ahead[:, 2]
+    level = np.hypot(x, y)
+    length = np.hypot(level, z)
+    cos_yaw, sin_yaw, flat, rise = x / level, y / level, level / length, z / length
+    axes = np.array(
+        [[flat * cos_yaw, flat * sin_yaw, rise], [sin_yaw, -cos_yaw, 0 * x], [-rise * cos_yaw, -rise * sin_yaw, flat]]
+    )
+    return axes[0].T, axes[1].T, axes[2].T
 
 
 def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tuple[Floats, Floats]:
     """Casts rays at the head, chest, knees and shoulders. Where the chest is walled off, the rest counts as hidden."""
     stage, times, origins = setting.stage, setting.times[rows], actor.origins[rows]
-    toward = origins - positions
-    right = np.column_stack([toward[:, 1], -toward[:, 0], np.zeros(len(rows))])
-    right /= np.maximum(np.linalg.norm(right, axis=-1, keepdims=True), 1e-9)
+    right = _level_axes(origins - positions)[1]
     spread = right[:, None] * _SCAN_ACROSS[:, None] + np.outer(_SCAN_UP, [0, 0, 1])
     reached = np.zeros((len(rows), len(_SCAN_UP)))
-    live = np.flatnonzero(actor.attention[rows] > 0)
+    live = np.flatnonzero(actor.attention[rows] > _HEEDED)
     live = live[stage.trace(positions[live], origins[live] + spread[live, 1], times[live]) >= 1]
     rest = [0, 2, 3, 4]
     reached[live, 1] = 1.0
@@ -90,7 +101,8 @@ def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tupl
     clear = reached.mean(axis=-1)
     wet = stage.submerged(actor.origins + BODY_POINTS[0])[rows[live]]
     clear[live] *= np.where(stage.submerged(positions[live]) == wet, 1.0, _THROUGH_WATER)
-    for body in all_but((*setting.actors, *setting.others), actor):
-        hidden = cover(positions[live], actor.centres[rows[live]], body.origins[rows[live]])
-        clear[live] *= 1 - hidden * body.present[rows[live]]
+    if bodies := [body for body in (*setting.actors, *setting.others) if body is not actor]:
+        origins = np.array([body.origins for body in bodies])[:, rows[live]]
+        present = np.array([body.present for body in bodies])[:, rows[live]]
+        clear[live] *= np.prod(1 - cover(positions[live], actor.centres[rows[live]], origins) * present, axis=0)
     return clear, np.sum(spread * (reached - reached.mean(axis=-1, keepdims=True))[..., None], axis=1)

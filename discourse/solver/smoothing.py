@@ -20,11 +20,11 @@ from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.proxies import STEP, Setting
 from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
 
-ROUNDS = 4
+ROUNDS = 3
 # Wiggles shorter than about six times these seconds are ironed out.
 _MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.2, 0.9
 _ANTICIPATION = 0.5  # seconds
-_TIGHTENING = 6.0
+_TIGHTENING = 10.0
 _VISIBILITY_LOST = 0.3
 _ZOOM_SHORTFALL = 0.12  # the log of the ratio by which the lens may be too narrow
 
@@ -63,9 +63,7 @@ def _heeding_the_visible(seen: Sightings) -> Sightings:
 
 def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], resting: float = 0.0) -> Floats:
     """With `resting`, the curve is also loath to move at all."""
-    identity = np.eye(len(guide))
-    slopes, bends = np.diff(identity, 1, axis=0), np.diff(identity, 2, axis=0)
-    stiffness = (seconds / STEP) ** 4 * bends.T @ bends + (resting / STEP) ** 2 * slopes.T @ slopes
+    stiffness = (seconds / STEP) ** 4 * _roughness(len(guide), 2) + (resting / STEP) ** 2 * _roughness(len(guide), 1)
     pulls = np.ones(len(guide))
     for attempt in range(ROUNDS + 1):
         curve = np.asarray(np.linalg.solve(np.diag(pulls) + stiffness, pulls[:, None] * guide), dtype=np.float64)
@@ -73,6 +71,14 @@ def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], re
             break
         pulls[faults | np.append(False, faults[:-1])] *= _TIGHTENING
     return curve
+
+
+def _roughness(count: int, order: int) -> Floats:
+    """The matrix M for which x' M x is the sum of the squared differences of x, of that order."""
+    if count <= order:
+        return np.zeros((count, count))
+    differences = np.pad(np.diff(np.eye(count), order, axis=0), [(order, order), (0, 0)])
+    return np.asarray((-1) ** order * np.diff(differences, order, axis=0))
 
 
 def _steady_zoom(shot: Composition, setting: Setting, seen: Sightings) -> Floats:
@@ -91,12 +97,12 @@ def _steady_aim(ideal: Pictures) -> Floats:
     seen = ideal.sightings
     held = (seen.attention > 0.5) & (_off_centre(ideal) < 1)
     held[0] = True
+    allowed = np.maximum(_off_centre(ideal), SAFE_AREA) + 0.05
 
     def worse(forward: Floats) -> Bools:
         pan, tilt = bearings(forward, seen.offsets[0])
         pictures = Pictures(ideal.setting, seen, ideal.heights, ideal.lifts, pan, tilt, ideal.zoom)
-        strayed = _off_centre(pictures) > np.maximum(_off_centre(ideal) + 0.05, SAFE_AREA + 0.05)
-        return np.asarray(np.any(held & strayed, axis=0))
+        return np.asarray(np.any(held & (_off_centre(pictures) > allowed), axis=0))
 
     return angles_of(_relaxed(ideal.forward, _TURN_SECONDS, worse))
 
