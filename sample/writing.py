@@ -65,7 +65,7 @@ def _scenery(pictures: Mapping[Material, Picture]) -> Files:
     yield "pics/colormap.pcx", colormap_bytes()
     for material, picture in pictures.items():
         image = image_of(picture)
-        yield f"textures/{material.texture}.wal", wal_bytes(image, material.texture, material.flags, material.contents)
+        yield f"textures/{material.texture}.wal", wal_bytes(image, material)
         yield f"textures/{material.texture}.png", png_bytes(image)
     for suffix, picture in sky_box(SUN).items():
         yield f"env/{SKY_NAME}{suffix}.tga", tga_bytes(image_of(picture))

@@ -1,12 +1,15 @@
 """Writes brushes and lit faces as an IBSP file, version 38."""
 
+import math
 import struct
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from fragreel.core.geometry import Vec3
 from fragreel.quake2.bsp import ENTITY_LUMP, LUMP_COUNT, VERSION, lump_formats
 from fragreel.sample.arena.brushes import Brush, Plane
 from fragreel.sample.arena.faces import Face
@@ -75,9 +78,7 @@ class _Writer:
         return self._numbers[lump, record]
 
     def _plane(self, plane: Plane) -> int:
-        sizes = [abs(part) for part in plane.normal]
-        kind = AXES.index(plane.normal) if plane.normal in AXES else 3 + sizes.index(max(sizes))
-        return self._shared("planes", (*plane, kind))
+        return self._shared("planes", (*plane, _plane_type(plane.normal)))
 
     def add_model(self, model: Model) -> None:
         tree, first_face = model.tree, len(self.lumps["faces"])
@@ -136,6 +137,13 @@ class _Writer:
         return self._brushes[brush]
 
 
+@cache
+def _plane_type(normal: Vec3) -> int:
+    """0 to 2 for a plane that faces along an axis, or 3 to 5 for one that only leans that way."""
+    sizes = [abs(part) for part in normal]
+    return AXES.index(normal) if normal in AXES else 3 + sizes.index(max(sizes))
+
+
 def _clipping_planes(brush: Brush) -> Iterator[Plane]:
     """The bounding box's sides are always among them, or a moving box would snag in the air beside a sharp edge."""
     for axis, low, high in zip(AXES, brush.low, brush.high, strict=True):
@@ -144,5 +152,5 @@ def _clipping_planes(brush: Brush) -> Iterator[Plane]:
     yield from brush.slants
 
 
-def _bounds(cell: Node | Leaf) -> tuple[list[int], list[int]]:
-    return [int(part // 1) for part in cell.low], [-int(-part // 1) for part in cell.high]
+def _bounds(cell: Node | Leaf) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    return tuple(map(math.floor, cell.low)), tuple(map(math.ceil, cell.high))

@@ -19,13 +19,14 @@ from fragreel.sample.arena.faces import LUXEL, Face
 from fragreel.sample.arena.layout import SKY_HIGH, SKY_LOW, SUN, Lamp, on_sky
 from fragreel.sample.arena.materials import EMITS_LIGHT, Material
 
-SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.10, 0.48), (0.050, 0.078, 0.155), (0.006, 0.007, 0.012)
-LAMP_POWER, LAMP_SIZE = 0.6, 24
+SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.16, 0.54), (0.042, 0.060, 0.110), (0.002, 0.002, 0.004)
+LAMP_POWER, LAMP_SIZE = 0.38, 24
 SUN_WIDTH, PENUMBRA_RAYS = 0.012, 6
-BOUNCE_SHARE = 0.36
+BOUNCE_SHARE = 0.19
 """A lightmap cannot hold the true brightness of the sun, so its bounce is cut to keep the shadows in proportion."""
-RAYS, WEAVE, BOUNCES = 5, 3, 2
+RAYS, WEAVE, BOUNCES = 3, 4, 2
 """Each luxel casts RAYS rays, and the pattern repeats every WEAVE luxels."""
+BLUR = np.convolve(np.ones(WEAVE), (1, 3, 3, 1)) / (8 * WEAVE)
 CELL, CONTACT = 32, 56
 """The grain at which bounced light is remembered, and the distance within which a wall shades its neighbour."""
 FAR, LIFT_OFF = 4096, 0.5
@@ -173,7 +174,7 @@ def _cells(points: Floats) -> Indexes:
 def _tiles(face: Face, samples: NDArray[np.float32]) -> Iterator[LitFace]:
     """`samples` holds the direct light, the gathered light, and 1 where the sample is in the open."""
     known = samples[..., -1:]
-    blurred = cv2.GaussianBlur(cv2.blur(samples, (WEAVE, WEAVE)), (5, 5), 1.0)
+    blurred = cv2.sepFilter2D(samples, -1, BLUR, BLUR)
     share = blurred[..., -1:]
     smooth = np.where(share > 1e-4, blurred, samples.mean(axis=(0, 1)))
     smooth = smooth[..., :-1] / smooth[..., -1:]

@@ -21,7 +21,10 @@ class Fit(Enum):
 
 @dataclass(frozen=True)
 class Material:
-    """`size` is the picture's, in texels. `scale` is world units to a texel; the light is sampled every 16 texels."""
+    """`size` is in texels and `scale` in world units to a texel. The light is sampled every 16 texels.
+
+    A true-colour replacement may have more pixels than `size`, so `scale` is chosen for how crisp shadows must be.
+    """
 
     name: str
     size: tuple[int, int] = (256, 256)
@@ -49,8 +52,12 @@ class Livery:
     light: Vec3
 
     @property
+    def skin(self) -> str:
+        return f"ctf_{self.name[0]}"
+
+    @property
     def frieze(self) -> Material:
-        return Material(f"frieze_{self.name}", (128, 64), fit=Fit.BAND)
+        return Material(f"frieze_{self.name}", (64, 32), scale=1.0, fit=Fit.BAND)
 
     @property
     def tiles(self) -> Material:
@@ -58,33 +65,33 @@ class Livery:
 
     @property
     def roof(self) -> Material:
-        return Material(f"roof_{self.name}", (128, 128), scale=1.0)
+        return Material(f"roof_{self.name}", (32, 32), scale=4.0)
 
     @property
     def banner(self) -> Material:
-        return Material(f"banner_{self.name}", (128, 256), fit=Fit.PANEL)
+        return Material(f"banner_{self.name}", (64, 128), fit=Fit.PANEL)
 
     @property
     def lamp(self) -> Material:
-        return Material(f"lamp_{self.name}", (32, 64), fit=Fit.PANEL, flags=EMITS_LIGHT)
+        return Material(f"lamp_{self.name}", (16, 32), fit=Fit.PANEL, flags=EMITS_LIGHT)
 
 
 RED = Livery("red", -1, paint=(0.74, 0.13, 0.10), light=(1.0, 0.30, 0.16))
 BLUE = Livery("blue", 1, paint=(0.11, 0.30, 0.72), light=(0.22, 0.52, 1.0))
 LIVERIES = (RED, BLUE)
 
-ASHLAR = Material("ashlar", (512, 512))
-HIGH_ASHLAR = Material("high_ashlar", scale=1.0)
+ASHLAR = Material("ashlar", (320, 320), scale=0.8)
+HIGH_ASHLAR = Material("high_ashlar", (128, 128), scale=2.0)
 PAVING = Material("paving", (512, 512))
 CHEQUER = Material("chequer")
-MARBLE = Material("marble")
-SLATE = Material("slate")
-CORNICE = Material("cornice", (128, 32), fit=Fit.BAND)
-MOSAIC = Material("mosaic", (128, 128))
-TIMBER = Material("timber", (128, 128), scale=1.0)
-BRONZE = Material("bronze", (128, 128))
-FOLIAGE = Material("foliage", (128, 128))
+MARBLE = Material("marble", (128, 128), scale=1.0)
+SLATE = Material("slate", (128, 128), scale=1.0)
+CORNICE = Material("cornice", (64, 16), scale=1.0, fit=Fit.BAND)
+MOSAIC = Material("mosaic", (64, 64), scale=1.0)
+TIMBER = Material("timber", (64, 64), scale=2.0)
+BRONZE = Material("bronze", (64, 64), scale=1.0)
+FOLIAGE = Material("foliage", (32, 32), scale=2.0)
 TERRACE = Material("terrace", (64, 64), scale=4.0)
-LANTERN = Material("lantern", (32, 64), fit=Fit.PANEL, flags=EMITS_LIGHT)
+LANTERN = Material("lantern", (16, 32), fit=Fit.PANEL, flags=EMITS_LIGHT)
 WATER = Material("water", (64, 64), scale=1.5, flags=WARP | TWO_THIRDS_OPAQUE, contents=WATER_CONTENTS)
 SKY = Material("sky", (16, 16), scale=16.0, flags=SKY_SURFACE)

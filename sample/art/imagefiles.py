@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 from PIL import Image
 
+from fragreel.sample.arena.materials import Material
 from fragreel.sample.art.noise import Picture
 
 INTENSITY = 2
@@ -66,8 +67,10 @@ def colormap_bytes() -> bytes:
     return pcx_bytes(Image.new("RGB", (256, 320)))
 
 
-def wal_bytes(image: Image.Image, name: str, flags: int, contents: int) -> bytes:
-    mips = [_indexed(image.reduce(1 << level)).tobytes() for level in range(4)]
+def wal_bytes(image: Image.Image, material: Material) -> bytes:
+    width, height = material.size
+    mips = [_indexed(image.resize((width >> level, height >> level))).tobytes() for level in range(4)]
     header = struct.Struct("<32s6I32x2I4x")
     offsets = [header.size + sum(map(len, mips[:level])) for level in range(4)]
-    return header.pack(name.encode(), *image.size, *offsets, flags, contents) + b"".join(mips)
+    head = header.pack(material.texture.encode(), width, height, *offsets, material.flags, material.contents)
+    return head + b"".join(mips)

@@ -1,72 +1,95 @@
-"""Our figures as MD2 files, and the skins that they wear."""
+"""Our figures as MD2 files, with the frames that the game expects of each."""
 
+import math
 import struct
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, Vec3
-from fragreel.quake2.figures.catalogue import carried_flag, figure_for, is_flag
+from fragreel.core.geometry import Floats
+from fragreel.quake2.figures import props
+from fragreel.quake2.figures.catalogue import figure_for, is_flag
 from fragreel.quake2.figures.meshes import Mesh
-from fragreel.quake2.figures.paints import finishes
+from fragreel.quake2.figures.poses import pose_of
 from fragreel.quake2.normals import NORMALS
 from fragreel.sample.arena.materials import LIVERIES
 from fragreel.sample.art.imagefiles import image_of, pcx_bytes, png_bytes
-from fragreel.sample.match.players import flag_model
+from fragreel.sample.art.skins import SKIN_SIZE, flag_places, skin, skin_places
+from fragreel.sample.match.gear import WEAPONS, Weapon
+from fragreel.sample.match.players import RUN, flag_model
 from fragreel.sample.match.snapshots import STANDING_FLAG
 
-SWATCH, SKIN_SIZE = 16, (320, 64)
-COMMON_SKIN = "models/sample/skin.pcx"
+COMMON_SKIN, NO_TEAM = "models/sample/skin.pcx", (0.36, 0.35, 0.33)
+_HEADER = struct.Struct("<4s16i")
+_NO_GL_COMMANDS = bytes(4)
+_NORMALS = np.array(NORMALS, np.float32).T
 
 
 def model_files(paths: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """The models at these paths, and every skin."""
-    skins = {flag_model(team): f"players/male/ctf_{team.name[0]}.pcx" for team in LIVERIES}
-    colours = {COMMON_SKIN: (0.5, 0.5, 0.5)} | {skins[flag_model(team)]: team.paint for team in LIVERIES}
-    for path, colour in colours.items():
-        image = image_of(_skin(colour))
+    team_skins = {team: f"players/male/{team.skin}.pcx" for team in LIVERIES}
+    for path, paint in (COMMON_SKIN, NO_TEAM), *((path, team.paint) for team, path in team_skins.items()):
+        image = image_of(skin(paint))
         yield path, pcx_bytes(image)
         yield path.replace(".pcx", ".png"), png_bytes(image)
+    flag_skins = {flag_model(team): path for team, path in team_skins.items()}
     for path in paths:
-        yield path, md2_bytes(_frames(path), skins.get(path, COMMON_SKIN))
+        frames = _frames(path)
+        places = flag_places(props.flag(0)) if is_flag(path) else skin_places(frames[0])
+        yield path, md2_bytes(frames, places, flag_skins.get(path, COMMON_SKIN))
 
 
-def _frames(path: str) -> list[Mesh]:
-    figure = figure_for(path)
+def _frames(path: str) -> Sequence[Mesh]:
     if is_flag(path):
-        carried = carried_flag()
-        return [carried.pose(frame % 16) for frame in range(STANDING_FLAG.start)] + [
-            figure.pose(frame) for frame in range(16)
-        ]
+        return _flag_frames()
+    figure = figure_for(path)
+    if weapon := next((weapon for weapon in WEAPONS if weapon.view_model == path), None):
+        return [_in_hand(figure.pose(0), weapon, frame) for frame in range(weapon.gun_frames[-1])]
     return [figure.pose(frame) for frame in range(figure.frame_count)]
 
 
-def _skin(team: Vec3) -> Floats:
-    row = np.repeat([finish.colour for finish in finishes(team)], SWATCH, axis=0)
-    return np.tile(row, (SKIN_SIZE[1], 1, 1))
+def _in_hand(mesh: Mesh, weapon: Weapon, frame: int) -> Mesh:
+    """A first-person weapon comes up from below, kicks when fired, breathes, and goes down again."""
+    firing, idle, lowering, end = weapon.gun_frames
+    lowered = max(1 - frame / firing, (frame + 1 - lowering) / (end - lowering), 0) ** 2
+    kick = math.exp(0.6 * (firing - frame)) * min(weapon.refire_ticks / 8 + 0.2, 1) if firing <= frame < idle else 0
+    breath = math.sin(math.tau * (frame - idle) / (lowering - idle)) if idle <= frame < lowering else 0
+    return mesh.turned(pitch=38 * lowered - 5 * kick + 0.4 * breath).moved(x=-2.6 * kick, z=-0.5 * kick)
 
 
-def md2_bytes(frames: Sequence[Mesh], skin: str) -> bytes:
-    mesh = frames[0]
-    uv = np.column_stack([mesh.paints * SWATCH + SWATCH // 2, np.full(len(mesh.paints), 32)])
-    clockwise = mesh.triangles[:, ::-1]
+@cache
+def _flag_frames() -> list[Mesh]:
+    """It shares its carrier's frame numbers, and stands on the ground in the frames of dying, which no carrier uses."""
+    waves = [props.flag(frame) for frame in range(props.FLAG_FRAMES)]
+
+    def on_back(frame: int) -> Mesh:
+        pose, phase = pose_of(frame), round((frame - RUN.start) * 8 / len(RUN)) if frame in RUN else frame
+        slung = waves[phase % len(waves)].scaled(0.78).turned(pitch=-12 - pose.lean / 2).moved(-4.4, 0, 0)
+        return slung.turned(yaw=pose.twist).turned(pitch=pose.lean).moved(*pose.hip)
+
+    return [*map(on_back, range(STANDING_FLAG.start)), *(wave.scaled(1.25).moved(z=-15) for wave in waves)]
+
+
+def md2_bytes(frames: Sequence[Mesh], places: Floats, skin_path: str) -> bytes:
+    """`places` is each vertex's pixel in the skin."""
+    clockwise = frames[0].triangles[:, ::-1]
     packed = [_packed_frame(frame, number) for number, frame in enumerate(frames)]
     lumps = [
-        struct.pack("64s", skin.encode()),
-        uv.astype("<i2").tobytes(),
+        struct.pack("64s", skin_path.encode()),
+        places.astype("<i2").tobytes(),
         np.hstack([clockwise, clockwise]).astype("<u2").tobytes(),
         b"".join(packed),
-        bytes(4),
+        _NO_GL_COMMANDS,
     ]
-    header = struct.Struct("<4s16i")
-    offsets = np.cumsum([header.size, *map(len, lumps)])
-    counts = 1, len(uv), len(uv), len(clockwise), 1, len(frames)
-    return header.pack(b"IDP2", 8, *SKIN_SIZE, len(packed[0]), *counts, *offsets) + b"".join(lumps)
+    offsets = np.cumsum([_HEADER.size, *map(len, lumps)])
+    counts = 1, len(places), len(places), len(clockwise), 1, len(frames)
+    return _HEADER.pack(b"IDP2", 8, *SKIN_SIZE, len(packed[0]), *counts, *offsets) + b"".join(lumps)
 
 
 def _packed_frame(mesh: Mesh, number: int) -> bytes:
     low = mesh.positions.min(axis=0)
     step = np.maximum(mesh.positions.max(axis=0) - low, 1e-3) / 255
-    normals = np.argmax(mesh.normals() @ np.transpose(NORMALS), axis=1)
+    normals = np.argmax(mesh.normals().astype(np.float32) @ _NORMALS, axis=1)
     vertices = np.column_stack([np.rint((mesh.positions - low) / step), normals]).astype(np.uint8)
     return struct.pack("<6f16s", *step, *low, f"frame{number}".encode()) + vertices.tobytes()

@@ -17,7 +17,7 @@ def textures() -> dict[Material, Picture]:
     pictures = {
         stuff.ASHLAR: _masonry(512, (128, 64), SANDSTONE, seed=1),
         stuff.HIGH_ASHLAR: _masonry(256, (64, 32), SANDSTONE, seed=2, joint=1.0),
-        stuff.PAVING: _masonry(512, (128, 128), (0.69, 0.64, 0.57), seed=3),
+        stuff.PAVING: _masonry(512, (128, 128), (0.76, 0.68, 0.58), seed=3),
         stuff.CHEQUER: _chequer(),
         stuff.MARBLE: _marble(IVORY, seed=4),
         stuff.SLATE: _marble(DARK_STONE, seed=5),
@@ -118,14 +118,24 @@ def _tiles(team: Livery) -> Picture:
     return _shaded(glaze, (1 + 0.05 * noise((128, 128), 15)) * (0.7 + 0.3 * ramp(np.abs(diamond - 32), 0, 2)))
 
 
-def _banner(team: Livery) -> Picture:
-    """A sun that sets behind a line, over two chevrons."""
-    across, down = _places(128, 256)
-    x, y = np.abs(across - 64), down - 104
+def _setting_sun(x: Picture, y: Picture) -> Picture:
+    """The arena's emblem, as 1 where it is gilt. `x` and `y` are pixels to the right of and below its centre."""
     radius, rays = np.hypot(x, y), np.cos(12 * np.arctan2(x, -y))
     sun = np.maximum(1 - ramp(radius, 24, 25.5), ramp(radius, 29, 31) * (1 - ramp(radius - 9 * rays, 35, 37)))
-    lines = np.minimum(np.abs(y - 8), np.abs(np.abs(down + 0.7 * x - 186) - 12)) + 9 * ramp(x, 42, 46)
-    gilt = np.maximum.reduce([sun * (y < 0), 1 - ramp(lines, 3, 4.5), 1 - ramp(np.abs(x - 56), 1.5, 3)])
+    return np.asarray(np.maximum(sun * (y < 0), (1 - ramp(np.abs(y - 8), 3, 4.5)) * ramp(np.abs(x), 46, 44)))
+
+
+def pennant(paint: Vec3, width: int, height: int) -> Picture:
+    across, down = _places(width, height)
+    hem = 1 - ramp(np.abs(np.abs(down - height / 2) - 0.46 * height), 4, 6)
+    return mix(paint, GOLD, np.maximum(_setting_sun(across - 0.34 * width, down - 0.56 * height), hem))
+
+
+def _banner(team: Livery) -> Picture:
+    across, down = _places(128, 256)
+    x = np.abs(across - 64)
+    chevrons = np.abs(np.abs(down + 0.7 * x - 186) - 12) + 9 * ramp(x, 42, 46)
+    gilt = np.maximum.reduce([_setting_sun(x, down - 104), ramp(chevrons, 4.5, 3), ramp(np.abs(x - 56), 3, 1.5)])
     cloth = mix(team.paint, GOLD, np.maximum(gilt, ramp(down, 240, 242) * (across % 6 < 4)))
     folds = 1 + (0.05 + 0.1 * down / 256) * np.sin(across / 5.5 + np.sin(down / 60)) + 0.02 * noise((256, 128), 16, 0.2)
     return mix(_shaded(cloth, folds), (0.3, 0.22, 0.12), 1 - ramp(down, 7, 9))
@@ -145,4 +155,4 @@ def _foliage() -> Picture:
 
 def _water() -> Picture:
     ripples = 1 - ramp(np.abs(noise((64, 64), 18, 2.6)), 0, 0.5)
-    return mix((0.10, 0.36, 0.44), (0.30, 0.60, 0.64), 0.6 * ripples**2)
+    return mix((0.05, 0.25, 0.33), (0.26, 0.52, 0.56), 0.6 * ripples**2)

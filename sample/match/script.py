@@ -95,7 +95,7 @@ REVENGE: list[Cue] = [
     (19.4, KAZOO, Watch(MOTH)),
     (19.6, KAZOO, Fire(MOTH, shots=4)),
     (20.9, MOTH, Fire(KAZOO)),
-    (21.6, WOBBLE, Run(blue((1280, 80)), pace=0.5)),
+    (21.6, WOBBLE, Run(blue((1285, 60)))),
     (22.2, WOBBLE, Cheer()),
     (22.6, WOBBLE, Watch(MOTH)),
     (23.1, MOTH, Fire(WOBBLE)),
@@ -159,6 +159,8 @@ LAST_SECOND_CAPTURE: list[Cue] = [
     (47.3, EMBER, Watch(None)),
     (47.6, EMBER, Run(blue((1090, 0)))),
     (48.6, EMBER, Run(blue(PAST_FLAG, GATE, RAMP), red(RAMP, GATE, FLAG))),
+    (58.2, EMBER, Run(red((1290, -60)))),
+    (58.2, EMBER, Watch(MOTH)),
     (47.9, KAZOO, Spawn(NAVE_SPAWN)),
     (48.1, KAZOO, Run(blue(BULLETS, (900, 70)))),
     (49.0, KAZOO, Watch(EMBER)),
@@ -185,7 +187,7 @@ LAST_SECOND_CAPTURE: list[Cue] = [
     (53.0, MOTH, Watch(WOBBLE)),
     (56.2, MOTH, Fire(WOBBLE)),
     (57.2, MOTH, Watch(EMBER)),
-    (58.9, EMBER, Cheer()),
+    (58.8, EMBER, Cheer()),
     (59.2, WOBBLE, Say("gg")),
 ]
 

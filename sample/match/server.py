@@ -91,7 +91,7 @@ def _spawn(game: Game, handle: Handle, place: places.Place) -> None:
         game.corpses.append(last_life.entity(0)._replace(number=number))
         game.event(number, EntityEventKind.OTHER_TELEPORT)
     else:
-        game.strings[CLASSIC.skins + player.slot] = f"{handle.name}\\male/ctf_{handle.team.name[0]}"
+        game.strings[CLASSIC.skins + player.slot] = f"{handle.name}\\male/{handle.team.skin}"
         game.strings[CLASSIC.general + player.slot] = handle.name
         game.announce(PrintLevel.IMPORTANT, f"{handle.name} entered the game")
         game.announce(PrintLevel.IMPORTANT, f"{handle.name} joined the {handle.team.name.upper()} team.")
