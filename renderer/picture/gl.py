@@ -41,7 +41,7 @@ def _ways_to_open() -> Iterator[dict[str, Any]]:
         yield {}
 
 
-def program(context: moderngl.Context, vertex: str, fragment: str, **constants: float) -> moderngl.Program:
+def program(context: moderngl.Context, vertex: str, fragment: str, **constants: int) -> moderngl.Program:
     """Link `shaders/VERTEX.vert.glsl` and `shaders/FRAGMENT.frag.glsl`, with `constants` defined in both."""
     folder = files(__package__) / "shaders"
     head = "#version 330 core\n" + "".join(f"#define {name} {value}\n" for name, value in constants.items())
@@ -58,6 +58,8 @@ def set_uniforms(shader: moderngl.Program, **values: Any) -> None:
         uniform: Any = shader[name]
         if isinstance(value, np.ndarray):
             uniform.write(value.astype(np.float32, copy=False).tobytes())
+        elif isinstance(value, bytes):
+            uniform.write(value)
         else:
             uniform.value = value
 

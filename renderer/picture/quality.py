@@ -14,7 +14,7 @@ class Effort(NamedTuple):
     passes: int
     texture_side: int
     trilinear: bool
-    sharpness: float
+    sharpness: int
 
 
 class Quality(StrEnum):
@@ -28,7 +28,7 @@ class Quality(StrEnum):
 
 
 _EFFORTS = {
-    Quality.DRAFT: Effort(shrink=2, passes=1, texture_side=256, trilinear=False, sharpness=0.5),
-    Quality.DEFAULT: Effort(shrink=1, passes=1, texture_side=512, trilinear=False, sharpness=0.5),
-    Quality.HIGH: Effort(shrink=1, passes=8, texture_side=1024, trilinear=True, sharpness=1.25),
+    Quality.DRAFT: Effort(shrink=2, passes=1, texture_side=256, trilinear=False, sharpness=0),
+    Quality.DEFAULT: Effort(shrink=1, passes=1, texture_side=512, trilinear=False, sharpness=0),
+    Quality.HIGH: Effort(shrink=1, passes=8, texture_side=1024, trilinear=True, sharpness=1),
 }

@@ -28,7 +28,6 @@ from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.lens import Lens
 from fragreel.renderer.picture.quality import Effort
 from fragreel.renderer.picture.scenery.lighting import Light
-from fragreel.renderer.picture.scenery.sky import Sky
 from fragreel.renderer.picture.scenery.walls import Walls
 
 _MOST_LIGHTS, _MOST_SHADOWS = 10, 8
@@ -53,7 +52,6 @@ class Scene:
         context.blend_func = moderngl.ONE, moderngl.ONE_MINUS_SRC_ALPHA
         self._canvas = Canvas(context)
         self._walls = Walls(context, bsp, art, effort)
-        self._sky = Sky(context, art)
         self._models = ModelShaders(context)
         self._wardrobe = Wardrobe(context, self._models, art, effort.texture_side)
         self._casting = Casting(self._wardrobe, self._walls.culler, self._walls.lighting)
@@ -83,8 +81,7 @@ class Scene:
         self._models.draw((part for part in parts if part.shading.opacity == 1), lens.projection, lens.eye)
         self._walls.draw_opaque(pieces, lens, world.time, self._exposure)
         gl.write_depth(self._context, False)
-        if self._walls.shows_sky(pieces):
-            self._sky.draw(lens, world.strings, world.time)
+        self._walls.draw_sky(pieces, lens, world)
 
         self._context.enable_only(_SOLID | moderngl.BLEND)
         self._walls.draw_translucent(pieces, lens, world.time)

@@ -1,5 +1,6 @@
 """Models on the GL side: their geometry, their skins, and how one is drawn."""
 
+import struct
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from fragreel.renderer.picture.cast.geometry import Geometry
 from fragreel.renderer.picture.gl import Singles
 
 _SHELL_SWELLING, _MUZZLE_DEPTH = 2.2, 2.0  # units
+_SHADING = struct.Struct("16f")
 
 
 class Skin(NamedTuple):
@@ -48,8 +50,8 @@ class Shape:
         content = [(self._vertices, "3f 3f", "position", "normal"), (context.buffer(geometry.paint), "3f", "paint")]
         indexes = context.buffer(geometry.triangles)
         self._arrays = {
-            shader: context.vertex_array(shader, content, indexes, skip_errors=True)
-            for shader in (shaders.solid, shaders.shell)
+            shaders.solid: context.vertex_array(shaders.solid, content, indexes),
+            shaders.shell: context.vertex_array(shaders.shell, content[:1], indexes),
         }
 
     def vertices(self, blend: Blend) -> Singles:
@@ -88,16 +90,14 @@ class Part(NamedTuple):
 class ModelShaders:
     def __init__(self, context: moderngl.Context) -> None:
         self.solid = gl.program(context, "model", "model")
-        self.shell = gl.program(context, "model", "shell")
+        self.shell = gl.program(context, "shell", "shell")
 
     def draw(self, parts: Iterable[Part], projection: Singles, eye: Vec3) -> None:
         gl.set_uniforms(self.solid, projection=projection, eye=eye)
         for shape, skin, matrix, blend, (light, flash, to_flash, rim, glow, opacity), _ in parts:
             skin.texture.use(0)
-            finish = skin.gain, skin.gloss, glow, opacity
-            gl.set_uniforms(
-                self.solid, placing=matrix, light=light, flash=flash, to_flash=to_flash, rim=rim, finish=finish
-            )
+            shading = _SHADING.pack(*light, skin.gain, *flash, skin.gloss, *to_flash, glow, *rim, opacity)
+            gl.set_uniforms(self.solid, placing=matrix, shading=shading)
             shape.render(self.solid, blend)
 
     def draw_shells(self, parts: Iterable[Part], projection: Singles, eye: Vec3, scale: float = 1.0) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -62,9 +63,9 @@ _SHORTEST_MOVE = 1.5  # units in a frame
 
 def add_trails(out: Emitter, before: Frame, frame: Frame) -> None:
     """Particles along each entity's way from one frame to the next, each born as the entity passes."""
-    if shedding := [entity for entity in frame.entities.values() if entity.effects & _SHEDDING]:
-        starts = world_between(before, frame, before.time).entities
-        for entity in shedding:
+    if shedding := {number: entity for number, entity in frame.entities.items() if entity.effects & _SHEDDING}:
+        starts = world_between(before, replace(frame, entities=shedding, players={}), before.time).entities
+        for entity in shedding.values():
             _trail(out, entity, starts[entity.number].origin)
             if entity.effects & Effect.TELEPORTER:
                 places = entity.origin + out.scatter(8) * (18, 18, 4)

@@ -1,4 +1,4 @@
-"""The sky: a box around the eye, drawn wherever nothing else was."""
+"""The sky: six pictures on a box around the eye, which shows through the sky faces of the map."""
 
 import math
 
@@ -6,12 +6,13 @@ import cv2
 import moderngl
 import numpy as np
 
+from fragreel.core.geometry import Vec3
 from fragreel.quake2.configstrings import SKY, SKY_AXIS, SKY_SPEED, ConfigStrings
+from fragreel.quake2.frames import ZERO
 from fragreel.quake2.images import Pixels
-from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art
 from fragreel.renderer.picture.gl import Singles
-from fragreel.renderer.picture.lens import Lens
+from fragreel.renderer.picture.lens import placing
 from fragreel.renderer.picture.noise import clouds
 
 _SIDES = {
@@ -36,23 +37,13 @@ class Sky:
     def __init__(self, context: moderngl.Context, art: Art) -> None:
         self._context, self._art = context, art
         self._boxes: dict[str, moderngl.TextureArray] = {}
-        self._shader = gl.program(context, "sky", "sky")
-        square = ((0, 0), (0, 1), (1, 0), (1, 0), (0, 1), (1, 1))
-        corners = [
-            (*np.array((1, 2 * u - 1, 2 * v - 1)) @ axes, u, v, layer)
-            for layer, axes in enumerate(_SIDES.values())
-            for u, v in square
-        ]
-        buffer = context.buffer(np.array(corners, np.float32))
-        self._box = context.vertex_array(self._shader, [(buffer, "3f 3f", "direction", "place")])
 
-    def draw(self, lens: Lens, strings: ConfigStrings, time: float) -> None:
+    def use(self, strings: ConfigStrings) -> None:
+        """Bind the level's six pictures, as layers in the order of `_SIDES`."""
         name = strings.get(SKY) or _DEFAULT_NAME
         if name not in self._boxes:
             self._boxes[name] = self._loaded(name)
         self._boxes[name].use(0)
-        gl.set_uniforms(self._shader, projection=lens.projection, turn=_turn(strings, time))
-        self._box.render()
 
     def _loaded(self, name: str) -> moderngl.TextureArray:
         found = [self._art.picture(f"env/{name}{suffix}.tga") for suffix in _SIDES]
@@ -67,14 +58,20 @@ class Sky:
         return box
 
 
+def into_sky(eye: Vec3, strings: ConfigStrings, time: float) -> Singles:
+    """The matrix from a point of the world to its direction within the box."""
+    matrix = placing((-eye[0], -eye[1], -eye[2]), ZERO)
+    matrix[:, :3] = matrix[:, :3] @ _turn(strings, time)
+    return matrix
+
+
 def _turn(strings: ConfigStrings, time: float) -> Singles:
-    """The rotation of a sky that turns."""
     try:
         x, y, z = map(float, strings.get(SKY_AXIS).split())
         angle = math.radians(float(strings.get(SKY_SPEED)) * time) / math.hypot(x, y, z)
     except (ValueError, ZeroDivisionError):
         return np.eye(3, dtype=np.float32)
-    return np.asarray(cv2.Rodrigues(np.nan_to_num(np.array((x, y, z)) * angle))[0].T, np.float32)
+    return np.asarray(cv2.Rodrigues(np.nan_to_num(np.array((x, y, z)) * angle))[0], np.float32)
 
 
 def _evening() -> list[Pixels]:

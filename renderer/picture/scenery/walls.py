@@ -21,6 +21,7 @@ from fragreel.renderer.picture.scenery.culling import Culler
 from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes
 from fragreel.renderer.picture.scenery.lighting import HEADROOM, Light, Lighting
 from fragreel.renderer.picture.scenery.luxels import Luxels
+from fragreel.renderer.picture.scenery.sky import Sky, into_sky
 from fragreel.renderer.picture.scenery.textures import TABLE_WIDTH, WallTextures
 
 _ANIMATION_RATE = 2  # frames a second
@@ -64,14 +65,14 @@ class Walls:
 
         self._solid, self._liquid = drawn_by("wall", lit=True), drawn_by("liquid", lit=False)
         gl.set_uniforms(self._solid.program, lightmap=2)
+        self._box = Sky(context, art)
+        positions = (corners, "3f 9x4", "position")
+        self._open_air = context.vertex_array(gl.program(context, "sky", "sky"), [positions], self._indexes)
 
     def in_sight(self, lens: Lens, clusters: frozenset[int], world: World) -> list[Piece]:
         """Doors and lifts, then the world."""
         frame = math.floor(world.time * _ANIMATION_RATE)
         return [*self._movers(lens, clusters, world), Piece(self.culler.world_faces(lens, clusters), _IN_PLACE, frame)]
-
-    def shows_sky(self, pieces: Sequence[Piece]) -> bool:
-        return any(self._sky[piece.faces].any() for piece in pieces)
 
     def light(self, pieces: Sequence[Piece], world: World, lights: Sequence[Light], bodies: Sequence[Vec3]) -> None:
         """Make the lightmap for this picture."""
@@ -94,15 +95,27 @@ class Walls:
         farthest_first = [piece._replace(faces=piece.faces[::-1]) for piece in reversed(pieces)]
         self._draw(self._liquid, farthest_first, self._clear, lens, time)
 
+    def draw_sky(self, pieces: Sequence[Piece], lens: Lens, world: World) -> None:
+        for matrix, _, count in self._indexed(pieces, self._sky):
+            self._box.use(world.strings)
+            to_sky = matrix @ into_sky(lens.eye, world.strings, world.time)
+            gl.set_uniforms(self._open_air.program, projection=matrix @ lens.projection, to_sky=to_sky)
+            self._open_air.render(vertices=count)
+
     def _draw(self, way: moderngl.VertexArray, pieces: Sequence[Piece], kind: Bools, lens: Lens, time: float) -> None:
-        self._textures.array.use(0)
-        self._textures.table.use(1)
+        for matrix, frame, count in self._indexed(pieces, kind):
+            self._textures.array.use(0)
+            self._textures.table.use(1)
+            gl.set_uniforms(way.program, projection=matrix @ lens.projection, frame=max(frame, 0), time=time)
+            way.render(vertices=count)
+
+    def _indexed(self, pieces: Sequence[Piece], kind: Bools) -> Iterator[tuple[Singles, int, int]]:
+        """Put each piece's faces of this kind in the index buffer in turn. Gives its matrix, frame and index count."""
         for faces, matrix, frame in pieces:
             if len(chosen := faces[kind[faces]]):
                 triangles = self._faces.triangles(chosen)
                 gl.refill(self._indexes, triangles)
-                gl.set_uniforms(way.program, projection=matrix @ lens.projection, frame=max(frame, 0), time=time)
-                way.render(vertices=triangles.size)
+                yield matrix, frame, triangles.size
 
     def _movers(self, lens: Lens, clusters: frozenset[int], world: World) -> Iterator[Piece]:
         for placed in world.entities.values():
