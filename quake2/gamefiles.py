@@ -88,7 +88,7 @@ class _Pak:
 class _Pkz:
     def __init__(self, path: Path) -> None:
         self._archive = zipfile.ZipFile(path)
-        self._entries = {_key(entry.filename): entry for entry in self._archive.infolist() if not entry.is_dir()}
+        self._entries = {_key(entry.filename): entry for entry in self._archive.infolist()}
 
     def read(self, key: str) -> bytes | None:
         if key not in self._entries:

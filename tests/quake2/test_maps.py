@@ -44,6 +44,8 @@ def test_the_mod_beats_the_base_and_later_archives_beat_earlier_ones_and_loose_f
     put(tmp_path / "BASEQ2/pak3.pak", b"PACK, cut")
     with zipfile.ZipFile(tmp_path / "BASEQ2/extra.pkz", "w") as archive:
         archive.writestr("PICS/a.pcx", "pkz")
+        archive.writestr("nameless", "")
+        archive.infolist()[-1].filename = ""
     put(tmp_path / "ctf/pics/a.pcx", b"mod")
     order = [b"mod", b"pkz", b"pak10.pak", b"PAK2.PAK", b"pak0.pak", b"loose"]
     assert list(GameFiles([tmp_path], "CTF").copies("pics/a.pcx")) == order

@@ -1,0 +1,59 @@
+"""The wheel, installed away from the checkout."""
+
+import json
+import shutil
+import subprocess
+import sys
+import sysconfig
+import venv
+import zipfile
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+FOLDERS = "camera_series core discourse logger matcher patterns quake2 renderer sample services".split()  # noqa: SIM905
+
+
+def run(*command, cwd=None):
+    done = subprocess.run(command, cwd=cwd, capture_output=True, text=True, timeout=500)
+    assert done.returncode == 0, done.stderr
+    return done.stdout
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    copy = tmp_path_factory.mktemp("source")
+    for folder in (*FOLDERS, "package"):
+        shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__"))
+    for name in ("pyproject.toml", "README.md", "LICENSE"):
+        shutil.copy(ROOT / name, copy)
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "--no-build-isolation", "-w", copy / "dist", copy)
+    return next((copy / "dist").glob("*.whl"))
+
+
+def test_it_holds_every_source_and_data_file_and_nothing_under_a_bare_name(wheel):
+    packed = set(zipfile.ZipFile(wheel).namelist())
+    files = (path for folder in FOLDERS for path in (ROOT / folder).rglob("*") if path.is_file())
+    ours = {f"fragreel/{path.relative_to(ROOT).as_posix()}" for path in files if "__pycache__" not in path.parts}
+    assert ours - packed == set()
+    assert {name.split("/")[0].split("-")[0] for name in packed} == {"fragreel"}
+
+
+def test_once_installed_it_films_the_sample_and_a_real_demo(wheel, shared, tmp_path):
+    venv.create(tmp_path / "env")
+    paths = sysconfig.get_paths(scheme="venv", vars={"base": tmp_path / "env"})
+    scripts = Path(paths["scripts"])
+    run(sys.executable, "-m", "pip", "--python", scripts / "python", "install", "--no-deps", wheel)
+    # The libraries come from this environment. The checkout does not: its hook is a .pth file, and those do not chain.
+    Path(paths["purelib"], "libraries.pth").write_text(sysconfig.get_path("purelib"))
+    where = run(scripts / "python", "-c", "import fragreel.core as c; print(c.__file__)", cwd=tmp_path)
+    assert where.startswith(paths["purelib"])
+
+    small = ("--size", "160x90", "--fps", "5", "--top", "1")
+    run(scripts / "fragreel", "sample", "-o", "sample", *small, cwd=tmp_path)
+    demo, game = shared / "demos/people/duel-q2rdm2.dm2", shared / "game"
+    run(scripts / "fragreel", "highlights", demo, "-g", game, "-o", "mes vidéos", *small, cwd=tmp_path)
+    for folder in (tmp_path / "sample", tmp_path / "mes vidéos"):
+        (highlight,) = json.loads((folder / "highlights.json").read_text(encoding="utf-8"))["highlights"]
+        assert (folder / highlight["video"]).stat().st_size > 5000
