@@ -25,7 +25,7 @@ _SLIVER = 1.2  # demo seconds of a shot that are not worth keeping beside a spli
 _LEFT, _RIGHT = (0.0, 0.0, 0.5, 1.0), (0.5, 0.0, 0.5, 1.0)
 _SAME_ANGLE = 2.0  # the cost for a second of video
 _DISTANT, _MUCH_LARGER = 0.15, 1.6  # a share of the height, and the factor by which a second look must beat it
-_SEEN_MARGIN = 1.15
+_SEEN_MARGIN, _SIZE_MARGIN = 1.15, 1.04
 
 
 def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: EditorSettings) -> list[Shot]:
@@ -67,11 +67,12 @@ def is_shown(beat: Beat, edits: Sequence[tuple[Scene, Sequence[Piece]]]) -> bool
     for scene, piece in ((scene, piece) for scene, edit in edits for piece in edit):
         since = scene.times[piece.first : piece.last] - beat.time
         lasting = np.diff(scene.video[piece.first : piece.last + 1]) * ((since >= early) & (since < late - 0.03))
-        sizes = {name: np.minimum(one[:-1], one[1:])[piece.steps] for name, one in piece.review.sizes.items()}
-        at_the_blow = piece.review.sizes[beat.focus][piece.steps][(since >= BLOW[0]) & (since <= BLOW[1])]
-        large |= bool((at_the_blow >= measures.READABLE_SIZE * 1.04).any())
-        for name in beat.actors:
-            seconds[name] += float(lasting[sizes[name] >= measures.SEEN_SIZE * 1.04].sum())
+        for name in set(beat.actors) & set(piece.review.sizes):
+            sizes = piece.review.sizes[name]
+            throughout = np.minimum(sizes[:-1], sizes[1:])[piece.steps]
+            seconds[name] += float(lasting[throughout >= measures.SEEN_SIZE * _SIZE_MARGIN].sum())
+            at_the_blow = sizes[piece.steps][(since >= BLOW[0]) & (since <= BLOW[1])]
+            large |= name == beat.focus and bool((at_the_blow >= measures.READABLE_SIZE * _SIZE_MARGIN).any())
     return large and min(seconds.values()) >= measures.READABLE_SECONDS * _SEEN_MARGIN
 
 
@@ -115,17 +116,22 @@ def _second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, 
     worst = min(beat.actors, key=before.__getitem__)
     start = max(min(beat.time, beat.deed + 0.2) + _SECOND_LOOK[0], beat.time + measures.KILL_WINDOW[0])
     span = max(start, brief.stage.span[0]), min(beat.time + _SECOND_LOOK[1], brief.stage.span[1])
-    recast = replace(beat, actors=tuple(sorted(beat.actors, key=lambda name: name != worst)))
-    scene = _alone(recast, span, ((beat.time, max(_SECOND_LOOK_SPEED, settings.slow_motion)),), brief, first.aspect)
-    reviews = [_favouring(reviewed(take, scene), worst, scene) for take in rushes(scene, brief)]
-    again = CuttingRoom(scene, reviews, settings.shortest_shot).cut({})
-    if is_shown(beat, [(first, edit)]):
-        sound = all(piece.review.sound[piece.steps].all() for piece in again)
-        helps = sound and len(again) == 1 and _sizes_in_the_act(beat, scene, again)[worst] > _MUCH_LARGER * _DISTANT
-    else:
-        helps = is_shown(beat, [(first, edit), (scene, again)])
-    shots = [shot_of(piece, scene) for piece in again if helps]
-    return [replace(shot, label=f"{shot.label}, second look") for shot in shots]
+    speeds, was_shown = ((beat.time, max(_SECOND_LOOK_SPEED, settings.slow_motion)),), is_shown(beat, [(first, edit)])
+    together = replace(beat, actors=tuple(sorted(beat.actors, key=lambda name: name != worst)))
+    for recast in (together, replace(beat, actors=(worst,), victim=None))[: 1 if was_shown else len(beat.actors)]:
+        scene = _alone(recast, span, speeds, brief, first.aspect)
+        reviews = [_favouring(reviewed(take, scene), worst, scene) for take in rushes(scene, brief)]
+        again = CuttingRoom(scene, reviews, settings.shortest_shot).cut({})
+        helps = _is_close_look(recast, scene, again) if was_shown else is_shown(beat, [(first, edit), (scene, again)])
+        if helps:
+            return [replace(shot_of(one, scene), label=f"{one.review.take.label}, second look") for one in again]
+    return []
+
+
+def _is_close_look(beat: Beat, scene: Scene, edit: Sequence[Piece]) -> bool:
+    """Whether an edit is one sound shot in which the beat's main actor is large."""
+    large = _sizes_in_the_act(beat, scene, edit)[beat.actors[0]] > _MUCH_LARGER * _DISTANT
+    return large and len(edit) == 1 and bool(edit[0].review.sound[edit[0].steps].all())
 
 
 def _alone(beat: Beat, span: tuple[float, float], speeds: Speeds, brief: Brief, aspect: float) -> Scene:

@@ -20,6 +20,7 @@ _LONGEST_BEAT = 5.5  # demo seconds
 _SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropped
 _BEFORE_A_LAUNCH = 0.9
 _BURST_SECONDS, _BURST_REACH = 0.15, 220.0
+_EYES_ONLY = BeatSettings(importance=0.1, shots=())  # for a recorder who is not in the story
 _JOURNEY_MARGIN = 1.0  # a journey is sampled only if this much is dropped on each side
 
 
@@ -60,7 +61,7 @@ def beats_of(brief: Brief, settings: EditorSettings) -> list[Beat]:
     """In order of time. An event with no pawn is filmed, on a stand-in, only when the story has nothing else."""
     events = brief.narrative.events
     casts = [(event, pawns) for event in events if (pawns := _pawns_of(event, brief))]
-    casts = casts or [(event, pawns) for event in events if (pawns := _stand_in(brief.stage, event.timestamp))]
+    casts = casts or [(event, (one.name,)) for event in events if (one := _stand_in(brief.stage, event.timestamp))]
     beats = _merged([_beat(event, pawns, brief, settings) for event, pawns in casts])
     if brief.window:
         return _filling(beats, brief.window, brief.stage, settings)
@@ -78,8 +79,9 @@ def travel(stage: Stage, start: float, end: float, near: Sequence[str], settings
     for first, last in pairwise([start, *sorted(spawns), end]):
         for low, high in pairwise(np.linspace(first, last, int((last - first) / _LONGEST_BEAT) + 2).tolist()):
             middle = (low + high) / 2
-            if pawns := _stand_in(stage, middle, slots):
-                yield Beat(None, middle, low, high, pawns, None, settings.travel)
+            if pawn := _stand_in(stage, middle, slots):
+                own_eyes = pawn.name == stage.recorder(middle) and pawn.slot not in slots
+                yield Beat(None, middle, low, high, (pawn.name,), None, _EYES_ONLY if own_eyes else settings.travel)
 
 
 def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSettings) -> Beat:
@@ -130,7 +132,7 @@ def _pawns_of(event: Event, brief: Brief) -> tuple[str, ...]:
     )
 
 
-def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> tuple[str, ...]:
+def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> Actor | None:
     """Someone to film at that time: the first of `slots` who is there, or else the recorder, or else anyone."""
 
     def rank(pawn: Actor) -> tuple[int, bool, bool, float]:
@@ -138,7 +140,7 @@ def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> tu
         return wanted, pawn.name != stage.recorder(time), pawn.death is not None and pawn.death < time, -pawn.spawn
 
     pawns = [one for one in stage.actors(time, time) if one.kind == "pawn" and stage.poses(one.name, [time]).present[0]]
-    return (min(pawns, key=rank).name,) if pawns else ()
+    return min(pawns, key=rank, default=None)
 
 
 def _trimmed(beat: Beat, stage: Stage) -> Beat | None:

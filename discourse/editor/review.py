@@ -16,8 +16,8 @@ from fragreel.discourse.solver.smoothing import walled
 _IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 20.0
 _BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 2.0, 0.25, 3.0, -5.0
 # These are for a whole event: its victim too small as it happens, and either party not recognised just before.
-_BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN = 8.0, 4.0, 3.0
-BLOW, DEED, _WAITING = (-0.08, 0.08), (-0.55, 0.0), -0.85  # demo seconds from an event
+_BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN, _DOER_ABSENT = 8.0, 4.0, 3.0, 1.5
+BLOW, DEED, _BEFORE = (-0.08, 0.08), (-0.55, 0.0), (-1.5, -0.8)  # demo seconds from an event
 _RECOGNISED = (0.03, 0.22)  # the sizes between which a viewer comes to know who it is
 MARGIN = 1.12  # by which the measures' limits are beaten, since frames fall between the instants that are checked
 _TINY, _AMPLE, _OVERBEARING = 0.04, 0.38, 0.8  # shares of the picture's height
@@ -168,9 +168,6 @@ def _events_missed(take: Take, scene: Scene, sizes: dict[str, Floats]) -> Floats
             if name == beat.focus:
                 costs += _FOCUS_UNKNOWN * unknown * spread(beat.time, DEED)
             else:
-                # Whoever lobbed a grenade long ago is also seen waiting for it, so that the two events connect.
-                waiting = max(beat.deed, beat.time + _WAITING)
-                costs += (
-                    _DOER_UNKNOWN * unknown * (spread(beat.deed, DEED) + spread(waiting, DEED) * (waiting > beat.deed))
-                )
+                # Also shortly before: it ties a grenade lobbed long ago, or a shot from afar, to what it does.
+                costs += unknown * (_DOER_UNKNOWN * spread(beat.deed, DEED) + _DOER_ABSENT * spread(beat.time, _BEFORE))
     return costs

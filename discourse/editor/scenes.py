@@ -102,7 +102,7 @@ def scene_of(
     pawns = {actor.name: actor.slot in slots for actor in stage.actors(*span) if actor.kind == "pawn"}
     pawns |= dict.fromkeys(named, True)
     # A hair late, so that rounding never puts the instant of a jump on its near side.
-    times, video = sampled(*span, speeds, [jump + 2e-4 for name in named for jump in stage.jumps(name)])
+    times, video = sampled(*span, speeds, [jump + 1e-7 for name in named for jump in stage.jumps(name)])
     proxies = {name: proxy_of(stage, name, times) for name in pawns}
     players = {name: proxy for name, proxy in proxies.items() if pawns[name]}
     bystanders = {name: proxy for name, proxy in proxies.items() if not pawns[name] and proxy.present.any()}

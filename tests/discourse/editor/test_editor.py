@@ -1,0 +1,194 @@
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from box_stage import BoxStage, Walker, kill
+from edited import broken_rules, edited
+
+from fragreel.core.errors import FragreelError, InputError
+from fragreel.core.events import Event
+from fragreel.discourse.library import Library
+
+LONG_WALL = ((-1500, 480, 0), (1500, 520, 300))
+
+
+def duellists(time=10.0, y=0, first=0, x=300):
+    killer = Walker(f"p{first}", first, [(0, -900, y), (time - 3, -900, y), (time, -100, y)], watches=f"p{first + 1}")
+    return [killer, Walker(f"p{first + 1}", first + 1, [(0, x, y + 60)], death=time, watches=killer.name)]
+
+
+def assert_faultless(film):
+    assert broken_rules(film) == set()
+    assert film.measures.seen_share >= 0.98
+    assert film.measures.readable_kills == film.measures.kills
+
+
+@cache
+def spree():
+    """Three kills: a slow one in the open, one of a victim in the air, and one that ends the story."""
+    killer = Walker("k", 0, [(0, -1200, 0), (7, -1200, 0), (34, 1200, 0)])
+    victims = [Walker("v1", 1, [(0, -650, 150)], death=10), Walker("v2", 2, [(0, 250, -150, 150)], death=20)]
+    stage = BoxStage([killer, *victims, Walker("v3", 3, [(0, 1100, 150)], death=30)])
+    return edited(stage, [kill(10 * number, "k", f"v{number}", number) for number in (1, 2, 3)])
+
+
+def test_every_kill_of_a_spree_is_readable():
+    assert_faultless(spree())
+    assert spree().measures.kills == 3
+    assert spree().measures.mean_shot >= 2
+
+
+def test_dead_time_is_dropped_with_a_dissolve():
+    assert not any(12 < camera.time < 17 or 22 < camera.time < 27 for camera in spree().track.cameras)
+    assert sum(shot.dissolve > 0 for shot in spree().shots) == 2
+
+
+def test_slow_motion_goes_only_where_it_helps():
+    frames = [sum(abs(camera.time - time) < 0.1 for camera in spree().track.cameras) for time in (10, 20, 30)]
+    assert frames[0] <= 7 < 14 <= min(frames[1:])
+
+
+def test_no_cut_falls_on_a_kill():
+    assert min(abs(shot.start - time) for shot in spree().shots for time in (10, 20, 30)) > 0.5
+
+
+def test_a_story_is_not_told_in_one_kind_of_shot():
+    assert len({shot.label for shot in spree().shots}) >= 3
+
+
+def test_the_same_story_gives_the_same_film():
+    first, second = (edited(BoxStage(duellists()), [kill(10, "p0", "p1")]) for _ in range(2))
+    assert first.track == second.track
+
+
+def test_a_short_gap_is_played_through():
+    victims = [Walker("v1", 1, [(0, 200, 100)], death=10), Walker("v2", 2, [(0, 200, -200)], death=14)]
+    film = edited(BoxStage([Walker("k", 0, [(0, 0, 0)]), *victims]), [kill(10, "k", "v1"), kill(14, "k", "v2", 2)])
+    assert_faultless(film)
+    assert all(shot.start == last.end for last, shot in pairwise(film.shots))
+
+
+def test_a_teleport_is_a_cut():
+    killer = Walker("k", 0, [(0, -900, 900), (5, -900, 900), (9, -300, 900), (9, 0, 0), (12, 100, 0)])
+    film = edited(BoxStage([killer, Walker("v", 1, [(0, 300, 50)], death=10.2)], [LONG_WALL]), [kill(10.2, "k", "v")])
+    assert_faultless(film)
+    assert any(shot.start == pytest.approx(9, abs=0.01) for shot in film.shots)
+
+
+def test_the_camera_does_not_follow_through_a_door_that_shuts():
+    corridor = [((-1500, 60, 0), (1500, 90, 300)), ((-1500, -90, 0), (1500, -60, 300))]
+    door = ((-500, -60, 0), (-490, 60, 300), (8.65, 60))
+    killer, victim = duellists()
+    victim.route = [(0, 300, 20)]
+    assert_faultless(edited(BoxStage([killer, victim], [*corridor, door]), [kill(10, "p0", "p1")]))
+
+
+def test_a_bystander_is_hidden_only_if_they_block_the_lens():
+    ring = [(70 * np.cos(turn), 70 * np.sin(turn)) for turn in np.linspace(0, 2 * np.pi, 16, endpoint=False)]
+    crowd = [Walker(f"c{slot}", slot, [(0, *spot)]) for slot, spot in enumerate(ring, start=1)]
+    stage = BoxStage([Walker("a", 0, [(0, 0, 0)]), *crowd], bounds=((-900, -900, 0), (900, 900, 70)))
+    film = edited(stage, [Event("dance", 1, 10.0, {"playerPawn": "a"})])
+    assert_faultless(film)
+    assert all(0 < len(camera.hidden) < 8 and 0 not in camera.hidden for camera in film.track.cameras)
+
+
+def two_rooms():
+    stage = BoxStage([*duellists(), *duellists(y=1000, first=2)], [LONG_WALL])
+    return stage, [kill(10, "p0", "p1"), kill(10, "p2", "p3", 2)]
+
+
+def test_two_kills_at_once_in_different_places_share_the_screen():
+    film = edited(*two_rooms())
+    assert_faultless(film)
+    at_the_kill = next(frame for frame in film.track.frames() if frame[0].time >= 10)
+    assert sorted(camera.viewport for camera in at_the_kill) == [(0, 0, 0.5, 1), (0.5, 0, 0.5, 1)]
+
+
+def test_in_a_tall_frame_the_second_of_them_gets_a_second_look():
+    film = edited(*two_rooms(), aspect=9 / 16)
+    assert_faultless(film)
+    assert not any(shot.beside for shot in film.shots)
+    assert sum(shot.start < 10 < shot.end for shot in film.shots) == 2
+
+
+def test_without_either_one_of_them_is_lost():
+    assert edited(*two_rooms(), {"split_screen": False, "second_look": False}).measures.readable_kills == 1
+
+
+def test_a_kill_from_beyond_any_lens_is_still_readable():
+    far_apart = [Walker("k", 0, [(0, -1400, -1400)], watches="v"), Walker("v", 1, [(0, 1400, 1400)], death=10)]
+    assert_faultless(edited(BoxStage(far_apart), [kill(10, "k", "v")]))
+
+
+def test_nobody_pops_in_a_one_player_recording():
+    killer, victim = duellists()
+    victim.absent = ((0, 8.9),)
+    extra = Walker("x", 5, [(0, 350, -60)], absent=((9.3, 9.9),))
+    assert_faultless(edited(BoxStage([killer, victim, extra], recorded_by="p0"), [kill(10, "p0", "p1")]))
+
+
+def test_the_recorders_eyes_stand_in_while_the_subject_is_out_of_the_recording():
+    walkers = [Walker("me", 0, [(0, 0, 0)]), Walker("a", 1, [(0, 300, 0)], absent=((7, 10),))]
+    film = edited(BoxStage(walkers, recorded_by="me"), [Event("wave", 1, 12.0, {"playerPawn": "a"})], window=(5, 14))
+    assert_faultless(film)
+    assert {camera.first_person for camera in film.track.cameras if 7 <= camera.time <= 10} == {0}
+
+
+def test_a_window_is_filmed_whole_and_through_a_respawn():
+    killer, victim = duellists()
+    victim.end = 11.5
+    stage = BoxStage([killer, victim, Walker("again", 1, [(0, 900, 900)], spawn=11.5)])
+    film = edited(stage, [Event("suicide", 1, 10.0, {"playerPawn": "p1"})], window=(4.0, 17.0))
+    assert_faultless(film)
+    assert (film.shots[0].start, film.shots[-1].end, film.shots[-1].subjects) == (4, 17, ("again",))
+    assert all(shot.start == last.end for last, shot in pairwise(film.shots))
+
+
+@pytest.mark.parametrize("time", [0.0, 30.0, 59.9])
+@pytest.mark.parametrize("fields", [{}, {"chefPawn": "p0"}, {"chefPawn": "p0", "guestPawn": "unknown"}])
+def test_any_event_can_be_filmed_anywhere_in_the_recording(fields, time):
+    film = edited(BoxStage(duellists()), [Event("soup", 1, time, fields)])
+    assert_faultless(film)
+    assert film.shots[0].start <= time <= film.shots[-1].end
+
+
+def test_an_empty_stage_cannot_be_filmed():
+    with pytest.raises(FragreelError, match="nobody is in the recording"):
+        edited(BoxStage([]), [Event("endgame", 1, 10.0)])
+
+
+def test_a_style_that_names_no_such_shot_is_told_so():
+    with pytest.raises(InputError, match='Did you mean "leading"'):
+        edited(BoxStage(duellists()), [kill(10, "p0", "p1")], {"beats": {"kill": {"shots": ["leadng"]}}})
+
+
+@pytest.mark.parametrize(("way", "label"), [({"modules": ["apex(A, B)"]}, "apex"), ({"idioms": ["duel"]}, "external")])
+def test_modules_and_idioms_compete_as_takes(way, label):
+    beats = {"kill": {"importance": 1.5, "shots": []} | way}
+    film = edited(BoxStage(duellists(x=100)), [kill(10, "p0", "p1")], {"beats": beats})
+    assert label in {shot.label for shot in film.shots}
+
+
+def test_a_designers_series_is_preferred_and_sets_the_length(tmp_path):
+    (tmp_path / "shots").mkdir()
+    (tmp_path / "shots" / "from-above.toml").write_text(
+        "[[actor]]\nvisibility = {}\nvantage_angle = { pitch = 25, yaw = 170 }\n[[actor]]\nvisibility = {}\n"
+        "projection_size = { least = 0.16 }\n"
+    )
+    stamps = {"start-time": "[timestamp]-4", "end-time": "[timestamp]+2"}
+    actors = {"target": "[killerPawn]", "target2": "[victimPawn]"}
+
+    def listed(tag, values):
+        entries = (f"<{tag}><name>{name}</name><value>{value}</value></{tag}>" for name, value in values.items())
+        return f"<{tag}s>{''.join(entries)}</{tag}s>"
+
+    (tmp_path / "kill.xml").write_text(
+        "<camera-actions><camera-action><shot>from-above</shot>"
+        f"<variables>{listed('timestamp', stamps)}{listed('actor', actors)}</variables>"
+        f"{listed('constraint', {'must-include-timestamp': '[timestamp]', 'importance': 10})}"
+        "</camera-action></camera-actions>"
+    )
+    (tmp_path / "kill.killerName.xml").write_text((tmp_path / "kill.xml").read_text())
+    film = edited(BoxStage(duellists(x=100)), [kill(10, "p0", "p1")], library=Library([tmp_path]))
+    assert [(shot.label, shot.start, shot.end) for shot in film.shots] == [("from-above", 6, 12)]
