@@ -15,10 +15,11 @@ from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
 from fragreel.matcher.narration import RARITY
 
+HERO = "HERO"
 SAME_MOMENT = 1.0  # seconds between two events of one pawn
 _RARITY_DECAY = 0.35  # a story that a match holds n times keeps 1 / (1 + this * ln n) of its rarity
 _EXTRAS_SHARE = 0.25  # of the best other story that it ends with or holds
-_SAME_PATTERN, _SAME_HERO = 0.65, 0.9  # what is left of a score for each such story above it
+_SAME_PATTERN, _SAME_HERO = 0.6, 0.12  # each story above that shares one adds this to what a score is divided by
 
 
 def player_of(event: Event, role: str) -> Value | None:
@@ -27,9 +28,15 @@ def player_of(event: Event, role: str) -> Value | None:
 
 
 def heroes(narrative: Narrative, schema: Schema) -> frozenset[Value]:
-    """The players whose story this is: those on whom its events focus."""
-    found = set()
-    for event in narrative.events:
+    """The players whose story this is: the one that `?HERO` holds, or else those on whom its events focus."""
+    hero = next((value for name, value in narrative.bindings.items() if name.upper() == HERO), None)
+    found = {
+        player_of(event, role)
+        for event in (narrative.events if hero is not None else ())
+        for role in event.roles
+        if hero in (event.get(f"{role}Pawn"), event.get(f"{role}ID"), event.get(f"{role}Name"))
+    }
+    for event in () if found else narrative.events:
         usual = schema.events[event.type].focus if event.type in schema.events else None
         fields = [field for field in (narrative.focus.get(event.id), usual) if field]
         roles = [role for field in fields for role in event.roles if field.startswith(role)] or event.roles
@@ -105,8 +112,9 @@ def ranked(
         if any(map(filmed.holds, narrative.events)):
             continue
         own = heroes(narrative, schema)
-        share = _SAME_PATTERN ** patterns[narrative.pattern] * _SAME_HERO ** min((players[p] for p in own), default=0)
-        worth = min(narrative.score, narrative.score * share)
+        exposure = min((players[player] for player in own), default=0)
+        likeness = (1 + _SAME_PATTERN * patterns[narrative.pattern]) * (1 + _SAME_HERO * exposure)
+        worth = min(narrative.score, narrative.score / likeness)
         if worth < -hoped:
             heapq.heappush(queue, (-worth, length, index))
         elif wanted(narrative):

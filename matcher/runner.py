@@ -51,7 +51,7 @@ class Runner:
         for watcher, sightings in self._watchers:
             if moment.event.type in watcher._automaton.event_types:
                 watcher._report(moment, sightings)
-        arrivals = []
+        arrivals: list[Run] = []
         for step, transitions in self._automaton.moves.get(moment.event.type, {}).items():
             if (values := self._read(step, moment)) is not None:
                 for transition in transitions:
