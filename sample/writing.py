@@ -39,7 +39,7 @@ class Sample(NamedTuple):
 
 
 def write_sample(folder: Path) -> Sample:
-    """Generate the sample's game files and demo in `folder`. They are the same each time, and replace any earlier ones."""
+    """Generate the game files and the demo in `folder`. They are the same each time, and replace any earlier ones."""
     pictures = textures()
     colours = {material: vec(picture.mean(axis=(0, 1)).tolist()) for material, picture in pictures.items()}
     level = compile_map(build_arena(), colours, list(map_entities()))

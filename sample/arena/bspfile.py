@@ -87,7 +87,8 @@ class _Writer:
         touched = []
         for at, (face, _) in enumerate(model.faces):
             home, leafs = place_face(tree, face.corners, face.plane)
-            homes[home].append(at)
+            if leafs:  # otherwise it is buried
+                homes[home].append(at)
             touched.append(leafs)
         runs = {}
         for node, members in homes.items():
@@ -97,7 +98,7 @@ class _Writer:
                 for leaf in touched[at]:
                     listed[leaf].append(number)
         head = self._node(tree, runs, listed)
-        self._add("models", (tree.low, tree.high, (0, 0, 0), head, first_face, len(model.faces)))
+        self._add("models", (tree.low, tree.high, (0, 0, 0), head, first_face, len(self.lumps["faces"]) - first_face))
 
     def _face(self, lit: LitFace) -> int:
         face, plane = lit.face, lit.face.plane.upright()

@@ -15,7 +15,7 @@ INTENSITY = 2
 
 _RAMP = 8
 # The palette is 32 ramps, each from dark to bright. The game picks its particles' colours by index, so the ramps that
-# it uses for smoke (0), mud (10), rails (14, 15), water (22), slime (26), fire (28) and blood (29) are of those colours.
+# it uses for smoke (0), mud (10), rails (14, 15), water (22), slime (26), fire (28) and blood (29) look the part.
 _RAMP_TOPS = (
     *("3c3c3c", "ffffff", "665742", "706b60", "58524a", "2b292c", "786850", "6e5a3c", "7d786c", "4a4238", "7b5f4b"),
     *("3a2c16", "73591f", "26361a", "5878b4", "4c8cdc", "1e5252", "10305e", "601410", "80401e", "305c80", "2c5a20"),

@@ -1,10 +1,12 @@
 """Seeded noise that tiles, the raw stuff of every picture."""
 
+from typing import Any
+
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-Picture = NDArray[np.float32]
+Picture = NDArray[np.floating[Any]]
 """Rows, columns and, if it has colour, RGB from 0 to 1."""
 
 

@@ -26,7 +26,7 @@ SECONDS_BETWEEN_CRIES = 0.7
 
 def muzzle(player: Player) -> Floats:
     forward, right, _ = basis(player.angles)
-    return player.eye + 8 * (forward + right - UP)
+    return np.asarray(player.eye + 8 * (forward + right - UP))
 
 
 def fire(game: Game, player: Player) -> None:

@@ -97,7 +97,7 @@ class Player:
 
     @property
     def eye(self) -> Floats:
-        return self.body.origin + UP * EYE_HEIGHT
+        return np.asarray(self.body.origin + UP * EYE_HEIGHT)
 
     @property
     def running(self) -> bool:

@@ -1,16 +1,48 @@
-"""The match: one minute, three against three. Red comes from behind to win 2 to 1 with a second or so to spare."""
+"""The match: one minute, three against three. Red comes from behind to win 2 to 1, with two seconds to spare.
+
+Each scene is a list of cues: when, who, and what they try. The game's rules decide what comes of it, so a change here
+can change who lives, and `tests/sample/` says whether the stories still happen.
+"""
 
 from fragreel.sample.arena.materials import BLUE, RED
-from fragreel.sample.match.orders import *
-from fragreel.sample.match.places import *
+from fragreel.sample.match.orders import Cheer, Cue, Fire, Handle, Jump, Run, Say, Spawn, Watch
+from fragreel.sample.match.places import (
+    ARMOUR,
+    BULLETS,
+    FLAG,
+    GATE,
+    HEALTH,
+    LIFT,
+    NAVE_SPAWN,
+    NORTH_DOOR,
+    NORTH_SPAWN,
+    PAST_FLAG,
+    POOL_NORTH,
+    POOL_SOUTH,
+    RAIL,
+    RAMP,
+    ROCKETS,
+    SHOTGUN,
+    SOUTH_DOOR,
+    SOUTH_SPAWN,
+    blue,
+    red,
+)
 
 SECONDS = 60
 
 EMBER, TINFOIL, MOTH = (Handle(name, RED) for name in ("Emberwick", "Tinfoil", "Mothball"))
 FROST, WOBBLE, KAZOO = (Handle(name, BLUE) for name in ("Frostbyte", "Wobblegong", "Kazoo"))
 
-FEET = (0, 0, -32)
+TO_THE_LIFT = BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT
+ROCKETS_AND_OUT = ROCKETS, (1060, 120), (900, 0), GATE
+BULLETS_AND_OUT = BULLETS, (880, 20), GATE
+SOUTH_FLANK = SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH
+NORTH_FLANK = NORTH_DOOR, (560, 270), (380, 330), POOL_NORTH
+RED_FLAG_HOME = red(PAST_FLAG, GATE, RAMP) + blue(RAMP, GATE, FLAG)
+BLUE_FLAG_HOME = blue(PAST_FLAG, GATE, RAMP) + red(RAMP, GATE, FLAG)
 
+# Each team's sniper rides a lift to the railgun.
 OPENING: list[Cue] = [
     (0.0, EMBER, Spawn(NORTH_SPAWN)),
     (0.0, TINFOIL, Spawn(NAVE_SPAWN)),
@@ -19,26 +51,28 @@ OPENING: list[Cue] = [
     (0.0, WOBBLE, Spawn(NORTH_SPAWN)),
     (0.0, KAZOO, Spawn(SOUTH_SPAWN)),
     (0.2, KAZOO, Say("gl hf")),
-    (0.2, FROST, Run(blue(BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT))),
-    (0.6, TINFOIL, Run(red(BULLETS, (880, 270), NORTH_DOOR, (620, 290), LIFT))),
+    (0.2, FROST, Run(blue(*TO_THE_LIFT))),
+    (0.6, TINFOIL, Run(red(*TO_THE_LIFT))),
     (3.8, FROST, Run(blue((490, 520), RAIL, (380, 462)))),
     (4.3, TINFOIL, Run(red((490, 520), RAIL, (560, 580)))),
 ]
 
+# Two shotguns meet behind the pool, and go off together.
 TRADE: list[Cue] = [
-    (0.4, KAZOO, Run(blue(SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH, (60, -400)))),
-    (0.5, MOTH, Run(red(SHOTGUN, SOUTH_DOOR, (520, -340), POOL_SOUTH, (70, -440)))),
-    (3.4, MOTH, Watch(KAZOO)),
-    (3.4, KAZOO, Watch(MOTH)),
+    (0.9, KAZOO, Run(blue(*SOUTH_FLANK, (0, -395)))),
+    (0.9, MOTH, Run(red(*SOUTH_FLANK, (0, -445)))),
+    (3.8, MOTH, Watch(KAZOO)),
+    (3.8, KAZOO, Watch(MOTH)),
     (4.2, KAZOO, Fire(MOTH)),
     (4.3, MOTH, Fire(KAZOO)),
     (5.5, MOTH, Fire(KAZOO)),
     (5.5, KAZOO, Fire(MOTH)),
 ]
 
+# Frostbyte settles a rocket duel on the bridge from above. The snipers then miss each other.
 RAIL_FROM_THE_GALLERY: list[Cue] = [
-    (0.6, EMBER, Run(red(ROCKETS, (1060, 120), (900, 0), GATE, RAMP, (140, -30), (60, 30)))),
-    (0.9, WOBBLE, Run(blue(ROCKETS, (1060, 120), (900, 0), GATE, (560, 40), (440, -130), (420, 60), (520, 130), (480, 20)))),
+    (0.6, EMBER, Run(red(*ROCKETS_AND_OUT, RAMP, (140, -30), (60, 30)))),
+    (0.9, WOBBLE, Run(blue(*ROCKETS_AND_OUT, (560, 40), (440, -130), (420, 60), (520, 130), (480, 20)))),
     (3.8, EMBER, Watch(WOBBLE)),
     (4.0, WOBBLE, Watch(EMBER)),
     (5.6, EMBER, Fire(WOBBLE, off=(90, -130, -32))),
@@ -54,17 +88,18 @@ RAIL_FROM_THE_GALLERY: list[Cue] = [
     (9.0, FROST, Fire(TINFOIL, off=(0, 36, 10))),
 ]
 
+# Wobblegong runs through Mothball and away with the flag, while Kazoo draws the sniper's fire.
 BLUE_SCORES: list[Cue] = [
-    (6.6, WOBBLE, Run(blue((380, -20), RAMP, (140, -40)), red(RAMP, GATE, (1000, -30), PAST_FLAG, GATE, RAMP), blue(RAMP, GATE, FLAG))),
+    (6.6, WOBBLE, Run(blue((380, -20), RAMP, (140, -40)), red(RAMP, GATE, (1000, -30)), RED_FLAG_HOME)),
     (7.2, WOBBLE, Watch(None)),
     (8.6, MOTH, Spawn(SOUTH_SPAWN)),
     (8.9, MOTH, Run(red(SHOTGUN, (1130, -170)))),
+    (9.2, KAZOO, Spawn(NAVE_SPAWN)),
+    (9.5, KAZOO, Run(blue(*BULLETS_AND_OUT, (480, 130), (330, 200), (240, 130), (330, 130)))),
     (9.9, MOTH, Watch(WOBBLE)),
     (10.9, MOTH, Fire(WOBBLE)),
-    (11.1, WOBBLE, Fire(MOTH)),
-    (9.2, KAZOO, Spawn(NAVE_SPAWN)),
-    (9.5, KAZOO, Run(blue(BULLETS, (880, 20), GATE, (480, 130), (330, 200), (240, 130), (330, 130)))),
     (11.0, TINFOIL, Watch(KAZOO)),
+    (11.1, WOBBLE, Fire(MOTH)),
     (12.0, KAZOO, Fire(TINFOIL, shots=12)),
     (13.3, TINFOIL, Fire(KAZOO)),
     (13.6, TINFOIL, Watch(WOBBLE)),
@@ -72,6 +107,7 @@ BLUE_SCORES: list[Cue] = [
     (16.6, WOBBLE, Jump()),
 ]
 
+# Frostbyte leaps from the gallery for a trick shot, and meets a rocket on the way down.
 MID_AIR_ROCKET: list[Cue] = [
     (13.2, EMBER, Spawn(NORTH_SPAWN)),
     (13.4, EMBER, Run(red(ROCKETS, NORTH_DOOR, (600, 220), (380, 160), (250, 150)))),
@@ -87,6 +123,7 @@ MID_AIR_ROCKET: list[Cue] = [
     (19.4, EMBER, Run(red((400, 130), (420, -120), (540, -300), ARMOUR, (500, -350)), pace=0.8)),
 ]
 
+# Mothball chases his killer the length of the map, and catches him celebrating.
 REVENGE: list[Cue] = [
     (14.0, MOTH, Spawn(SOUTH_SPAWN)),
     (14.2, MOTH, Run(red(SHOTGUN, (900, -60), GATE, RAMP), blue(RAMP, GATE, (1200, -30)))),
@@ -97,36 +134,41 @@ REVENGE: list[Cue] = [
     (20.9, MOTH, Fire(KAZOO)),
     (21.6, WOBBLE, Run(blue((1285, 60)))),
     (22.2, WOBBLE, Cheer()),
-    (22.6, WOBBLE, Watch(MOTH)),
+    (22.7, WOBBLE, Watch(MOTH)),
     (23.1, MOTH, Fire(WOBBLE)),
 ]
 
-LONG_RAIL_AND_BLOOPER: list[Cue] = [
-    (23.0, MOTH, Run(blue(PAST_FLAG, GATE, (620, -140), (520, -330), POOL_SOUTH), red(POOL_SOUTH, (420, -120), (640, 0), GATE, FLAG))),
+# Two chase Mothball out with the flag. Tinfoil rails one from the far corner, and the other shoots a pillar.
+RED_DRAWS_LEVEL: list[Cue] = [
+    (22.0, TINFOIL, Run(red((620, 462)), pace=0.4)),
+    (23.0, MOTH, Run(blue(PAST_FLAG, GATE, (620, -140), (520, -330), POOL_SOUTH), red(POOL_SOUTH))),
     (23.0, FROST, Spawn(NORTH_SPAWN)),
     (23.2, FROST, Run(blue(ROCKETS, (1110, 120)))),
+    (24.0, TINFOIL, Watch(MOTH)),
     (24.2, FROST, Watch(MOTH)),
-    (24.7, MOTH, Fire(FROST)),
-    (25.4, FROST, Run(blue((900, 20), GATE, (620, -100), (508, -208)))),
-    (28.0, FROST, Fire(MOTH)),
     (24.4, KAZOO, Spawn(SOUTH_SPAWN)),
     (24.7, KAZOO, Run(blue(SHOTGUN, SOUTH_DOOR, (600, -290)))),
+    (24.7, MOTH, Fire(FROST)),
+    (25.4, FROST, Run(blue((900, 20), GATE, (620, -100), (508, -208)))),
     (26.0, KAZOO, Watch(MOTH)),
-    (22.0, TINFOIL, Run(red((620, 462)), pace=0.4)),
-    (24.0, TINFOIL, Watch(MOTH)),
     (26.9, TINFOIL, Fire(KAZOO)),
-    (29.6, FROST, Say("who put that pillar there")),
+    (28.0, FROST, Fire(MOTH)),
+    (28.6, MOTH, Run(red(POOL_SOUTH, HEALTH, (420, -120), (640, 0), GATE, FLAG))),
+    (29.0, TINFOIL, Run(red((560, 590), (300, 520), (620, 470)) * 3, pace=0.45)),
+    (30.6, FROST, Say("who put that pillar there")),
 ]
 
+# Emberwick holds the bridge against two.
 DOUBLE_KILL: list[Cue] = [
     (23.4, EMBER, Run(red((560, -250), (560, -100)), red((380, 150), (580, 130)) * 3, pace=0.6)),
     (26.0, EMBER, Watch(MOTH)),
     (30.0, EMBER, Watch(None)),
-    (34.6, EMBER, Run(red((420, -20), RAMP, (120, 20)))),
     (32.4, KAZOO, Spawn(NAVE_SPAWN)),
-    (33.4, KAZOO, Run(blue(BULLETS, (880, 20), GATE, (420, 30), (200, 30)))),
     (32.8, FROST, Spawn(SOUTH_SPAWN)),
+    (33.4, KAZOO, Run(blue(*BULLETS_AND_OUT, (420, 30), (200, 30)))),
     (33.4, FROST, Run(blue(SHOTGUN, SOUTH_DOOR, (560, -150), (340, -20), (150, -30)))),
+    (34.0, TINFOIL, Watch(KAZOO)),
+    (34.6, EMBER, Run(red((420, -20), RAMP, (120, 20)))),
     (35.4, KAZOO, Watch(EMBER)),
     (35.6, EMBER, Watch(KAZOO)),
     (35.8, KAZOO, Fire(EMBER, shots=6)),
@@ -136,59 +178,70 @@ DOUBLE_KILL: list[Cue] = [
     (37.0, FROST, Fire(EMBER)),
     (37.1, EMBER, Fire(FROST)),
     (37.8, EMBER, Watch(None)),
-    (38.2, EMBER, Run(blue(RAMP, (560, -130), (700, -270), SOUTH_DOOR, SHOTGUN, (1120, -170)))),
 ]
 
+# Wobblegong slips round the north side and takes the flag again, but Emberwick is waiting in Blue's own hall.
 STOPPED_AT_THE_DOOR: list[Cue] = [
     (29.0, WOBBLE, Spawn(NORTH_SPAWN)),
-    (29.6, WOBBLE, Run(blue(ROCKETS, NORTH_DOOR, (560, 270), (380, 330), POOL_NORTH), red(POOL_NORTH, (380, 330), (560, 270), NORTH_DOOR, (1100, 140), PAST_FLAG, GATE, RAMP), blue(RAMP, GATE, FLAG))),
+    (29.6, WOBBLE, Run(blue(ROCKETS, *NORTH_FLANK), red(*NORTH_FLANK[::-1], (1100, 140)), RED_FLAG_HOME)),
     (34.0, MOTH, Run(red((1200, -110), (1110, -60), (1160, -150)), pace=0.5)),
     (36.4, MOTH, Watch(WOBBLE)),
     (37.2, MOTH, Fire(WOBBLE)),
-    (37.3, WOBBLE, Fire(MOTH, off=(60, 30, -32))),
-    (29.0, TINFOIL, Run(red((560, 590), (300, 520), (620, 470)) * 3, pace=0.45)),
-    (34.0, TINFOIL, Watch(KAZOO)),
+    (37.3, WOBBLE, Fire(MOTH)),
+    (38.2, EMBER, Run(blue(RAMP, (560, -130), (700, -270), SOUTH_DOOR, SHOTGUN, (1120, -170)))),
     (40.0, TINFOIL, Watch(WOBBLE)),
     (42.6, TINFOIL, Fire(WOBBLE, off=(-46, 0, 0))),
     (43.0, EMBER, Watch(WOBBLE)),
     (46.2, EMBER, Run(blue((1140, -70)), pace=0.6)),
     (47.1, EMBER, Fire(WOBBLE)),
-]
-
-LAST_SECOND_CAPTURE: list[Cue] = [
     (47.3, EMBER, Watch(None)),
     (47.6, EMBER, Run(blue((1090, 0)))),
-    (48.6, EMBER, Run(blue(PAST_FLAG, GATE, RAMP), red(RAMP, GATE, FLAG))),
-    (58.2, EMBER, Run(red((1290, -60)))),
-    (58.2, EMBER, Watch(MOTH)),
+]
+
+# With eleven seconds left, Emberwick runs. A rocket all but kills him at Blue's gate, and his team sees him home.
+LAST_SECOND_CAPTURE: list[Cue] = [
+    (45.0, TINFOIL, Run(red((560, 560), (330, 520), (200, 520), (200, 456)), pace=0.5)),
     (47.9, KAZOO, Spawn(NAVE_SPAWN)),
     (48.1, KAZOO, Run(blue(BULLETS, (900, 70)))),
+    (48.6, EMBER, Run(BLUE_FLAG_HOME)),
     (49.0, KAZOO, Watch(EMBER)),
-    (49.8, KAZOO, Fire(EMBER)),
-    (49.9, KAZOO, Fire(EMBER, shots=5, off=(0, 50, 10))),
-    (50.7, EMBER, Fire(KAZOO)),
     (49.1, FROST, Spawn(NORTH_SPAWN)),
-    (49.6, FROST, Run(blue(ROCKETS, NORTH_DOOR, (560, 160), (380, 20), RAMP), red(RAMP, GATE))),
-    (51.0, FROST, Watch(EMBER)),
-    (51.9, FROST, Fire(EMBER, off=(98, 55, -32))),
-    (53.6, EMBER, Jump()),
-    (52.0, FROST, Run(blue((420, 40), RAMP), red(RAMP), pace=0.7)),
-    (53.3, FROST, Fire(EMBER, off=(0, -50, 30))),
-    (54.5, FROST, Fire(EMBER, off=(0, 70, 40))),
-    (51.0, WOBBLE, Spawn(NAVE_SPAWN)),
-    (51.8, WOBBLE, Run(blue(BULLETS, (880, 10), GATE, RAMP), red((180, -30)))),
-    (53.0, WOBBLE, Watch(EMBER)),
-    (55.2, WOBBLE, Fire(EMBER, shots=8, off=(0, -70, 0))),
-    (45.0, TINFOIL, Run(red((560, 560), (330, 520), (200, 520), (200, 456)), pace=0.5)),
-    (50.0, TINFOIL, Watch(FROST)),
-    (54.9, TINFOIL, Fire(FROST)),
     (49.4, MOTH, Spawn(NORTH_SPAWN)),
+    (49.6, FROST, Run(blue(ROCKETS, NORTH_DOOR, (560, 160)))),
+    (49.8, KAZOO, Fire(EMBER)),
+    (49.9, KAZOO, Fire(EMBER, shots=3, off=(0, 42, 10))),
+    (50.0, TINFOIL, Watch(FROST)),
     (50.0, MOTH, Run(red(ROCKETS, NORTH_DOOR, (620, 200), (440, 140), (520, 90)), pace=0.8)),
+    (50.7, EMBER, Fire(KAZOO)),
+    (51.0, FROST, Watch(EMBER)),
+    (51.0, WOBBLE, Spawn(NAVE_SPAWN)),
+    (51.8, WOBBLE, Run(blue(*BULLETS_AND_OUT, RAMP), red((180, -30)))),
+    (51.9, FROST, Fire(EMBER, off=(98, 55, -32))),
+    (52.0, FROST, Run(blue((420, 40), RAMP), red(RAMP), pace=0.7)),
+    (53.0, WOBBLE, Watch(EMBER)),
     (53.0, MOTH, Watch(WOBBLE)),
+    (53.3, FROST, Fire(EMBER, off=(0, -50, 30))),
+    (53.6, EMBER, Jump()),
+    (54.5, FROST, Fire(EMBER, off=(0, 70, 40))),
+    (54.9, TINFOIL, Fire(FROST)),
+    (55.2, WOBBLE, Fire(EMBER, shots=8, off=(0, -70, 0))),
     (56.2, MOTH, Fire(WOBBLE)),
     (57.2, MOTH, Watch(EMBER)),
+    (58.2, EMBER, Run(red((1290, -60)))),
+    (58.2, EMBER, Watch(MOTH)),
     (58.8, EMBER, Cheer()),
     (59.2, WOBBLE, Say("gg")),
 ]
 
-SCRIPT = [*OPENING, *TRADE, *RAIL_FROM_THE_GALLERY, *BLUE_SCORES, *MID_AIR_ROCKET, *REVENGE, *LONG_RAIL_AND_BLOOPER, *DOUBLE_KILL, *STOPPED_AT_THE_DOOR, *LAST_SECOND_CAPTURE]
+SCRIPT = [
+    *OPENING,
+    *TRADE,
+    *RAIL_FROM_THE_GALLERY,
+    *BLUE_SCORES,
+    *MID_AIR_ROCKET,
+    *REVENGE,
+    *RED_DRAWS_LEVEL,
+    *DOUBLE_KILL,
+    *STOPPED_AT_THE_DOOR,
+    *LAST_SECOND_CAPTURE,
+]

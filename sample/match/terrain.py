@@ -82,7 +82,7 @@ class Terrain:
         self._collision = Collision(bsp)
 
     def sweep(self, start: Floats, end: Floats, box: Box = POINT) -> Sweep:
-        """How far a box gets through the fixed part of the map. It is traced as a cube at its foot and one at its top."""
+        """How far a box gets through the fixed part of the map. It is traced as two cubes, at its foot and its top."""
         (x0, y0, z0), (x1, y1, z1) = start.tolist(), end.tolist()
         heights = {box.reach - box.below, box.above - box.reach}
         lines: list[tuple[float, ...]] = [(x0, y0, z0 + up, x1, y1, z1 + up) for up in heights]

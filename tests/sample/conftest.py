@@ -1,0 +1,25 @@
+import pytest
+
+from fragreel.quake2.tracing import Collision
+from fragreel.services.sources import open_source
+
+
+@pytest.fixture(scope="session")
+def source(sample):
+    return open_source(sample.demo, [sample.game])
+
+
+@pytest.fixture(scope="session")
+def frames(source):
+    return list(source.replay.frames())
+
+
+@pytest.fixture(scope="session")
+def bsp(source):
+    """Loading it checks the demo's checksum."""
+    return source.map(source.replay.levels[0])
+
+
+@pytest.fixture(scope="session")
+def collision(bsp):
+    return Collision(bsp)
