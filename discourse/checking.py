@@ -10,6 +10,7 @@ from fragreel.core.markup import parse_xml
 from fragreel.core.schema import Schema
 from fragreel.discourse.directors import settings_of
 from fragreel.discourse.editor import EditorSettings
+from fragreel.discourse.editor.takes import ROLES
 from fragreel.discourse.entries import tag_of
 from fragreel.discourse.idioms import IdiomSettings, load_idioms
 from fragreel.discourse.library import SUFFIXES, Library, kind_of, place_in
@@ -144,7 +145,7 @@ def _check_style(path: Path, library: Library, schema: Schema) -> None:
             for kind, name in [*(("shots", one) for one in beat.shots), *(("idioms", one) for one in beat.idioms)]:
                 library.find(kind, name, place_in(path, name))
             for name in beat.modules:
-                module_call(name, ACTORS, place_in(path, name))
+                module_call(name, ROLES, place_in(path, name))
 
 
 def _check_plans(path: Path, library: Library, schema: Schema) -> None:

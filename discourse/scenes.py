@@ -11,11 +11,13 @@ from fragreel.core.events import Event
 from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import cast_of, focus_of, player_of, protagonist, stand_in
+from fragreel.discourse.smoothing import KEY_STEP, key_times
 from fragreel.discourse.styles import Settings
 
 LINGER = 1.2  # seconds that we stay with a pawn after its death
 SECOND_LOOK = 2.0  # seconds of lead-up that an event gets, even if they have to be shown twice
 SHORTEST_SCENE = 0.3
+FLASH = 0.6  # seconds; a shot shorter than this cannot be read
 JUST_AFTER = 1e-4
 
 
@@ -89,7 +91,7 @@ def _around(leads: list[tuple[Event, Actor]], stage: Stage, settings: SceneSetti
         gone = lead.end if lead.death is None else min(lead.end, lead.death + LINGER)
         start = max(time - settings.before, min(lead.spawn, time), first)
         end = min(time + settings.after, max(gone, time + SHORTEST_SCENE), last)
-        scene = Scene(min(start, max(end - SHORTEST_SCENE, first)), end, lead.name)
+        scene = _trimmed(Scene(min(start, max(end - SHORTEST_SCENE, first)), end, lead.name), time, stage)
         if scenes and scenes[-1].lead == scene.lead and scene.start - scenes[-1].end <= settings.bridge:
             scenes[-1] = replace(scenes[-1], end=max(end, scenes[-1].end))
         elif scenes and scene.start < scenes[-1].end:
@@ -101,6 +103,18 @@ def _around(leads: list[tuple[Event, Actor]], stage: Stage, settings: SceneSetti
             scenes.append(scene)
         reached = time
     return [scene for scene in scenes if scene.end > scene.start]
+
+
+def _trimmed(scene: Scene, instant: float, stage: Stage) -> Scene:
+    """Without the ends in which a recording has lost sight of the lead, or a teleport leaves only a flash."""
+    times = key_times(scene.start, scene.end)
+    lost = times[~stage.poses(scene.lead, times).present] if stage.recorder(instant) else times[:0]
+    jumps = [jump for jump in stage.jumps(scene.lead) if scene.start < jump < scene.end]
+    starts = [*(lost + KEY_STEP), *(jump for jump in jumps if jump - scene.start < FLASH)]
+    ends = [*(lost - 2 * KEY_STEP), *(jump for jump in jumps if scene.end - jump < FLASH)]
+    start = max((time for time in starts if time <= instant - LINGER), default=scene.start)
+    end = min((time for time in ends if time >= instant + SHORTEST_SCENE), default=scene.end)
+    return Scene(float(start), float(end), scene.lead)
 
 
 def _unbroken(leads: list[tuple[Event, Actor]], window: tuple[float, float], stage: Stage) -> list[Scene]:

@@ -20,11 +20,11 @@ from fragreel.discourse.smoothing import key_times
 from fragreel.discourse.walls import CLEARANCE
 
 UP = np.array([0.0, 0.0, 1.0])
-LONG_SHOT = (190.0, 380.0)  # the least and the most distance of an establishing shot
+LONG_SHOT = (180.0, 290.0)  # the least and the most distance of an establishing shot
 ESTABLISHING_PITCHES = (-22.0, -10.0)  # from the avatar up to the camera; the second is for low ceilings
 FULL_SHOT, LOW_ANGLE = 105.0, 5.0
 THREE_QUARTERS = (40.0, -40.0, 65.0, -65.0, 15.0, -15.0)
-WIDE_FOV, FULL_FOV = 95.0, 72.0
+WIDE_FOV, FULL_FOV = 90.0, 72.0
 WELL_AIMED = 110.0  # units by which a missile may miss
 FINAL_APPROACH = 420.0  # units of a missile's flight that are shown
 SHORTEST_FLIGHT, IMPACT = 0.15, 0.5  # seconds before and after a missile lands

@@ -25,11 +25,12 @@ from fragreel.discourse.safety import made_safe
 from fragreel.discourse.scenes import Scene, scenes_of
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.sight import blockers, subjects_of
-from fragreel.discourse.smoothing import key_times
-from fragreel.discourse.watching import Watch
+from fragreel.discourse.smoothing import key_times, runs
+from fragreel.discourse.watching import TICK, Watch
 
 NAVI, COMBAT = "NaviCam", "CombatCam"
 CROWDING = 30.0  # units behind the avatar within which NaviCam has no room
+BRUSH = 0.5  # seconds without room that NaviCam rides out, since it knows that they will pass
 CROUCHED_EYES = 10.0  # units above the origin
 EVENT_GUARD = (1.0, 0.6)  # seconds before and after an event of the story in which nothing interrupts
 LAST_CUT = 0.6  # seconds before the end of a scene
@@ -64,6 +65,7 @@ class _Cinematographer:
         self._watch = watch = Watch(stage, scene.start, scene.end)
         self._enemies, self._story = watch.enemies(self._avatar), pawns_of(brief.narrative.events)
         self._navi = MODULES["behind"](Setup(stage, (self._avatar,), key_times(scene.start, scene.end), brief.aspect))
+        self._in_range = {enemy: self._within_range(enemy) for enemy in self._enemies}
         self._entering = entering(stage, watch.poses(self._avatar).positions, watch.times)
         self._navi_valid, self._engaged, self._strikes = self._navi_validity(), self._engagement(), self._well_aimed()
         self._shots: list[Shot] = []
@@ -103,10 +105,17 @@ class _Cinematographer:
         return COMBAT if fighting or lingering or not self._navi_valid[ahead].all() else NAVI
 
     def _introduce(self, tick: int, time: float) -> None:
-        """The principle of introductions: a new room, and then the enemies who are in it."""
+        """The principle of introductions: a new room, the avatar, and then the enemies who are with them."""
         room = self._establishing_shot(tick, time) if self._entering[tick] else None
-        characters = (self._character_shot(enemy, tick, time) for enemy in self._enemies)
-        if shots := [shot for shot in (room, *characters) if shot]:
+        shots = [room] if room else []
+        for pawn in [self._avatar, *(enemy for enemy in self._enemies if self._is_met(enemy, tick))]:
+            if not self._is_known(pawn) and (
+                shot := character_cam(self._brief, pawn, time, self._settings.introduce_for)
+            ):
+                shots.append(self._introducing(shot, pawn))
+            if not self._is_known(self._avatar):
+                break
+        if shots:
             self._interrupt(shots)
 
     def _establishing_shot(self, tick: int, time: float) -> Shot | None:
@@ -117,22 +126,21 @@ class _Cinematographer:
         if shot := establish_cam(self._brief, self._avatar, time, settings.establish_for):
             memory.places.append(place)
             memory.last_establishing = time
-            return replace(shot, introduces=self._avatar if self._first_sight(self._avatar) else None)
+            return shot if self._is_known(self._avatar) else self._introducing(shot, self._avatar)
         return None
 
-    def _character_shot(self, enemy: str, tick: int, time: float) -> Shot | None:
-        if not (enemy in self._story or self._settings.introduce_strangers) or not self._in_range(enemy)[tick]:
-            return None
-        shot = character_cam(self._brief, enemy, time, self._settings.introduce_for)
-        if shot is None or not self._first_sight(enemy):
-            return None
-        return replace(shot, introduces=enemy, subjects=shot.subjects if enemy in self._story else ())
+    def _is_met(self, enemy: str, tick: int) -> bool:
+        return (enemy in self._story or self._settings.introduce_strangers) and bool(self._in_range[enemy][tick])
 
-    def _first_sight(self, pawn: str) -> bool:
-        slot = actor.slot if (actor := self._brief.stage.actor(pawn)) else None
-        new = slot not in self._memory.players
-        self._memory.players.add(slot)
-        return new
+    def _slot(self, pawn: str) -> int | None:
+        return actor.slot if (actor := self._brief.stage.actor(pawn)) else None
+
+    def _is_known(self, pawn: str) -> bool:
+        return self._slot(pawn) in self._memory.players
+
+    def _introducing(self, shot: Shot, pawn: str) -> Shot:
+        self._memory.players.add(self._slot(pawn))
+        return replace(shot, introduces=pawn, subjects=shot.subjects if pawn in (self._avatar, *self._story) else ())
 
     def _missile_shot(self, time: float) -> Shot | None:
         every = self._settings.missile_every
@@ -180,9 +188,12 @@ class _Cinematographer:
         poses, camera = self._watch.poses(self._avatar), self._navi.at(self._watch.times)
         roomy = np.linalg.norm((camera.positions - poses.positions)[:, :2], axis=-1) >= CROWDING
         standing = (poses.eyes - poses.positions)[:, 2] >= CROUCHED_EYES
-        return np.asarray(roomy & standing | ~self._watch.alive(self._avatar))
+        valid = np.asarray(roomy & standing | ~self._watch.alive(self._avatar))
+        for first, after in runs(~valid):
+            valid[first:after] = (after - first) * TICK <= BRUSH
+        return valid
 
-    def _in_range(self, enemy: str) -> Bools:
+    def _within_range(self, enemy: str) -> Bools:
         near = np.linalg.norm(self._watch.offsets(self._avatar, enemy), axis=-1) <= self._settings.combat_range
         return np.asarray(near & self._watch.sees(self._avatar, enemy) & self._watch.alive(enemy))
 
@@ -190,7 +201,7 @@ class _Cinematographer:
         """At each tick, whether the avatar is facing an enemy, or attacking."""
         times, engaged = self._watch.times, np.zeros(len(self._watch.times), dtype=bool)
         for enemy in self._enemies:
-            engaged |= self._in_range(enemy) & self._watch.facing(self._avatar, enemy)
+            engaged |= self._in_range[enemy] & self._watch.facing(self._avatar, enemy)
         for event in self._brief.events:
             if event.type in _ATTACKS and times[0] <= event.timestamp <= times[-1]:
                 engaged |= (pawns_of([event])[:1] == [self._avatar]) & (np.abs(times - event.timestamp + 0.3) <= 0.5)

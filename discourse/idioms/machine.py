@@ -36,8 +36,8 @@ def run_idiom(brief: Brief, name: str, actors: Sequence[str], start: float, end:
 
 class _Machine:
     def __init__(self, brief: Brief, idioms: Mapping[str, Idiom], scene: Scene) -> None:
-        self._brief, self._idioms, self._lead = brief, idioms, scene.lead
-        self._watch, self._operator = Watch(brief.stage, scene.start, scene.end), Operator(brief, scene.end)
+        self._brief, self._idioms = brief, idioms
+        self._watch, self._operator = Watch(brief.stage, scene.start, scene.end), Operator(brief, scene.lead, scene.end)
         self._stack: list[_Activation] = []
         self._tick = 0
 
@@ -99,7 +99,7 @@ class _Machine:
 
     def _roll(self) -> None:
         active = self._stack[-1]
-        self._operator.roll(active.state.cameras, active.cast, self._lead, self._time)
+        self._operator.roll(active.state.cameras, active.cast, self._time)
 
 
 def _first_open(arcs: Sequence[Arc], now: Situation, cast: Cast) -> str:

@@ -3,6 +3,8 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 
+import numpy as np
+
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import pawns_of
 from fragreel.discourse.idioms.rules import crosses_the_line, established_by, is_jump_cut, is_premature
@@ -10,21 +12,25 @@ from fragreel.discourse.idioms.takes import Take
 from fragreel.discourse.modules import MODULES, Setup
 from fragreel.discourse.modules.catalogue import ModuleCall
 from fragreel.discourse.shots import Shot
-from fragreel.discourse.sight import blockers
+from fragreel.discourse.sight import blockers, seen
 from fragreel.discourse.smoothing import key_times
 
 Cast = Mapping[str, str | None]
 
 LONGEST_TAKE = 10.0  # seconds
-CLEAR_ENOUGH = 0.95  # of a take's opening
-LAST_RESORT_COST = 0.3  # how much clearer the camera behind the actor must be than the cameras that were asked for
+OPENING = 1.5  # seconds of a take by which it is judged
+FORESIGHT = 2.1  # seconds within which a coming event counts too
+CLEAR_ENOUGH = 0.95
+EVENT_INSTANTS = np.array([-0.2, -0.1, 0.0])  # seconds from an event
+MISSED_COST = 0.3  # for each player of an event who is not seen at it; twice that for the one that it is done to
+STAYING_COST = 0.15  # how much better the running take must be than the cameras that were asked for
 
 
 class Operator:
-    """Keeps the takes of one scene, which ends at `end`."""
+    """Keeps the takes of one scene of `lead`'s, which ends at `end`."""
 
-    def __init__(self, brief: Brief, end: float) -> None:
-        self._brief, self._end = brief, end
+    def __init__(self, brief: Brief, lead: str, end: float) -> None:
+        self._brief, self._lead, self._end = brief, lead, end
         self._takes: list[Take] = []
         self._established: frozenset[str] = frozenset()
 
@@ -36,22 +42,25 @@ class Operator:
     def has_run_out(self, time: float) -> bool:
         return self.take is None or time >= self.take.setup.times[-1] - 1e-6
 
-    def roll(self, calls: Sequence[ModuleCall], cast: Cast, lead: str, time: float) -> None:
+    def roll(self, calls: Sequence[ModuleCall], cast: Cast, time: float) -> None:
         """Cut to one of `calls`. There is no cut if the running take is that one already, or is the best there is."""
         running = None if self.has_run_out(time) else self.take
-        fallbacks: list[tuple[float, Take]] = []
+        flawed = {running: self._worth(running, time) - STAYING_COST} if running else {}
         for take in self._candidates(calls, cast, time, running):
             if take is running or self._keeps_the_rules(take, time):
-                if take.share_clear(time) >= CLEAR_ENOUGH:
+                flawed[take] = self._worth(take, time)
+                if flawed[take] >= CLEAR_ENOUGH:
                     self._cut_to(take)
                     return
-                fallbacks.append((take.share_clear(time), take))
-        resort = self.instances(ModuleCall("behind", ("lead",)), {"lead": lead}, time)[0]
-        if running:
-            fallbacks.insert(0, (running.share_clear(time) - LAST_RESORT_COST / 2, running))
-        if not running or not is_jump_cut(running, resort, time) or running.share_clear(time) < 0.5:
-            fallbacks.append((resort.share_clear(time) - LAST_RESORT_COST, resort))
-        self._cut_to(max(fallbacks, key=lambda scored: scored[0])[1])
+        best = max(flawed, key=flawed.__getitem__, default=None)
+        resort = self.behind(time)
+        if best is None or (best.share_clear(time, time + OPENING) < 0.5 < resort.share_clear(time, time + OPENING)):
+            best = resort
+        self._cut_to(best)
+
+    def behind(self, time: float, longest: float = LONGEST_TAKE) -> Take:
+        """The last resort, which is on neither side of any line and is hardly ever occluded."""
+        return self.instances(ModuleCall("behind", ("lead",)), {"lead": self._lead}, time, longest)[0]
 
     def instances(self, call: ModuleCall, cast: Cast, time: float, longest: float = LONGEST_TAKE) -> list[Take]:
         """A module's takes from each side of the line. There are none if an actor that it needs is not cast."""
@@ -76,7 +85,19 @@ class Operator:
             takes = self.instances(call, cast, time)
             if running and takes and _same_camera(running, takes[0]):
                 yield running
-            yield from sorted(takes, key=lambda take: -take.share_clear(time))
+            yield from sorted(takes, key=lambda take: -self._worth(take, time))
+
+    def _worth(self, take: Take, time: float) -> float:
+        """1 for a take that is clear through its opening and shows the players of any event that comes soon."""
+        brief, horizon = self._brief, min(time + FORESIGHT, float(take.setup.times[-1]))
+        coming = (event for event in brief.narrative.events if time < event.timestamp <= horizon)
+        event = next((event for event in coming if self._lead in pawns_of([event])), None)
+        if event is None or not (pawns := [name for name in pawns_of([event]) if brief.stage.actor(name)]):
+            return take.share_clear(time, time + OPENING)
+        worth = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3))
+        path = take.path.at(event.timestamp + EVENT_INSTANTS)
+        missed = [float(1 - seen(brief.stage, path, brief.aspect, pawn).mean()) for pawn in pawns]
+        return worth - MISSED_COST * (sum(missed) + missed[-1])
 
     def _keeps_the_rules(self, take: Take, time: float) -> bool:
         if is_premature(take, self._established):
@@ -109,8 +130,8 @@ def run_module(brief: Brief, call: ModuleCall, cast: Cast, start: float, end: fl
     cuts = [start, *(jump for jump in brief.stage.jumps(lead) if start < jump < end), end]
     shots = []
     for first, last in pairwise(cuts):
-        operator = Operator(brief, last)
+        operator = Operator(brief, lead, last)
         takes = operator.instances(call, cast, first, last - first)
-        takes = takes or operator.instances(ModuleCall("behind", ("lead",)), {"lead": lead}, first, last - first)
+        takes = takes or [operator.behind(first, last - first)]
         shots.append(shot_of(min(takes, key=lambda take: take.spoilt.sum()), last, brief))
     return shots

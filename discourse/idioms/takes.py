@@ -9,11 +9,11 @@ from fragreel.core.geometry import Bools, Floats, basis, project
 from fragreel.discourse.measures import JOLT_SPEED, JOLT_TURN, turns
 from fragreel.discourse.modules import MODULES, Setup
 from fragreel.discourse.shots import CameraPath
-from fragreel.discourse.sight import seen
+from fragreel.discourse.sight import seen, views_of
 from fragreel.discourse.smoothing import runs
 
 BODY_HALF_WIDTH = 16.0
-OPENING = 1.5  # seconds of a take by which it is judged
+CRAMPED = 1.0  # of the frame's height: an actor this large in a wide shot has had the camera pushed onto them
 CLOSE_HEIGHTS = ("extreme", "closeup", "medium")
 CLOSE_MODULES = ("internal", "close_apex")
 
@@ -59,12 +59,14 @@ class Take:
 
     @cached_property
     def spoilt(self) -> Bools:
-        """At each key, whether the take is occluded, or is about to jolt or to go through a wall."""
+        """At each key, whether the take is occluded or cramped, or is about to jolt or to go through a wall."""
         path, steps = self.path, np.diff(self.setup.times)
         moves = np.linalg.norm(np.diff(path.positions, axis=0), axis=-1)
         walled = self.setup.stage.trace(path.positions[:-1], path.positions[1:], path.times[1:]) < 1
         jolts = (turns(path.angles) > JOLT_TURN * steps) | (moves > JOLT_SPEED * steps)
-        return np.asarray(self.occluded | np.append(jolts | walled, False))
+        sizes = [views_of(path, self.setup.aspect).sizes(origins) for origins in self.setup.origins]
+        cramped = (np.max(sizes, axis=0) > CRAMPED) & (not self.close)
+        return np.asarray(self.occluded | cramped | np.append(jolts | walled, False))
 
     def clear_for(self, time: float) -> float:
         """The seconds from `time` until the take is spoilt."""
@@ -72,8 +74,8 @@ class Take:
         ahead = np.flatnonzero(self.spoilt[index:])
         return float(self.setup.times[index + ahead[0]] - self.setup.times[index]) if len(ahead) else np.inf
 
-    def share_clear(self, time: float) -> float:
-        return 1.0 - float(self.spoilt[self.index(time) : self.index(time + OPENING) + 1].mean())
+    def share_clear(self, start: float, end: float) -> float:
+        return 1.0 - float(self.spoilt[self.index(start) : self.index(end) + 1].mean())
 
     def edges(self, actor: str, time: float, heading: Floats) -> tuple[float, float, float]:
         """An actor's rear edge, centre line and forward edge, where the side of the screen that they head for is 1."""

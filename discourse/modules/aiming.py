@@ -14,7 +14,8 @@ UP = np.array([0.0, 0.0, 1.0])
 DODGING = 0.35  # seconds before a wall at which a camera starts to give way
 AIM_STEADYING = 0.25
 ZOOM_STEADYING = 0.6
-SAFE_AREA = 0.8  # of the way from the middle of the picture to its edge
+HALF_BODY = 26.0
+SAFE_AREA = 0.88  # of the way from the middle of the picture to its edge
 NARROWEST, WIDEST = 0.2, 1.25  # half widths along the frame's longer side, for each unit of depth
 
 
@@ -50,7 +51,8 @@ def aimed(
     ]
     angles = np.unwrap(sights[0] + (np.max(wanted, axis=0) + np.min(wanted, axis=0)) / 2, period=360.0, axis=0)
     angles = _steadied(angles, times)
-    for point in points:
+    reach = UP * min((cut[1] - cut[0]) / 2 * SAFE_AREA, HALF_BODY)
+    for point in [point + way * reach for point in points for way in (-1, 1)]:
         screen = project(point, positions, angles, 90.0, setup.aspect)
         needed = np.where(screen[:, 2] > 0, np.abs(screen[:, :2]).max(axis=-1) / SAFE_AREA / narrowing, WIDEST)
         lenses = np.maximum(lenses, np.minimum(needed, WIDEST))

@@ -10,7 +10,7 @@ from fragreel.discourse.modules.aiming import UP, aimed, clear_of_walls, distanc
 from fragreel.discourse.modules.setups import HEIGHTS, Setup
 from fragreel.discourse.shots import CameraPath
 
-WIDE_LENS, NORMAL_LENS, LONG_LENS = 0.9, 0.7, 0.45
+WIDE_LENS, NORMAL_LENS, LONG_LENS, PORTRAIT_LENS = 0.9, 0.7, 0.45, 0.38  # see `distance_for`
 SHOULDER = HEIGHTS["full"]
 FAR_ACTOR = (-90.0, 100.0)  # the cut that an external shot tries to give the actor who is far from it
 UPRIGHT_APEX = np.radians(28.0)  # in an upright frame the apex stands this near to the line, and stacks the actors
@@ -43,7 +43,7 @@ def ext1to2(setup: Setup) -> CameraPath:
 def internal(setup: Setup) -> CameraPath:
     """The first actor alone, along the external shot's line of sight, or from ahead if there is no second actor."""
     cut = setup.cut("medium")
-    distances = np.full(len(setup.times), distance_for(cut, LONG_LENS, setup.aspect))
+    distances = np.full(len(setup.times), distance_for(cut, PORTRAIT_LENS, setup.aspect))
     if len(setup.actors) > 1:
         gaps = np.linalg.norm(setup.marks[1] - setup.marks[0], axis=-1)
         towards = _behind_shoulder(setup, setup.marks[0], np.full(len(gaps), NORMAL_LENS)) - setup.marks[0]
@@ -84,7 +84,7 @@ def _behind_shoulder(setup: Setup, far: Floats, lenses: Floats) -> Floats:
     near = setup.marks[-1]
     gaps = np.maximum(np.linalg.norm(near - far, axis=-1), 64.0)
     back = distance_for(SHOULDER, 1.0, setup.aspect) / lenses * (0.8 if setup.aspect >= 1 else 1.5)
-    aside = back * lenses * min(setup.aspect, 1.0) * np.minimum(0.8 * (gaps + back) / gaps, 1.4)
+    aside = back * lenses * min(setup.aspect, 1.0) * np.minimum(0.95 * (gaps + back) / gaps, 1.5)
     slope = np.clip((near - far)[:, 2] / gaps, -0.1, 0.6) + (0.12 if setup.aspect >= 1 else 0.35)
     return np.asarray(
         near + setup.line * back[:, None] + setup.across * aside[:, None] + UP * (16 + back * slope)[:, None]

@@ -25,12 +25,12 @@ def track(setup: Setup) -> CameraPath:
     near, far = _distances(setup)
     opening = setup.across[setup.times <= setup.times[0] + PASSING].mean(axis=0)
     offset = opening / max(float(np.linalg.norm(opening)), 1e-6) * min(near * 1.3, far) + UP * RISE
-    return _on_the_actor(setup, clear_of_walls(setup, setup.marks[0] + offset), "full")
+    return _on_the_actor(setup, clear_of_walls(setup, setup.led_mark + offset), "full")
 
 
 def pan(setup: Setup) -> CameraPath:
     """Stands off the line ahead of the actor, and turns on the spot as they go by."""
-    return _on_the_actor(setup, np.tile(_station(setup)[0], (len(setup.times), 1)), "long")
+    return _on_the_actor(setup, np.tile(_station(setup)[0], (len(setup.times), 1)), "full")
 
 
 def follow(setup: Setup) -> CameraPath:
@@ -66,7 +66,7 @@ def _distances(setup: Setup) -> tuple[float, float]:
 def _on_the_actor(setup: Setup, positions: Floats, height: str) -> CameraPath:
     cut = setup.cut(height)
     lenses = lens_for(cut, np.linalg.norm(positions - setup.marks[0], axis=-1), setup.aspect)
-    return aimed(setup, positions, [0.0], np.clip(smoothed(lenses, setup.times, 1.0), 0.4, 0.9), cut)
+    return aimed(setup, positions, [0.0], np.clip(smoothed(lenses, setup.times, 1.0), 0.32, 0.9), cut)
 
 
 def _station(setup: Setup) -> tuple[Floats, int]:

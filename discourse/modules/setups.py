@@ -20,7 +20,8 @@ HEIGHTS = {
 }
 PADDING = 2.0  # seconds before and after a shot that its smoothing can see
 STEADYING = 0.45  # seconds of an actor's movement that a camera averages over, each way
-ACTOR_LEAD = 0.3  # seconds by which the camera starts after an actor, and stops before
+ACTOR_LEAD = 0.35  # seconds by which the camera starts after an actor, and stops before
+CATCHING_UP = 1.2
 WALKING = 40.0  # units a second
 LINE_STEADYING = 0.9
 FASTEST_SWING = 70.0  # degrees a second at which a camera follows a line that turns
@@ -56,8 +57,13 @@ class Setup:
 
     @cached_property
     def marks(self) -> list[Floats]:
-        """Where a camera that moves with each actor takes them to be: steadied, and letting the actor lead."""
-        return [self._during(_led(poses.positions, self._padded)) for poses in self._poses]
+        """Where a camera that moves with each actor takes them to be, with their hops and dodges ironed out."""
+        return [self._during(smoothed(poses.positions, self._padded, STEADYING)) for poses in self._poses]
+
+    @cached_property
+    def led_mark(self) -> Floats:
+        """The first actor's mark, but letting them lead (section 2.2): it starts after them and rests before them."""
+        return self._during(_led(self._poses[0].positions, self._padded))
 
     @cached_property
     def line(self) -> Floats:
@@ -115,17 +121,13 @@ def _slewed(values: Floats, most: float) -> Floats:
 
 
 def _led(positions: Floats, times: Floats) -> Floats:
-    """Let the actor lead (section 2.2): the mark waits when they start from rest, and comes to rest before them."""
-    steady = smoothed(positions, times, STEADYING)
+    """The actor's way, on a clock that stops for a moment after each start from rest, and before each coming to it."""
     speeds = np.linalg.norm(np.gradient(positions, times, axis=0), axis=-1)
-    own_times = times.copy()
+    delays = np.zeros(len(times))
     for first, after in runs(speeds > WALKING):
         start, end = times[first], times[after - 1]
-        if end - start > 4 * (ACTOR_LEAD + STEADYING) / 1.5:
-            wait = ACTOR_LEAD + STEADYING
-            reach = min(2 * wait, (end - start) / 2 - 0.01)
+        if end - start > 2 * CATCHING_UP:
             for edge, way in [(start, 1.0)] * (first > 0) + [(end, -1.0)] * (after < len(times)):
-                since = (times - edge) * way
-                own_times -= way * np.interp(since, [-STEADYING, ACTOR_LEAD, reach + wait], [0.0, wait, 0.0])
-    own_times = smoothed(own_times - times, times, ACTOR_LEAD / 2) + times
-    return np.column_stack([np.interp(own_times, times, column) for column in steady.T])
+                delays += way * np.interp((times - edge) * way, [0.0, ACTOR_LEAD, CATCHING_UP], [0.0, ACTOR_LEAD, 0.0])
+    late = np.column_stack([np.interp(times - delays, times, column) for column in positions.T])
+    return smoothed(late, times, ACTOR_LEAD)

@@ -26,6 +26,7 @@ PLACING = (LocationRelative, InLineWithTwoTargets, Keyframes, FirstPerson)
 TURNING = (RotationRelative, RotationLookAt, InLineWithTwoTargets, Keyframes, FirstPerson)
 ZOOMING = (FieldOfView, Keyframes)
 NORMAL_FOV = 90.0
+DODGING = 0.12  # seconds over which a camera gives way to a wall, so that it does not leap in one frame
 HEAD_BONE = "b_head"
 FACING_WEIGHT = 8.0  # units; two targets in one place, as a flag and its carrier are, line up the way the first faces
 
@@ -39,7 +40,7 @@ def path_of(action: CameraAction, before: CameraAction | None, stage: Stage, tim
     if all(isinstance(modifier, Keyframes | FirstPerson) for modifier in placing):
         return replace(path, positions=_mended(path.positions, action, stage, times))
     anchors = stage.poses(action.targets[0], times).positions
-    positions = pulled_in(stage, anchors, path.positions, times)
+    positions = pulled_in(stage, anchors, path.positions, times, DODGING)
     # Turning as far as the move has turned the line to the target keeps the target where it was in the picture.
     drift = turn(angles_of(anchors - path.positions), angles_of(anchors - positions))
     return replace(path, positions=positions, angles=path.angles + np.round(drift * (1.0, 0.0, 0.0), 6))

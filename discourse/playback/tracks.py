@@ -77,6 +77,8 @@ def _carries_on(clip: Clip, stage: Stage) -> bool:
     action, before = clip.action, clip.before
     if before is None or before.viewport != action.viewport or eyes_of(before) != eyes_of(action):
         return False
+    if any(_teleports(action, stage, [action.start - 2 * ROUNDED, action.start + ROUNDED])):
+        return False
     if has_transition(action, before):
         return True
     old, new = (path_of(one, None, stage, np.array([action.start])) for one in (before, action))
@@ -144,6 +146,7 @@ def _hidden(action: CameraAction, stage: Stage, times: Floats, positions: Floats
         for actor in stage.actors(float(times.min()), float(times.max())):
             if actor.slot is not None and actor.kind == "pawn" and actor.name not in action.subjects + action.targets:
                 poses = stage.poses(actor.name, times)
-                for index in np.flatnonzero(inside_body(positions, poses.positions) & poses.present):
+                standing = poses.present & (times < (actor.death or np.inf))
+                for index in np.flatnonzero(inside_body(positions, poses.positions) & standing):
                     hidden[index].add(actor.slot)
     return [tuple(sorted(slots)) for slots in hidden]

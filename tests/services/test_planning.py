@@ -1,0 +1,61 @@
+"""Plans and tracks of real demos."""
+
+import re
+
+import pytest
+from command import fragreel
+from reference import of_type, reference
+
+from fragreel.core.errors import InputError
+from fragreel.core.narratives import Narrative
+from fragreel.core.tracks import track_json
+from fragreel.discourse import plans_xml
+from fragreel.discourse.measures import measure
+from fragreel.services.planning import PlanOptions, plan_story, read_tracks, track_of
+from fragreel.services.stories import StoryOptions, find_stories
+
+STYLES = ["cinematic", "thesis", "follow", "idioms", "chase", "pov"]
+
+
+def story_of(source):
+    return Narrative("test", 1, tuple(of_type(source, "kill", "flagpickup")[2:5]), title=" <QX> & O'Malley\x07 ")
+
+
+@pytest.mark.parametrize("demo", ["ctf-a.mvd2", "duel-q2rdm2.dm2"])
+@pytest.mark.parametrize("style", STYLES)
+def test_a_written_plan_gives_the_very_same_track_and_stays_out_of_walls(shared, tmp_path, demo, style):
+    source = reference(shared, demo)
+    plan = plan_story(source, story_of(source), PlanOptions(style))
+    track = track_of(source, plan, 30)
+    (tmp_path / "plan.xml").write_text(plans_xml([plan]), encoding="utf-8")
+
+    assert [track_json(one) for one in read_tracks(tmp_path / "plan.xml", source, 30, 16 / 9)] == [track_json(track)]
+    measures = measure(track, source.stage(plan.events[0].timestamp))
+    assert measures.in_wall == 0
+    assert measures.seen_share > 0.9
+
+
+def test_the_plan_command_prints_what_would_be_filmed_and_an_edit_changes_the_film(shared, tmp_path):
+    source, path = reference(shared, "duel-q2rdm2.dm2"), tmp_path / "plan.xml"
+    printed = fragreel("plan", source.path, "-g", shared / "game", "--style", "pov", "--fov", 110, "--top", 1).out
+    (story,) = find_stories(source, StoryOptions(top=1))
+    path.write_text(printed)
+    assert read_tracks(path, source) == [track_of(source, plan_story(source, story, PlanOptions("pov", fov=110)), 30)]
+
+    path.write_text(re.sub("<FOV>110<", "<FOV>75<", printed))
+    assert {camera.fov for camera in read_tracks(path, source)[0].cameras} == {75}
+
+
+def test_a_track_keeps_its_own_rate_unless_another_is_asked_for(shared, tmp_path):
+    source = reference(shared, "duel-q2rdm2.dm2")
+    track = track_of(source, plan_story(source, story_of(source), PlanOptions("chase")), 10)
+    (tmp_path / "film.json").write_text(track_json(track))
+    assert read_tracks(tmp_path / "film.json", source, None, 16 / 9) == [track]
+    assert read_tracks(tmp_path / "film.json", source, 20)[0].frame_count == 2 * track.frame_count
+
+
+def test_a_plan_for_another_recording_is_refused(shared, tmp_path):
+    source = reference(shared, "duel-q2rdm2.dm2")
+    (tmp_path / "plan.xml").write_text(plans_xml([plan_story(source, story_of(source), PlanOptions("pov"))]))
+    with pytest.raises(InputError, match="another recording"):
+        read_tracks(tmp_path / "plan.xml", reference(shared, "ctf-a.mvd2"))
