@@ -1,5 +1,6 @@
 """The `fragreel` command. Commands import their stage only when run, so that `--help` answers at once."""
 
+import gc
 import logging
 import os
 import sys
@@ -14,6 +15,9 @@ from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
 FAILED = 1
+
+# A replay is millions of small tuples with no cycles, which Python's default of 700 would scan over and over.
+_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -51,6 +55,7 @@ app.add_typer(server_jobs.jobs, name="jobs", rich_help_panel=server.PANEL)
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. This always ends in `SystemExit`."""
+    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     log, handler = logging.getLogger("fragreel"), WarningHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)
