@@ -52,6 +52,11 @@ class Beat:
         return self.event is not None and self.settings.importance >= KEY_IMPORTANCE
 
     @property
+    def has_landmark(self) -> bool:
+        """Whether the place of the event, where a flag or an item waits, stands in for a second actor."""
+        return self.settings.landmark and len(self.actors) == 1
+
+    @property
     def focus(self) -> str:
         """Who must be large in the picture at the instant itself."""
         return self.victim or self.actors[0]
@@ -151,8 +156,8 @@ def _trimmed(beat: Beat, stage: Stage) -> Beat | None:
         return None
     times = key_times(start, end)
     presences = [stage.poses(name, times).present for name in beat.actors]
-    # The main actor leads the way in, unless they arrive only as it happens.
-    leads = presences[0] | (np.any(presences, axis=0) & (times > beat.time - _SHORTEST_LEAD))
+    # A long lead-in is worth having only on the main actor.
+    leads = presences[0] | (np.any(presences, axis=0) & (times > beat.time - beat.settings.before))
     stretches = [(times[low], times[high - 1]) for low, high in runs(leads)]
     around = [(low, high) for low, high in stretches if low - 0.2 <= beat.time <= high + 0.2 and high > low]
     if around:

@@ -8,16 +8,18 @@ from fragreel.core.geometry import Bools, Floats, basis
 from fragreel.discourse import measures
 from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.editor.takes import Take
+from fragreel.discourse.lenses import half_width
 from fragreel.discourse.measures import Views, points_in_sight, turns
 from fragreel.discourse.solver.proxies import MIDDLE, Proxy, cover, intrusion
 from fragreel.discourse.solver.smoothing import walled
 
 # Costs are for a second of video. Missing one player who matters costs about 1.
 _IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 20.0
-_BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 2.0, 0.25, 3.0, -5.0
+_BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 3.0, 0.25, 3.0, -5.0
 # These are for a whole event: its victim too small as it happens, and either party not recognised just before.
 _BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN, _DOER_ABSENT = 8.0, 4.0, 3.0, 1.5
 BLOW, DEED, _BEFORE = (-0.08, 0.08), (-0.55, 0.0), (-1.5, -0.8)  # demo seconds from an event
+_PLACE_UNSEEN, _APPROACH = 2.5, (-1.1, -0.2)
 _RECOGNISED = (0.03, 0.22)  # the sizes between which a viewer comes to know who it is
 MARGIN = 1.12  # by which the measures' limits are beaten, since frames fall between the instants that are checked
 _TINY, _AMPLE, _OVERBEARING = 0.04, 0.38, 0.8  # shares of the picture's height
@@ -26,7 +28,7 @@ _OWN_EYES = 0.14  # a player through whose eyes we look is as well known as one 
 _SWEEP = 1.7  # pictures' widths a second; this and the next cost 1
 _SURGE = 2600.0  # units a second, a second
 _FEELERS = np.array([(x, y) for x in (-0.8, -0.4, 0.0, 0.4, 0.8) for y in (0.0, 0.6)])
-_FEELER_REACH = 110.0
+_FEELER_REACH = (100.0, 300.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,10 +52,12 @@ def reviewed(take: Take, scene: Scene) -> Review:
     sizes = {name: size for name, (size, _) in looks.items()}
     missed = sum(scene.interest[name][span] * (1 - legibility) for name, (_, legibility) in looks.items())
     in_the_way = {name: _in_the_way(proxy, take, scene, views) for name, proxy in scene.bystanders.items()}
-    flaws = missed + _BYSTANDER * np.any([*in_the_way.values()], axis=0) + _NEAR_WALLS * _walled_in(scene, views) ** 2
+    flaws = (
+        missed + _BYSTANDER * np.any([*in_the_way.values()], axis=0) + _NEAR_WALLS * _walled_in(take, scene, views) ** 2
+    )
     faults = _faults(take, scene, views, sizes, seconds)
     rates = flaws[:-1] + faults + _unrest(take, views, seconds) + _OFFERED * take.offered
-    return Review(take, rates * seconds + _events_missed(take, scene, sizes), faults == 0, sizes, in_the_way)
+    return Review(take, rates * seconds + _events_missed(take, scene, views, sizes), faults == 0, sizes, in_the_way)
 
 
 def _origins(proxy: Proxy, take: Take) -> Floats:
@@ -99,15 +103,17 @@ def _in_the_way(bystander: Proxy, take: Take, scene: Scene, views: Views) -> Boo
     return np.asarray(blocking & bystander.present[span])
 
 
-def _walled_in(scene: Scene, views: Views) -> Floats:
-    """The share of the picture's upper part that a wall close to the lens fills."""
+def _walled_in(take: Take, scene: Scene, views: Views) -> Floats:
+    """The share of the picture's upper part that is filled by a wall well short of the main subject."""
+    reach = np.full(len(views.times), _FEELER_REACH[0])
+    if take.subjects:
+        distances = np.linalg.norm(_origins(scene.players[take.subjects[0]], take) - views.positions, axis=-1)
+        reach = np.clip(0.75 * distances, *_FEELER_REACH)
     forward, right, up = (axis[:, None] for axis in basis(views.angles))
-    half_width = np.tan(np.radians(views.fovs) / 2)[:, None, None]
-    rays = forward + half_width * (right * _FEELERS[:, :1] + up * _FEELERS[:, 1:] / scene.aspect)
+    across, above = (half_width(views.fovs)[:, None, None] * _FEELERS[:, axis, None] for axis in (0, 1))
     starts = views.positions[:, None]
-    return np.asarray(
-        np.mean(scene.stage.trace(starts, starts + rays * _FEELER_REACH, views.times[:, None]) < 1, axis=-1)
-    )
+    ends = starts + (forward + right * across + up * above / scene.aspect) * reach[:, None, None]
+    return np.asarray(np.mean(scene.stage.trace(starts, ends, views.times[:, None]) < 1, axis=-1))
 
 
 def _unrest(take: Take, views: Views, seconds: Floats) -> Floats:
@@ -151,7 +157,7 @@ def _pops(take: Take, scene: Scene, views: Views) -> Bools:
     return np.asarray(seen | np.append(seen[1:], False) | np.append(False, seen[:-1]))
 
 
-def _events_missed(take: Take, scene: Scene, sizes: dict[str, Floats]) -> Floats:
+def _events_missed(take: Take, scene: Scene, views: Views, sizes: dict[str, Floats]) -> Floats:
     """Spreads the cost of missing each key event over the steps at which it could have been seen."""
 
     def spread(time: float, window: tuple[float, float]) -> Floats:
@@ -159,6 +165,10 @@ def _events_missed(take: Take, scene: Scene, sizes: dict[str, Floats]) -> Floats
         return np.asarray(during[take.first : take.last] / max(during.sum(), 1))
 
     costs = np.zeros(take.last - take.first)
+    for beat in (beat for beat in scene.beats if beat.has_landmark):
+        place = np.tile(scene.players[beat.actors[0]].origins[scene.index(beat.time)], (len(views.times), 1))
+        unseen = 1 - points_in_sight(scene.stage, views, place, margin=0.15).mean(axis=-1)
+        costs += _PLACE_UNSEEN * unseen[:-1] * spread(beat.time, _APPROACH)
     for beat in (beat for beat in scene.beats if beat.is_key):
         outside = take.first_person != beat.victim or not beat.victim
         small = sizes[beat.focus][:-1] * outside < measures.READABLE_SIZE * MARGIN

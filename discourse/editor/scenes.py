@@ -17,7 +17,8 @@ from fragreel.discourse.solver.proxies import Proxy, proxy_of, steadied
 
 # Demo seconds from an event, and how much the viewer wants to see each party then.
 _DOER = ((-0.4, 0.1, 0.7), (1.0, 1.0, 0.55))
-_DONE_TO = ((-2.2, -0.9, 0.5, 1.3), (0.0, 1.0, 1.2, 0.35))
+_DONE_TO = ((-2.2, -0.9, 0.3, 1.2), (0.0, 1.0, 1.2, 0.3))
+_BURSTING = 0.2  # demo seconds from a death within which a body that vanishes has burst
 _LONG_SCENE = 40.0  # demo seconds after which a scene ends where it can, as cutting takes the square of its length
 _MOST_WEIGHT = 1.5  # however important an event, so that the editor's other rules still count
 
@@ -56,6 +57,8 @@ class Scene:
                 wanted = np.interp(self.times - beat.time, *(_DONE_TO if name == beat.victim else _DOER))
                 if name == beat.actors[0]:
                     wanted = np.where((self.times < beat.time) | (beat.event is None), np.maximum(wanted, 1), wanted)
+                else:
+                    wanted = np.maximum(wanted, ~self.players[beat.actors[0]].present)
                 weight = min(beat.settings.importance, _MOST_WEIGHT) * during * self.players[name].present
                 interest[name] = np.maximum(interest.get(name, 0.0), wanted * weight)
         return interest
@@ -71,6 +74,8 @@ class Scene:
             assert actor is not None
             changes = (proxy.present[1:] != proxy.present[:-1]) & (self.times[1:] < actor.end)
             changes &= self.times[:-1] >= actor.spawn
+            if actor.death is not None:
+                changes &= np.abs(self.times[1:] - actor.death) > _BURSTING
             pops[name] = (np.append(changes, False) | np.append(False, changes)) & proxy.present
         return {name: instants for name, instants in pops.items() if instants.any()}
 

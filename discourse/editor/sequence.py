@@ -15,7 +15,7 @@ from fragreel.discourse.solver.proxies import STEP
 
 _OVERUSE = 0.45  # for a second of a kind of shot that fills all the other scenes
 _FIRST_PERSON_PRICES = (0.0, 1.0, 4.0, 16.0)
-_LEAST_MARGIN = 0.75  # demo seconds that are kept on each side of an event, whatever they show
+_KEPT_REGARDLESS, _KEPT_IF_SOUND = (0.25, 0.15), (1.5, 0.6)  # demo seconds before and after events
 _STUB = 1.15  # seconds of video
 _PASSING = 3  # instants for which a bystander may cross a subject and stay in the picture
 
@@ -39,23 +39,29 @@ def best_sequence(rooms: Sequence[CuttingRoom], settings: EditorSettings) -> lis
 
 
 def tightened(edit: Sequence[Piece], scene: Scene) -> list[Piece]:
-    """The edit without whatever, at either end, breaks a rule or is too short to see, as far as its events allow."""
-    events = [beat for beat in scene.beats if beat.event] or scene.beats
-    first = scene.index(min(beat.deed for beat in events) - _LEAST_MARGIN)
-    last = scene.index(max(beat.time for beat in events) + _LEAST_MARGIN)
+    """The edit without whatever, at either end, breaks a rule or is too short to take in, as far as events allow."""
+    first, last = _core(scene, _KEPT_REGARDLESS)
     faults = np.flatnonzero(~np.concatenate([piece.review.sound[piece.steps] for piece in edit]))
     start, end = int(faults[faults < first].max(initial=-1)) + 1, int(faults[faults >= last].min(initial=scene.steps))
     pieces = [Piece(one.review, max(one.first, start), min(one.last, end)) for one in edit]
     pieces = [piece for piece in pieces if piece.last > piece.first]
-    return [
-        one
-        for one in pieces
-        if not (_is_stub(one, pieces[0], one.last <= first) or _is_stub(one, pieces[-1], one.first >= last))
-    ]
+    first, last = _core(scene, _KEPT_IF_SOUND)
+    if len(pieces) > 1 and pieces[0].last <= first and _is_stub(pieces[0]):
+        del pieces[0]
+    if len(pieces) > 1 and pieces[-1].first >= last and _is_stub(pieces[-1]):
+        del pieces[-1]
+    return pieces
 
 
-def _is_stub(piece: Piece, outermost: Piece, is_spare: bool) -> bool:
-    return piece is outermost and is_spare and (piece.last - piece.first) * STEP < _STUB
+def _core(scene: Scene, margins: tuple[float, float]) -> tuple[int, int]:
+    """The instants that bound a scene's events, with some demo seconds before and after."""
+    events = [beat for beat in scene.beats if beat.event] or scene.beats
+    first = min(scene.index(min(beat.deed for beat in events) - margins[0]), scene.steps - 1)
+    return first, max(scene.index(max(beat.time for beat in events) + margins[1]), first + 1)
+
+
+def _is_stub(piece: Piece) -> bool:
+    return (piece.last - piece.first) * STEP < _STUB
 
 
 def _shares(edits: Sequence[Sequence[Piece]]) -> dict[str, float]:

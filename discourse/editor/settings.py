@@ -10,12 +10,14 @@ class BeatSettings(Settings):
 
     No cut comes near an event of `importance` 1 or more. `journey` is how many seconds are shown of a long way from
     this event to the same pawn's next. `shots`, `modules` and `idioms` are tried wherever the event has the actors.
+    With `landmark`, the place of a one-player event is shown beforehand, and is the second actor of its shots.
     """
 
     before: float = Field(default=1.4, ge=0, le=20)
     after: float = Field(default=1.0, ge=0, le=20)
     importance: float = Field(default=0.5, gt=0, le=10)
     journey: float = Field(default=0.0, ge=0, le=20)
+    landmark: bool = False
     shots: tuple[str, ...] = ("over-shoulder", "side-on", "trailing", "leading")
     modules: tuple[str, ...] = ()
     idioms: tuple[str, ...] = ()
@@ -29,7 +31,7 @@ class EditorSettings(Settings):
     """
 
     opening: float = Field(default=1.2, ge=0, le=20)
-    closing: float = Field(default=0.5, ge=0, le=20)
+    closing: float = Field(default=0.7, ge=0, le=20)
     dead_time: float = Field(default=1.5, ge=0, le=600)
     dissolve: float = Field(default=0.3, ge=0, le=1)
     slow_motion: float = Field(default=0.35, ge=0.1, le=1)

@@ -25,6 +25,8 @@ ROLES = ("A", "B")
 HANDLE = 0.8  # seconds of video that a take runs on past each end of its beat, so that the cut can move
 _COMPANY = 1.6  # demo seconds within which one pawn's two victims can share a shot
 _HURRIED = 2.2  # demo seconds
+_FALLING = 0.15  # demo seconds after a death
+_APPROACH = ((-1.8, -1.1, -0.2, 0.2), (0.0, 1.0, 1.0, 0.0))  # demo seconds from an event; the attention to its place
 _FAR = 700.0  # units
 _JUST_BEFORE = 2e-3  # demo seconds
 
@@ -121,7 +123,9 @@ def _is_hurried(beat: Beat, scene: Scene) -> bool:
 
 
 def _is_lone(beat: Beat, scene: Scene) -> bool:
-    """Whether the beat's two actors may not fit one picture, so that the second needs takes of their own."""
+    """Whether the beat's two actors may not fit one picture, or the first is missing, so that the second needs takes of their own."""
+    if not scene.players[beat.actors[0]].present[scene.index(beat.start) + 1 : scene.index(beat.end)].all():
+        return True
     here, there = (scene.players[name].origins[scene.index(beat.time)] for name in beat.actors)
     return bool(np.linalg.norm(there - here) > _FAR or scene.stage.trace(here, there, beat.time) < 1)
 
@@ -152,18 +156,25 @@ def _solved(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Take]:
         leads = cast[0] == beat.actors[0] and not _is_hurried(beat, scene)
         fewest = 1 if len(cast) == 1 or leads or _is_lone(beat, scene) else 2
         for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
-            solver = Solver(_setting(scene, cast, first, last))
+            solver = Solver(_setting(beat, scene, cast, first, last))
             for name, shot in shots.items():
-                for side in (shot, shot.mirrored()) if fewest <= len(shot.actor) <= len(cast) else ():
+                for side in (shot, shot.mirrored()) if fewest <= len(shot.actor) <= len(solver.setting.actors) else ():
                     yield Take(name, first, solver.path(side), cast[: len(shot.actor)])
 
 
-def _setting(scene: Scene, cast: Sequence[str], first: int, last: int) -> Setting:
+def _setting(beat: Beat, scene: Scene, cast: Sequence[str], first: int, last: int) -> Setting:
     stage, times = scene.stage, _times(scene, first, last)
-    attentions = [np.ones(len(times)), *(np.minimum(scene.interest[name][first : last + 1], 1.0) for name in cast[1:])]
-    actors = tuple(proxy_of(stage, name, times, attention) for name, attention in zip(cast, attentions, strict=True))
+    actors = [proxy_of(stage, cast[0], times)]
+    for name in cast[1:]:
+        # The frame holds the place where they fell, and does not chase what flies off.
+        death = actor.death if (actor := stage.actor(name)) and actor.death is not None else np.inf
+        attention = np.minimum(scene.interest[name][first : last + 1], 1.0)
+        actors.append(proxy_of(stage, name, np.minimum(times, death + _FALLING), attention))
+    if beat.has_landmark:
+        landmark = proxy_of(stage, cast[0], np.full(len(times), beat.time), np.interp(times - beat.time, *_APPROACH))
+        actors.append(replace(landmark, present=np.zeros(len(times), dtype=bool)))
     others = (name for name, proxy in scene.players.items() if name not in cast and proxy.present[first:last].any())
-    return Setting(stage, times, scene.aspect, actors, tuple(proxy_of(stage, name, times) for name in others))
+    return Setting(stage, times, scene.aspect, tuple(actors), tuple(proxy_of(stage, name, times) for name in others))
 
 
 def _through_the_eyes(

@@ -17,12 +17,12 @@ from fragreel.discourse.solver.compositions import Composition
 from fragreel.discourse.solver.framing import SAFE_AREA, fovs_of, framed
 from fragreel.discourse.solver.lattice import CLEARANCE
 from fragreel.discourse.solver.pictures import Pictures
-from fragreel.discourse.solver.proxies import STEP, Setting
+from fragreel.discourse.solver.proxies import MIDDLE, STEP, Setting
 from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
 
 ROUNDS = 3
 # Wiggles shorter than about six times these seconds are ironed out.
-_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.2, 0.9
+_MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.24, 0.9
 _ANTICIPATION = 0.5  # seconds
 _TIGHTENING = 10.0
 _VISIBILITY_LOST = 0.3
@@ -40,6 +40,8 @@ def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraP
         return np.asarray(lost | walls | (seen.crowded & ~rough.crowded))
 
     positions = route if np.ptp(route, axis=0).max() == 0 else _relaxed(route, _MOVE_SECONDS, worse)
+    # The frame must hold the actors where they really are. Smoothing the aim takes the hops out again.
+    setting = replace(setting, actors=tuple(replace(one, centres=one.origins + MIDDLE) for one in setting.actors))
     seen = _heeding_the_visible(sightings_from(setting, rows, positions))
     zoom = _steady_zoom(shot, setting, seen)
     return CameraPath(

@@ -66,6 +66,7 @@ def _broken_in(cameras, stage):
         if leads and any(times[0] < jump <= times[-1] for jump in stage.jumps(actor.name)):
             yield "no cut at a teleport"
         changes = (poses.present[1:] != poses.present[:-1]) & (times[:-1] >= actor.spawn) & (times[1:] < actor.end)
+        changes &= np.abs(times[1:] - (actor.death or -1)) > 0.25
         if outside and stage.recorder(times[0]) and changes.any():
             beside = np.append(changes, False) | np.append(False, changes)
             if (beside & drawn & points_in_sight(stage, views, poses.positions).any(axis=-1)).any():
