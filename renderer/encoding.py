@@ -29,7 +29,7 @@ class Encoder:
 
 X264 = {
     "draft": Encoder("libx264", {"preset": "ultrafast", "crf": 26}),
-    "default": Encoder("libx264", {"preset": "superfast", "crf": 23}),
+    "default": Encoder("libx264", {"preset": "superfast", "crf": 23, "bf": 0, "weightp": 0}),
     "high": Encoder("libx264", {"preset": "medium", "crf": 18}),
 }
 """By quality. `benchmarks/encoders.py` measures the default against x264's presets."""

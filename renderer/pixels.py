@@ -14,6 +14,7 @@ Size = tuple[int, int]
 """Width and height, in pixels."""
 
 JPEG_QUALITY = 90
+_LARGEST_REUSED_BLOCK = 31 << 20
 
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 _BLUE, _RED = (np.array([0, 0, 1]) - _LUMA) / 1.8556, (np.array([1, 0, 0]) - _LUMA) / 1.5748
@@ -21,6 +22,15 @@ _RGB_TO_VIDEO = np.array([[*_LUMA * 219 / 255, 16], [*_BLUE * 224 / 255, 128], [
 
 COLOUR_TAGS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "color_range": "tv"}
 """What a video made from `i420` must say of itself, as options of ffmpeg."""
+
+
+def keep_freed_memory() -> None:
+    """Have glibc reuse the memory of one frame for the next, by showing it a block larger than any of them.
+
+    It gives blocks back to the system until it has freed a larger one (see M_MMAP_THRESHOLD in `man mallopt`), and
+    faulting fresh pages in for every picture costs 4 ms a frame at 1280x720.
+    """
+    np.empty(_LARGEST_REUSED_BLOCK, np.uint8)
 
 
 def without_alpha(rgba: Image) -> Image:

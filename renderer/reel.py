@@ -61,5 +61,7 @@ def write_reel(parts: Sequence[Part], fps: int, wav: Path, mp4: Path) -> None:
         sound = ffmpeg.input(file_url(wav)).audio
         # ffmpeg-python drops an input that gives no stream, so this one is asked for streams that it need not have.
         chapters = ffmpeg.input(file_url(metadata), format="ffmetadata")["d?"]
-        run(ffmpeg.output(video, sound, chapters, file_url(mp4), vcodec="copy", **AAC, **MP4), frames / fps)
+        graph = ffmpeg.output(video, sound, chapters, file_url(mp4), vcodec="copy", **AAC, **MP4)
+        # Left to itself, ffmpeg would delay the picture by the 21 ms with which the first part's AAC warms up.
+        run(graph.global_args("-copyts"), frames / fps)
     check(mp4, frames, frames / fps)

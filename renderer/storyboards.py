@@ -6,9 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fragreel.core.clock import clock
 from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
-from fragreel.renderer.captions.match import clock_text
 from fragreel.renderer.captions.typesetting import ACCENT, GREY, INK, WHITE, Cell, plate, shortened
 from fragreel.renderer.clock import lead_camera, runs_on
 from fragreel.renderer.compositing import composite
@@ -49,7 +49,7 @@ def _panel_frames(leads: Sequence[Camera], events: Sequence[int], columns: int) 
 
 def _label(leads: Sequence[Camera], frame: int, fps: int) -> str:
     camera, start = leads[frame], max(min(frame, len(leads) - 2), 0)
-    words = [f"{frame / fps:.1f} s", f"shot {camera.shot}", f"demo {clock_text(camera.time, tenths=True)}"]
+    words = [f"{frame / fps:.1f} s", f"shot {camera.shot}", f"demo {clock(camera.time, 1)}"]
     if len(leads) > 1 and runs_on(leads[start], leads[start + 1], fps):
         speed = (leads[start + 1].time - leads[start].time) * fps
         words += ["frozen" if speed < 0.01 else f"{speed:.2g}\u00d7"] if abs(speed - 1) > 0.05 else []

@@ -56,11 +56,11 @@ class _Hand(Generic[Task, Result]):
 
 class _Relay(logging.Handler):
     def __init__(self, send: Callable[[object], None]) -> None:
-        super().__init__(logging.WARNING)
+        super().__init__()
         self._send = send
 
     def emit(self, record: logging.LogRecord) -> None:
-        self._send(("warning", record.getMessage()))
+        self._send(("log", (record.name, record.levelno, record.getMessage())))
 
 
 def _serve(workplace: Workplace[Task, Result], send: Callable[[object], None], receive: Callable[[], Task]) -> None:
@@ -79,9 +79,8 @@ def _serve(workplace: Workplace[Task, Result], send: Callable[[object], None], r
             last_report = time.monotonic()
             tell(("progress", (label, done, total)))
 
-    # The parent has given the warnings about the demo and the game folder already.
-    logging.getLogger("fragreel").addHandler(logging.NullHandler())
-    logging.getLogger("fragreel.renderer").addHandler(_Relay(tell))
+    logging.getLogger("fragreel").setLevel(logging.INFO)
+    logging.getLogger("fragreel").addHandler(_Relay(tell))
     with suppress(_Dismissed, EOFError, ConnectionError), workplace() as work:
         while True:
             result = _attempt(work, receive(), progress)
@@ -97,8 +96,8 @@ def done_here(
     return ((task, _attempt(work, task, progress)) for task in tasks)
 
 
-def _hear(hand: _Hand[Task, Result], progress: Progress) -> list[Result | Exception]:
-    """Take one message from a process. Returns its task's result, if that is what it was."""
+def _hear(hand: _Hand[Task, Result], progress: Progress, logged: set[object]) -> list[Result | Exception]:
+    """Take one message from a process, and return it if it is a result. What several processes log is said once."""
     try:
         kind, content = hand.pipe.recv()
     except (EOFError, OSError):
@@ -106,8 +105,10 @@ def _hear(hand: _Hand[Task, Result], progress: Progress) -> list[Result | Except
         return [FragreelError(f"its process died (exit status {hand.process.exitcode}). Is memory short?")]
     if kind == "progress":
         progress(*content)
-    elif kind == "warning":
-        logging.getLogger(__name__).warning("%s", content)
+    elif kind == "log" and content not in logged:
+        logged.add(content)
+        name, level, message = content
+        logging.getLogger(name).log(level, "%s", message)
     return [content] if kind == "result" else []
 
 
@@ -117,12 +118,13 @@ def done_by_crew(
     """Like `done_here`, in order of finishing, by up to `size` processes. Close the iterator to stop them."""
     hands: list[_Hand[Task, Result]] = []
     busy: dict[_Hand[Task, Result], Task] = {}
+    logged: set[object] = set()
 
     def finished(most_left_busy: int) -> Iterator[tuple[Task, Result | Exception]]:
         while len(busy) > most_left_busy:
             ready = wait([hand.pipe for hand in busy])
             for hand in [hand for hand in busy if hand.pipe in ready]:
-                yield from ((busy.pop(hand), result) for result in _hear(hand, progress))
+                yield from ((busy.pop(hand), result) for result in _hear(hand, progress, logged))
 
     try:
         for task in tasks:

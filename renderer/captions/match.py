@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fragreel.core.clock import clock
 from fragreel.core.events import Event
 from fragreel.quake2.mods import TEAMS, match_clock, stated_scores, team_names
 from fragreel.quake2.replay import Replay
@@ -24,11 +25,6 @@ class Side(NamedTuple):
     key: str
     name: str
     score: int
-
-
-def clock_text(seconds: float, tenths: bool = False) -> str:
-    minutes, rest = divmod(math.floor(seconds * 10 + 1e-6), 600)
-    return f"{minutes}:{rest // 10:02d}" + (f".{rest % 10}" if tenths else "")
 
 
 def number_in(event: Event, name: str) -> float | None:
@@ -76,15 +72,15 @@ class Scoreboard:
             return ()
         return tuple(self._standings[index - 1].get(key, self._last[key]._replace(score=0)) for key in self._keys)
 
-    def clock(self, time: float) -> str:
+    def time_left(self, time: float) -> str:
         """Empty where the recording does not tell."""
         latest = self._game[max(bisect_right(self._times, time) - 1, 0)]
         if latest.type == "endgame":
             return "FINAL" if latest.get("finished") else ""
         if (shown := match_clock(self._replay.frame_at(time).strings)) is not None:
-            return clock_text(shown)
+            return clock(shown)
         left = number_in(latest, "timeLeft")
-        return "" if left is None else clock_text(math.ceil(max(left - (time - latest.timestamp), 0)))
+        return "" if left is None else clock(math.ceil(max(left - (time - latest.timestamp), 0)))
 
 
 def _game_at(events: Sequence[Event], time: float, level_start: float) -> list[Event]:

@@ -18,8 +18,8 @@ from fragreel.renderer.studio import Studio
 
 # Lengths are in 720ths of the frame's shorter side.
 UNITS = 720
-TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 56, 28, 40, 30, 29, 34, 48, 84
-MARGIN, GAP, POINTER, CROSSHAIR = 32, 4, 12, 11
+TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 60, 30, 42, 34, 32, 36, 50, 92
+MARGIN, GAP, POINTER, CROSSHAIR = 32, 4, 16, 11
 
 TITLE_SECONDS, WIPE, FADE = 3.2, 0.3, 0.25
 LEAD = TICK / 2
@@ -39,7 +39,7 @@ class _Layout(NamedTuple):
     title_lines: int
 
 
-_WIDE = _Layout(0.035, 0.115, 0.86, 0.96, 0.8, 2)
+_WIDE = _Layout(0.03, 0.11, 0.875, 0.96, 0.8, 2)
 _TALL = _Layout(0.09, 0.135, 0.76, 0.82, 0.91, 3)
 """Phone apps cover the top and the bottom of a tall video with their own controls."""
 
@@ -135,10 +135,12 @@ class Captions:
             name, team = self._player_plate(tag.slot, tag.camera.time + 2 * LEAD, TAG)
             pointer = plates.pointer(team, self._px(POINTER))
             x, y = tag.anchor[0] * pane.width, tag.anchor[1] * pane.height - pointer.height
-            left, top = min(max(x - name.width / 2, 0), pane.width - name.width), max(y - name.height - 1, 0)
+            ceiling = max(self._layout.score_top * self._size[1] + self._px(SCORE + GAP) - pane.top, 0)
+            left, top = min(max(x - name.width / 2, 0), pane.width - name.width), max(y - name.height - 1, ceiling)
             for other_left, other_right, other_top in taken:
                 if left < other_right and other_left < left + name.width and abs(top - other_top) < name.height:
-                    top = other_top - name.height - 1
+                    step = name.height + 1
+                    top = other_top - step if other_top - step >= ceiling else other_top + step
             taken.append((left, left + name.width, top))
             name.lay(pane.of(picture), left, top, tag.opacity)
             pointer.lay(pane.of(picture), x - pointer.width / 2, max(y, top + name.height + 1), tag.opacity)
@@ -169,7 +171,7 @@ class Captions:
 
     def _lay_score(self, picture: Image, time: float) -> None:
         if sides := self._scoreboard.sides(time):
-            bug = plates.score(*sides, self._scoreboard.clock(time), self._px(SCORE))
+            bug = plates.score(*sides, self._scoreboard.time_left(time), self._px(SCORE))
             bug.lay(picture, (self._size[0] - bug.width) / 2, self._layout.score_top * self._size[1])
 
     def _lay_feed(self, picture: Image, rows: Sequence[feed.Row]) -> None:

@@ -95,7 +95,8 @@ def pointer(team: str | None, width: int) -> Sprite:
     """A triangle that points down from a name tag."""
     side = width * OVERSAMPLING
     drawing = Pillow.new("RGBA", (side, side * 2 // 3 + 1))
-    ImageDraw.Draw(drawing).polygon([(0, 0), (side, 0), (side / 2, side * 2 / 3)], TEAM_COLOURS.get(team, ACCENT))
+    corners = [(0, 0), (side, 0), (side / 2, side * 2 / 3)]
+    ImageDraw.Draw(drawing).polygon(corners, TEAM_COLOURS.get(team, WHITE), INK, max(side // 10, 1))
     return sprite_of(drawing)
 
 

@@ -77,7 +77,8 @@ class Levels:
 
     def normalising_gain(self) -> float:
         """The gain in dB that reaches the target even after the limiter has taken its share."""
-        gain, energies = 0.0, self.energies.reshape(len(self.powers), -1) + 1e-20
+        gain = min(TARGET - self.loudness, MOST_GAIN)
+        energies = self.energies.reshape(len(self.powers), -1) + 1e-20
         for _ in range(_REFINEMENTS):
             boosts = np.average(10 ** (self.limited(gain) / 10).reshape(energies.shape), axis=1, weights=energies)
             gain = min(gain + TARGET - _gated(self.powers * boosts), MOST_GAIN)

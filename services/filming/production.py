@@ -14,7 +14,7 @@ from fragreel.services.filming.options import FilmOptions
 from fragreel.services.filming.reels import REEL, Filmed, make_reel
 from fragreel.services.filming.report import Failure, Report, failure_of
 from fragreel.services.filming.scripts import Script, Scriptwriter, Story
-from fragreel.services.filming.workshop import Job, Receipt, Workshop, workplace
+from fragreel.services.filming.workshop import Job, Workshop, workplace
 from fragreel.services.output.ledger import Ledger
 from fragreel.services.output.listing import (
     LISTING,
@@ -65,7 +65,7 @@ class Production:
         self._pending: dict[str, Script] = {}
         self._finished: dict[str, Highlight] = {}
         self._failures: list[Failure] = []
-        self._receipts: list[Receipt] = []
+        self._missing = frozenset[str]()
         self._reel: Reel | None = None
 
     def run(self, stories: Sequence[Story], progress: Progress) -> Report:
@@ -78,9 +78,8 @@ class Production:
                 self._join()
         finally:
             self._publish()
-        missing = frozenset(name for receipt in self._receipts for name in receipt.missing)
         highlights = tuple(film.highlight for film in self._films())
-        return Report(self._ledger.folder, highlights, tuple(self._failures), self._reel, missing)
+        return Report(self._ledger.folder, highlights, tuple(self._failures), self._reel, self._missing)
 
     def _films(self) -> list[Filmed]:
         return [Filmed(one.demo, self._finished[stem]) for stem, one in self._stories.items() if stem in self._finished]
@@ -96,7 +95,7 @@ class Production:
                 if isinstance(result, Exception):
                     self._fail(job.stem, result, script)
                 else:
-                    self._acknowledge(result)
+                    self._missing |= result
                     self._deliver(job.stem, script)
 
     def _jobs(self) -> Iterator[Job]:
@@ -114,15 +113,6 @@ class Production:
                 yield self._writer.job(script, stem, source)
             else:
                 self._deliver(stem, script)
-
-    def _acknowledge(self, receipt: Receipt) -> None:
-        if not self._receipts:
-            encoder = self._writer.finish.encoder
-            encoded = f", encoding with {encoder.codec if encoder else 'x264'}" if self._options.makes_videos else ""
-            log.info("Drawing with %s%s.", receipt.renderer, encoded)
-            if encoded and self._options.encoder == "hardware" and not encoder:
-                log.warning("no hardware encoder works on this machine, so x264 is used.")
-        self._receipts.append(receipt)
 
     def _deliver(self, stem: str, script: Script) -> None:
         try:

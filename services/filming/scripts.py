@@ -1,5 +1,6 @@
 """Plans one story, and works out which of its files the output folder still needs."""
 
+import logging
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
@@ -22,6 +23,8 @@ from fragreel.services.output.ledger import Ledger, Product, file_digest, recipe
 from fragreel.services.output.listing import Highlight
 from fragreel.services.planning import plan_story, track_of
 from fragreel.services.sources import Source
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -60,8 +63,12 @@ class Scriptwriter:
 
     @cached_property
     def finish(self) -> Finish:
-        options = self._options
-        encoder = hardware_encoder(options.size) if options.encoder == "hardware" and options.makes_videos else None
+        options, encoder = self._options, None
+        if options.encoder == "hardware" and options.makes_videos:
+            if encoder := hardware_encoder(options.size):
+                log.info("Encoding with %s.", encoder.codec)
+            else:
+                log.warning("no hardware encoder works on this machine, so x264 is used.")
         return Finish(options.size, options.captions, options.music, encoder)
 
     @cached_property

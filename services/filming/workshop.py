@@ -1,5 +1,6 @@
 """Makes the pictures and sounds that one story needs. With several jobs, each process has a workshop of its own."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ from fragreel.renderer.studio import Studio
 from fragreel.renderer.thumbnails import thumbnail
 from fragreel.services.crew import Progress, Work
 from fragreel.services.sources import Source, open_source
+
+log = logging.getLogger(__name__)
 
 
 class Kind(StrEnum):
@@ -54,20 +57,13 @@ class Job:
     footage: Footage
 
 
-@dataclass(frozen=True)
-class Receipt:
-    """Which OpenGL renderer drew a job, and what had stand-ins."""
-
-    renderer: str
-    missing: frozenset[str]
-
-
 class Workshop:
     """Keeps one demo and one of its levels loaded: the last that was asked for."""
 
     def __init__(self, source: Source | None = None) -> None:
         self._source = source
         self._studio: Studio | None = None
+        self._renderer = ""
 
     def source(self, demo: Path, games: Sequence[Path]) -> Source:
         if self._source is None or self._source.path != demo:
@@ -86,16 +82,20 @@ class Workshop:
             self._studio = Studio(source.replay, level, files, bsp, source.stage(time), events, quality)
         return self._studio
 
-    def make(self, job: Job, progress: Progress) -> Receipt:
+    def make(self, job: Job, progress: Progress) -> frozenset[str]:
+        """Fill a job's orders. Returns the art and sounds that had stand-ins."""
         studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
         try:
+            if self._renderer != studio.painter.description:
+                self._renderer = studio.painter.description
+                log.info("Drawing with %s.", self._renderer)
             for order in job.orders:
                 _fill(order, job, studio, progress)
         except BaseException:
             # Whatever state the failure left must not reach the next story.
             self.close()
             raise
-        return Receipt(studio.painter.description, studio.missing)
+        return studio.missing
 
     def close(self) -> None:
         studio, self._studio = self._studio, None
@@ -119,6 +119,6 @@ def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
 
 
 @contextmanager
-def workplace() -> Iterator[Work[Job, Receipt]]:
+def workplace() -> Iterator[Work[Job, frozenset[str]]]:
     with closing(Workshop()) as workshop:
         yield workshop.make

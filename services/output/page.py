@@ -4,7 +4,7 @@ from importlib import resources
 
 from jinja2 import Environment, StrictUndefined
 
-from fragreel.renderer.captions.match import clock_text
+from fragreel.core.clock import clock
 from fragreel.services.output.listing import Listing
 
 PAGE = "index.html"
@@ -12,7 +12,7 @@ PAGE = "index.html"
 
 def page_html(listing: Listing) -> str:
     environment = Environment(autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True)
-    environment.filters["clock"] = clock_text
+    environment.filters["clock"] = clock
     template = environment.from_string((resources.files(__package__) / "page.html").read_text(encoding="utf-8"))
     parts = [abs(value) for highlight in listing.highlights for value in highlight.parts.values()]
     return template.render(

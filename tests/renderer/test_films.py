@@ -1,0 +1,143 @@
+"""Real output: a real demo, drawn, mixed, encoded and read back."""
+
+import logging
+from contextlib import closing
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from filming import cameras, frames_of, loudness_of, probed, samples_of, span, track
+from reference import of_type, reference
+
+from fragreel.core.geometry import angles_of, project
+from fragreel.quake2.constants import Temp
+from fragreel.renderer.encoding import Encoder
+from fragreel.renderer.films import Finish, film, pictures
+from fragreel.renderer.footage import Footage, write_take, write_take_sound
+from fragreel.renderer.picture import Quality
+from fragreel.renderer.sound.mastering import TARGET
+from fragreel.renderer.sound.spool import RATE
+from fragreel.renderer.storyboards import storyboard
+from fragreel.renderer.takes import takes
+from fragreel.renderer.thumbnails import peak_frame, thumbnail
+from fragreel.services.filming.workshop import Workshop
+
+SIZE = (160, 90)
+PLAIN = Finish(SIZE, captions=False)
+
+
+@pytest.fixture(scope="module")
+def studio(shared):
+    source = reference(shared, "duel-q2rdm2.dm2")
+    with closing(Workshop(source)) as workshop:
+        yield workshop.studio(source, track(cameras([0])), source.events, Quality.DEFAULT)
+
+
+@pytest.fixture(scope="module")
+def kill(shared):
+    """The duel's first, by a rail."""
+    return of_type(reference(shared, "duel-q2rdm2.dm2"), "kill")[0]
+
+
+@pytest.fixture(scope="module")
+def rail(studio, kill):
+    frame = studio.replay.frame_at(kill.timestamp)
+    (trail,) = (one for one in frame.happenings.temp_entities if one.kind == Temp.RAIL_TRAIL)
+    return frame.onset, np.array(trail.position), np.array(trail.end)
+
+
+@pytest.fixture(scope="module")
+def beside_the_rail(rail):
+    """A still camera that the rail passes close in front of, and the place in its picture where it does."""
+    _, start, end = rail
+    along = (end - start) / np.linalg.norm(end - start)
+    spot = start + 70 * along
+    position = spot + 25 * np.cross(along, (0, 0, 1))
+    view = {"position": tuple(position), "angles": tuple(angles_of(spot - position + (0, 0, 4))), "fov": 60.0}
+    x, y, _ = project(spot, view["position"], view["angles"], 60.0, 16 / 9)
+    return view, (round((1 - y) * SIZE[1] / 2), round((1 + x) * SIZE[0] / 2))
+
+
+@pytest.mark.parametrize("speed", [1, 0.25])
+def test_a_rail_is_seen_where_and_when_it_was_fired_and_heard_within_a_frame(
+    speed, studio, rail, beside_the_rail, tmp_path
+):
+    (view, (row, column)), fps = beside_the_rail, 30
+    times = rail[0] + (np.arange(45) - 20.4) * speed / fps
+    film(track(cameras(times, **view), fps=fps), studio, tmp_path / "a.mp4", PLAIN)
+    patch = frames_of(tmp_path / "a.mp4", SIZE)[:, row - 2 : row + 3, column - 8 : column + 8].mean(axis=(1, 2, 3))
+    seen = int(np.argmax(patch > patch[12] + 30))
+    assert seen == 21
+    power = np.mean(samples_of(tmp_path / "a.mp4")[: 45 * RATE // fps].reshape(450, -1) ** 2, axis=1)
+    heard = np.argmax(power > power.max() / 8) / 10
+    assert abs(heard - seen) <= 1
+
+
+def test_a_film_is_as_loud_as_the_web_never_clips_and_has_as_much_sound_as_picture(studio, kill, tmp_path):
+    eyes = studio.stage.poses(kill.get("killerPawn"), kill.timestamp).eyes[0]
+    shot = track(cameras(span(kill.timestamp - 3, kill.timestamp + 1.3, fps=3), position=tuple(eyes)), fps=3)
+    counts = []
+    film(shot, studio, tmp_path / "a.mp4", Finish(SIZE), lambda *count: counts.append(count))
+    found, (loudness, peak) = probed(tmp_path / "a.mp4"), loudness_of(tmp_path / "a.mp4")
+    assert float(found.audio["duration"]) == pytest.approx(float(found.video["duration"]), abs=0.03)
+    assert loudness == pytest.approx(TARGET, abs=1)
+    assert peak < -0.5
+    assert counts == [(done, 13) for done in range(1, 14)]
+    assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
+
+
+def test_x264_takes_over_from_a_hardware_encoder_that_fails_and_two_renders_agree(studio, tmp_path, caplog):
+    shot = track(cameras(span(35, 35.8), position=(0, 0, 100)))
+    with caplog.at_level(logging.WARNING):
+        film(shot, studio, tmp_path / "a.mp4", replace(PLAIN, encoder=Encoder("h264_absent", {})))
+    film(shot, studio, tmp_path / "b.mp4", PLAIN)
+    assert "x264 takes over" in caplog.text
+    assert (tmp_path / "a.mp4").read_bytes() == (tmp_path / "b.mp4").read_bytes()
+
+
+def test_an_interrupted_film_leaves_the_old_one_and_nothing_else(studio, tmp_path):
+    def interrupt(done, _):
+        if done == 5:
+            raise KeyboardInterrupt
+
+    (tmp_path / "a.mp4").write_bytes(b"old")
+    with pytest.raises(KeyboardInterrupt):
+        film(track(cameras(span(35, 36))), studio, tmp_path / "a.mp4", PLAIN, interrupt)
+    assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.mp4": b"old"}
+
+
+def test_lossless_footage_is_the_very_pictures_with_no_fades(studio, beside_the_rail, tmp_path):
+    shot = track(cameras(span(35.6, 35.8, speed=0.25), **beside_the_rail[0]))
+    (take,) = takes(shot, studio.stage, 10, 16 / 9, handles=0.2)
+    write_take(take, studio, tmp_path / "a.mkv", SIZE, Footage("lossless"), lambda *_: None)
+    assert np.array_equal(frames_of(tmp_path / "a.mkv", SIZE), list(pictures(take, studio, PLAIN)))
+
+
+def test_prores_footage_keeps_televisions_exact_rate_and_its_wav_is_as_long(studio, beside_the_rail, tmp_path):
+    footage = Footage("prores", 23.976)
+    (take,) = takes(track(cameras(span(35.5, 36), **beside_the_rail[0])), studio.stage, 24000 / 1001, 16 / 9, 0)
+    write_take(take, studio, tmp_path / "a.mov", SIZE, footage, lambda *_: None)
+    write_take_sound(take, studio, tmp_path / "a.wav", footage)
+    video, sound = probed(tmp_path / "a.mov").video, samples_of(tmp_path / "a.wav")
+    assert (video["codec_name"], video["r_frame_rate"], video["nb_frames"]) == ("prores", "24000/1001", "12")
+    assert len(sound) == 12 * 2002
+    assert np.abs(sound).max() > 0.1
+    assert np.abs(frames_of(tmp_path / "a.mov", SIZE)[0] - next(pictures(take, studio, PLAIN))).mean() < 2.5
+
+
+def test_the_thumbnail_is_the_kill_under_the_title(studio, kill, beside_the_rail):
+    story = track(cameras(span(33, 37), **beside_the_rail[0]), title="A rail", events=(kill,))
+    assert story.cameras[peak_frame(story, studio)].time == pytest.approx(kill.timestamp, abs=0.16)
+    changed = np.any(thumbnail(story, studio, Finish(SIZE)) != thumbnail(story, studio, PLAIN), axis=-1)
+    assert changed[60:].any()
+    assert not changed[:60].any()
+
+
+def test_a_storyboard_shows_every_shot_and_event_however_short(studio, kill, monkeypatch):
+    drawn = []
+    monkeypatch.setattr(studio, "draw", lambda one, size: drawn.append(one) or np.zeros((*size[::-1], 3), np.uint8))
+    story = track(cameras(span(20, 36)), cameras([50], 160, shot=1), cameras(span(60, 70), 161, shot=2), events=(kill,))
+    assert storyboard(story, studio, Finish(SIZE)).shape[1] > 1500
+    assert len(drawn) == 12
+    assert {one.shot for one in drawn} == {0, 1, 2}
+    assert any(one.time == pytest.approx(kill.timestamp) for one in drawn)
