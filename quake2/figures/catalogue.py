@@ -12,6 +12,7 @@ from fragreel.quake2.figures.meshes import Mesh, box, joined
 from fragreel.quake2.figures.paints import Paint
 from fragreel.quake2.figures.poses import FRAME_COUNT
 from fragreel.quake2.figures.soldier import forearm, head, held, soldier
+from fragreel.quake2.weapons import WEAPONS
 
 
 class Figure(NamedTuple):
@@ -21,18 +22,7 @@ class Figure(NamedTuple):
     pose: Callable[[int], Mesh]
 
 
-_GUN_FOLDERS = {
-    "blast": "blaster",
-    "shotg": "shotgun",
-    "shotg2": "sshotgun",
-    "machn": "machinegun",
-    "chain": "chaingun",
-    "handgr": "grenades",
-    "launch": "glauncher",
-    "rocket": "rlauncher",
-    "hyperb": "hyperblaster",
-    "rail": "railgun",
-}
+_GUN_FOLDERS = {weapon.folder: PurePosixPath(weapon.carried).stem.partition("_")[2] for weapon in WEAPONS}
 _UNKNOWN_GUN = "machinegun"
 
 _PROPS: dict[str, Callable[[], Mesh]] = {

@@ -69,7 +69,7 @@ def joined(*meshes: Mesh) -> Mesh:
 
 
 def loft(paint: Paint, rings: Sequence[tuple[float, float, float, float]], sides: int = 8) -> Mesh:
-    """A closed upright solid through oval rings, lowest first. Each is (z, radius along x, radius along y, shift in x)."""
+    """An upright solid through oval rings, lowest first. Each is (z, radius along x, radius along y, shift in x)."""
     around = (np.arange(sides) + 0.5) * 2 * np.pi / sides
     z, along_x, along_y, shift = np.array(rings, dtype=np.float64).T[..., None]
     points = np.broadcast_arrays(along_x * np.cos(around) + shift, along_y * np.sin(around), z)

@@ -14,7 +14,8 @@ WANTED_GREY = 70.0
 """The mean grey of a typical picture's walls, of 255."""
 
 _TRIAL_EXPOSURE = 2.0
-_BOUNDS = 0.8, 9.0
+_BOUNDS = 1.5, 12.0
+"""The game's own exposure is about 2. A map that was lit as daylight stays brighter than the rest."""
 _TRIALS = 16
 _TRIAL_SIZE = 48, 27
 _EYE_HEIGHT = 30.0

@@ -1,8 +1,11 @@
 """Seamless noise, from which the stand-in textures, skies and smoke are made."""
 
+from collections.abc import Iterable
+
 import cv2
 import numpy as np
 
+from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture.gl import Singles
 
 
@@ -22,3 +25,9 @@ def clouds(side: int, cells: int, seed: int, roughness: float = 0.55) -> Singles
         total += weight * noise(side, cells, seed + cells)
         cells, weight = 2 * cells, weight * roughness
     return total
+
+
+def tinted(pattern: Singles, colour: Iterable[float]) -> Pixels:
+    """Opaque RGBA from a pattern of brightness about 1, and a colour from 0 to 255."""
+    channels = [cv2.convertScaleAbs(pattern, alpha=part) for part in colour]
+    return np.asarray(cv2.merge([*channels, np.full_like(channels[0], 255)]), np.uint8)

@@ -13,6 +13,8 @@ from fragreel.quake2.models import Surface
 from fragreel.quake2.sprites import SpriteFrame
 from fragreel.renderer.picture.gl import Singles
 
+_SWATCH_UNITS = 16.0
+"""The least height of a figure that one swatch covers."""
 _LEAST_AGREEMENT = 0.4
 """The mean cosine between a model's stored normals and its shape's, below which the stored ones are nonsense."""
 
@@ -27,7 +29,7 @@ class Geometry(NamedTuple):
 
 
 def of_surface(surface: Surface) -> Geometry:
-    """The game hardly uses normals, so many models were saved with blank or inverted ones. Those are worked out anew."""
+    """The game hardly uses normals, so many models were saved with blank or inverted ones. Those are made anew."""
     poses, triangles = surface.poses, np.ascontiguousarray(surface.triangles)
 
     def mended(frame: int) -> Singles:
@@ -40,15 +42,19 @@ def of_surface(surface: Surface) -> Geometry:
 
 
 def of_figure(figure: Figure) -> Geometry:
-    """It wears `skins.swatches`."""
+    """It wears `skins.swatches`, projected from the side."""
 
     def pose(frame: int) -> Singles:
         mesh = figure.pose(frame)
         return np.hstack([mesh.positions, mesh.normals()], dtype=np.float32)
 
     first = figure.pose(0)
-    swatches = [((paint + 0.5) / len(Paint), 0.5, finish.glows) for paint, finish in enumerate(finishes((1, 1, 1)))]
-    paint = np.array(swatches, np.float32)[first.paints]
+    x, y, z = first.positions.T
+    across, up = x + 0.5 * y, z + 0.7 * y
+    span = max(float(np.ptp(up)), _SWATCH_UNITS)
+    within = 0.02 + 0.96 * (up - up.min()) / span
+    glows = np.array([finish.glows for finish in finishes((1, 1, 1))])[first.paints]
+    paint = np.stack([across / span, (first.paints + within) / len(Paint), glows], axis=1, dtype=np.float32)
     return Geometry(figure.frame_count, pose, paint, first.triangles.astype(np.int32, order="C"))
 
 

@@ -9,7 +9,7 @@ from fragreel.quake2.frames import ZERO, Entity
 from fragreel.renderer.picture.cast.shapes import Shading
 from fragreel.renderer.picture.scenery.lighting import Light, Lighting
 
-PLAYER_LIGHT, THING_LIGHT, HELD_LIGHT = (0.95, 1.2), (0.75, 1.1), (0.55, 0.9)
+PLAYER_LIGHT, THING_LIGHT, HELD_LIGHT = (1.0, 1.25), (0.9, 1.15), (0.62, 0.95)
 """The least and the most light on a model, where the map's usual light is 1. A player is never left in the dark."""
 
 _TINT_SHARE = 0.55

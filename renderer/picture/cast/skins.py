@@ -9,13 +9,14 @@ from fragreel.quake2.figures.paints import finishes
 from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.cast.shapes import Skin
-from fragreel.renderer.picture.noise import clouds
+from fragreel.renderer.picture.noise import clouds, noise, tinted
 
 _WANTED_MEAN = 105.0
 """The mean of a skin's strongest channel, of 255, that its gain aims at. The game's own are half as bright."""
 _GAINS = 1.25, 2.6
 _PICTURE_GLOSS, _PAINT_GLOSS = 0.12, 0.3
 _PAINT_GAIN = 1.0
+_SWATCH_SIDE = 128
 _DYE_SHARE = 0.75
 
 
@@ -35,16 +36,16 @@ def worn(context: moderngl.Context, pixels: Pixels, largest_side: int, dye: Vec3
 
 def mottled() -> Pixels:
     """A plain picture, for a model that was found without its skin."""
-    grey = cv2.convertScaleAbs(110 + 30 * clouds(64, 8, 21))
-    return np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGBA), np.uint8)
+    return tinted(1 + 0.25 * clouds(_SWATCH_SIDE, 8, 21), (110, 110, 110))
 
 
 def swatches(context: moderngl.Context, team: Vec3) -> Skin:
-    """The skin of all our figures: one texel for each paint."""
-    colours = np.array([[(*finish.colour, 1) for finish in finishes(team)]])
-    texture = gl.texture(context, (255 * colours).astype(np.uint8))
-    texture.filter = moderngl.NEAREST, moderngl.NEAREST
-    return Skin(texture, _PAINT_GAIN, _PAINT_GLOSS)
+    """The skin of all our figures: a scuffed square for each paint, from the top down."""
+    wear = 1 + 0.1 * clouds(_SWATCH_SIDE, 4, 22, roughness=0.8) + 0.035 * noise(_SWATCH_SIDE, (4, 32), 23)
+    squares = [
+        tinted(np.ones_like(wear) if glows else wear, np.multiply(colour, 255)) for colour, glows in finishes(team)
+    ]
+    return Skin(gl.texture(context, np.vstack(squares)), _PAINT_GAIN, _PAINT_GLOSS)
 
 
 def _dyed(pixels: Pixels, dye: Vec3) -> Pixels:

@@ -13,6 +13,9 @@ RED_LIGHT: Vec3 = (1.0, 0.16, 0.12)
 BLUE_LIGHT: Vec3 = (0.16, 0.32, 1.0)
 WHITE: Vec3 = (1.0, 1.0, 1.0)
 
+_UNTIL_RESENT = (TICK + 0.002, TICK + 0.002)
+"""The life of a line that is sent anew in every frame, with enough over that rounding never leaves a gap."""
+
 SPARK = Look(Shape.DROP, (1.6, 1.3, 0.7, 0.3), (1.0, 0.3, 0.05, 0.3), (0.55, 0.3), (0.2, 0.5), 2.5, 320, streak=0.012)
 EMBER = SPARK._replace(radii=(0.9, 0.45), life=(0.4, 1.0), drag=2.2, gravity=170, streak=0.018)
 MOTE = Look(Shape.DROP, (1.5, 1.5, 1.5, 0.4), (0.9, 0.9, 0.9, 0.3), (1.0, 0.5), (0.4, 0.8), 2.0, 40, streak=0.012)
@@ -42,7 +45,7 @@ RAIL_CORE = Look(Shape.BEAM, (1.7, 1.7, 1.7, 0.5), (0.3, 0.35, 0.45, 0.2), (1.1,
 RAIL_GLOW = Look(Shape.BEAM, (0.16, 0.3, 0.7, 0), (0.0, 0.03, 0.15, 0), (5.0, 8.0), (0.4, 0.4))
 RAIL_SPIRAL = Look(Shape.DROP, (0.3, 0.62, 1.3, 0.55), (0.08, 0.2, 0.7, 0.35), (0.85, 0.7), (0.85, 1.1), 0.6)
 
-LASER = Look(Shape.BEAM, (1.2, 1.2, 1.2, 0.3), (1.2, 1.2, 1.2, 0.3), (2.5, 2.5), (TICK, TICK), fade=0)
+LASER = Look(Shape.BEAM, (1.2, 1.2, 1.2, 0.3), (1.2, 1.2, 1.2, 0.3), (2.5, 2.5), _UNTIL_RESENT, fade=0)
 CABLE = LASER._replace(young=(0.4, 0.38, 0.33, 1), old=(0.4, 0.38, 0.33, 1), radii=(1.1, 1.1))
 HALO = Look(Shape.GLOW, (1.0, 1.0, 1.0, 0), (1.0, 1.0, 1.0, 0), (12.0, 12.0), (TICK, TICK), fade=0)
 

@@ -40,7 +40,9 @@ _TRAILS = {
         _Trail(looks.SPARK, 22, 1, 50),
     ),
     int(Effect.GRENADE): (_Trail(looks.THIN_SMOKE, 4.5, 0.6, 5),),
-    int(Effect.BLASTER): (_Trail(looks.MOTE.tinted(looks.BLASTER_LIGHT)._replace(life=(0.2, 0.45)), 6, 1, 8),),
+    int(Effect.BLASTER): (
+        _Trail(looks.MOTE.tinted(looks.BLASTER_LIGHT)._replace(life=(0.15, 0.45), radii=(0.7, 0.3)), 3.5, 2, 22),
+    ),
     int(Effect.GIB): (_Trail(looks.BLOOD._replace(gravity=90), 5, 2, 12),),
     int(Effect.BFG): (_Trail(looks.MOTE.tinted(looks.BFG_LIGHT), 2, 16, 50),),
     int(Effect.RED_FLAG): (_Trail(looks.MOTE.tinted(looks.RED_LIGHT)._replace(gravity=0), 4, 14, 6),),
@@ -96,6 +98,7 @@ def add_haloes(out: Emitter, world: World, palette: Pixels | None) -> None:
     for origin, glow in _glows(world):
         if glow.halo:
             out.emit(looks.HALO.tinted(glow.colour)._replace(radii=(glow.halo, glow.halo)), 1, origin)
+            out.emit(looks.HALO._replace(radii=(glow.halo / 2.5, glow.halo / 2.5)), 1, origin)
     for entity, origin, *_ in world.entities.values():
         if entity.renderfx & _BEAM:
             radius = min(max(entity.frame, 2), 64) * 0.7

@@ -19,7 +19,7 @@ class Luxels:
     """Face f has `counts[f]` luxels from `starts[f]`. The atlas's first texel is for the faces that have none."""
 
     def __init__(self, bsp: Bsp, faces: Faces) -> None:
-        least, most = faces.extents(faces.texels / _TEXELS_PER_LUXEL)
+        least, most = (extreme / _TEXELS_PER_LUXEL for extreme in faces.extents(faces.texels))
         low = np.floor(least)
         sides = np.clip(np.ceil(most) - low + 1, 1, _MAX_FACE_SIDE + 1).astype(np.int64)
         self.styles: Indexes = bsp.faces["styles"].astype(np.int64)

@@ -6,12 +6,10 @@ from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.bsp import Surface
-from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.noise import clouds, noise
 
@@ -148,10 +146,3 @@ def material_for(name: str, flags: int, is_floor: bool) -> Material:
     pattern, colour = next(named, _FLOOR if is_floor else _WALL)
     red, green, blue = np.multiply(colour, _SHADES[zlib.crc32(name.encode()) % len(_SHADES)]).tolist()
     return Material(pattern, (red, green, blue))
-
-
-def painted(material: Material) -> Pixels:
-    """A material as RGBA."""
-    pattern = material.pattern()
-    channels = [cv2.convertScaleAbs(pattern, alpha=part) for part in material.colour]
-    return np.asarray(cv2.merge([*channels, np.full_like(channels[0], 255)]), np.uint8)

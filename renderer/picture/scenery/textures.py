@@ -12,6 +12,7 @@ from fragreel.quake2.bsp import Bsp, Surface
 from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture.art import Art, WallTexture
 from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.noise import tinted
 from fragreel.renderer.picture.quality import Effort
 from fragreel.renderer.picture.scenery import materials
 from fragreel.renderer.picture.scenery.faces import Faces
@@ -81,7 +82,7 @@ class WallTextures:
     def _stand_in(self, name: str, flags: int, is_floor: bool) -> int:
         material = materials.material_for(name, flags, is_floor)
         if (layer := self._known.get(material)) is None:
-            texture = WallTexture(materials.painted(material), (materials.UNITS, materials.UNITS))
+            texture = WallTexture(tinted(material.pattern(), material.colour), (materials.UNITS, materials.UNITS))
             layer = self._known[material] = self._added(texture, stands_in=True)
         return layer
 
