@@ -119,6 +119,15 @@ class Sightings:
         self._by_values.setdefault(slots, {}).setdefault(values, []).append(sighting)
         self._all.append(sighting)
 
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def forget(self, before: int) -> None:
+        """Drop the sightings that began before this ordinal."""
+        kept, self._all, self._by_values = [one for one in self._all if one.first >= before], [], {}
+        for sighting in kept:
+            self.add(sighting)
+
     def agreeing(self, bindings: Bindings, after: int, before: int) -> Iterator[tuple[Sighting, Bindings]]:
         """The sightings in a window that agree with `bindings`, each with the two sets of bindings joined."""
         for candidates in self._candidates(bindings) if self.mark > after else ():

@@ -33,12 +33,6 @@ def spoken(value: Value) -> str:
     return f"{value:,.0f}" if abs(value) >= _DECIMALS_SHOWN_BELOW else f"{round(value, 1) + 0:g}"
 
 
-def clock(seconds: float) -> str:
-    """`198.1` as `3:18.1`."""
-    minutes, tenths = divmod(round(abs(seconds) * 10), 600)
-    return f"{'-' if seconds < 0 else ''}{minutes}:{tenths / 10:04.1f}"
-
-
 def equal(left: Known, right: Known) -> bool:
     if left is None or right is None:
         return False

@@ -71,20 +71,21 @@ def parse_file(text: str, name: str | Path) -> PatternFile:
 
 
 class Library:
-    """Files that are read together. Each sees its own definitions first, then those of the files after the others."""
+    """Files that are read together. Each sees its own definitions, then its layer's, then those of earlier layers."""
 
-    def __init__(self, files: Sequence[PatternFile], schema: Schema, seen: Iterable[Event] = ()) -> None:
+    def __init__(self, layers: Sequence[Sequence[PatternFile]], schema: Schema, seen: Iterable[Event] = ()) -> None:
         self._vocabulary = Vocabulary(schema, seen)
         self._definitions: dict[PatternFile, ChainMap[str, Definition]] = {}
-        shared: dict[str, Definition] = {}
-        for file in files:
-            for form in file.declared("event"):
-                self._declare_event(form)
-        for file in files:
-            visible = self._definitions[file] = ChainMap({}, shared)
-            for form in file.declared("define"):
-                self._define(form, visible)
-            shared |= visible.maps[0]
+        for form in (form for layer in layers for file in layer for form in file.declared("event")):
+            self._declare_event(form)
+        shared: ChainMap[str, Definition] = ChainMap()
+        for layer in layers:
+            shared = shared.new_child()
+            for file in layer:
+                visible = self._definitions[file] = shared.new_child()
+                for form in file.declared("define"):
+                    self._define(form, visible)
+                shared.update(visible.maps[0])
 
     def pattern(self, file: PatternFile, form: Form) -> Pattern:
         return check_pattern(form, self._vocabulary, self._definitions[file])
@@ -126,5 +127,5 @@ def named_patterns(files: Iterable[PatternFile]) -> dict[str, tuple[PatternFile,
 def compile_patterns(text: str, schema: Schema, name: str = "<pattern>") -> list[Pattern]:
     """The patterns in one text. Raises `InputError`, with a caret, at the first mistake."""
     file = parse_file(text, name)
-    library = Library([file], schema)
+    library = Library([[file]], schema)
     return [library.pattern(file, form) for _, form in named_patterns([file]).values()]

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import Place
 from fragreel.matcher.debts import Absence, Condition
 from fragreel.matcher.expressions import Bindings, Call, Constant, Expression, Scene, terms
-from fragreel.matcher.functions import ORDERINGS, as_number, clock
+from fragreel.matcher.functions import ORDERINGS, as_number
 from fragreel.matcher.moves import Mistimed, Refusal
 from fragreel.matcher.trails import links
 from fragreel.matcher.tree import Step
@@ -48,7 +49,7 @@ def _shortfall(one: float, other: float) -> float:
 def _spoiled(absence: Absence, bindings: Bindings) -> Reason:
     spoiler = absence.spoiler(bindings)
     taken = links(spoiler.trail if spoiler else None)
-    between = " and ".join(f"a {link.step.type} at {clock(link.moment.event.timestamp)}" for link in taken)
+    between = " and ".join(f"a {link.step.type} at {clock(link.moment.event.timestamp, 1)}" for link in taken)
     return Reason(f"dontmatch: {between} came between", absence.sightings.scope.form.place, _SPOILED)
 
 

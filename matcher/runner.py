@@ -14,6 +14,7 @@ from fragreel.matcher.tree import Step
 from fragreel.matcher.world import Moment
 
 _FIRST_SWEEP = 32  # live runs
+_TIDY_EVERY = 64  # events, at the least
 _ADVICE = "Add a within-time, tie its steps together with a variable, or make one-off variables fresh."
 
 
@@ -26,6 +27,7 @@ class Runner:
         self._start = Run(automaton.states[0], (None,) * automaton.width)
         self._pools: dict[State, Pool] = {}
         self._allowance, self._sweep_at = FREE_MOVES, _FIRST_SWEEP
+        self._until_tidy = _TIDY_EVERY
         self._watched = {scope: Sightings(scope, watch.needs) for scope, watch in automaton.watches.items()}
         self._watchers = [
             (Runner(watch.automaton, Keep.LATEST, place), self._watched[scope])
@@ -38,6 +40,9 @@ class Runner:
 
     def feed(self, moment: Moment) -> list[Run]:
         """The runs that finish with this event, one for each set of bindings."""
+        self._until_tidy -= 1
+        if self._until_tidy <= 0 and self._keep is Keep.BEST:
+            self._tidy(moment)
         finished: dict[Bindings, Run] = {}
         for run in self._advance(moment):
             if run.state.accepting:
@@ -113,6 +118,18 @@ class Runner:
             pool.thin(moment.time)
         if grown and self.live_runs >= self._sweep_at:
             self._sweep(moment)
+
+    def _tidy(self, moment: Moment) -> None:
+        """Let go of the past that no live run can ask about, so that a long live game takes no more memory."""
+        self._sweep(moment)
+        oldest = min((run.rank.ordinals[0] for pool in self._pools.values() for run in pool), default=moment.ordinal)
+        self._until_tidy = _TIDY_EVERY + self.live_runs + self._forget(oldest)
+
+    def _forget(self, before: int) -> int:
+        """Drop older sightings, at every depth, and count those that are left."""
+        for _, sightings in self._watchers:
+            sightings.forget(before)
+        return sum(len(sightings) + watcher._forget(before) for watcher, sightings in self._watchers)
 
     def _sweep(self, moment: Moment) -> None:
         """Drop the dead runs that no event has touched. Doing so when their number doubles keeps the cost linear."""

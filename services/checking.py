@@ -27,7 +27,7 @@ def check_pattern_files(paths: Sequence[Path]) -> Checked:
     for path in paths:
         try:
             file = read_file(path)
-            Library([file], SCHEMA)  # so that one file's bad definition does not hide the others' mistakes
+            Library([[file]], SCHEMA)  # so that one file's bad definition does not hide the others' mistakes
             named_patterns([file])
             files.append(file)
         except InputError as error:
@@ -36,7 +36,7 @@ def check_pattern_files(paths: Sequence[Path]) -> Checked:
         named_patterns(files)
     except InputError as error:
         checked.faults.append(error)
-    library = Library([read_file(DEFINITIONS), *files], SCHEMA)
+    library = Library([[read_file(DEFINITIONS)], files], SCHEMA)
     for file in files:
         for form in file.declared("pattern"):
             try:

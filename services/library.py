@@ -47,7 +47,7 @@ def _compiled(
             raise InputError(f'there is no pattern "{name}" to skip.{did_you_mean(name, written)}')
     if not written:
         raise InputError("this holds definitions but no (pattern ...).", base[0].name)
-    library = Library([read_file(DEFINITIONS), *base, *added], SCHEMA, seen)
+    library = Library([[read_file(DEFINITIONS)], base, added], SCHEMA, seen)
     patterns = tuple(library.pattern(*written[name]) for name in written if name not in map(folded, skip))
     for pattern in patterns:
         for mistake in mistakes(pattern, SCHEMA) if Path(pattern.place.file).parent != BUILT_IN else ():

@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
 from fragreel.core.events import Event, Value
 from fragreel.core.narratives import Narrative
-from fragreel.logger.schema import SCHEMA
-from fragreel.matcher.functions import clock
-from fragreel.matcher.ranking import heroes, player_of
+from fragreel.matcher.ranking import player_of
 from fragreel.quake2.pawns import Pawn
 from fragreel.quake2.replay import Replay
 from fragreel.services.players import Players, players_in
@@ -18,16 +17,16 @@ _NOTABLE = ("kill", "suicide", "flagpickup", "flagreturning", "flagscore")
 _LIVELY = ("damage", "beginfire")
 
 
-def moment_at(
-    source: Source, at: float, name: str | None, window: tuple[float, float], stories: Sequence[Narrative]
-) -> Narrative:
-    """The notable events of one player in the window. With none, a `moment` event stands for them at `at`."""
+def moment_at(source: Source, at: float, name: str | None, start: float, end: float) -> Narrative:
+    """The notable events of one player from `start` to `end`. With none, a `moment` event stands for them at `at`."""
     if source.replay is None:
         raise InputError("an event log cannot be filmed. Give the match's demo.", source.path)
     if not 0 <= at <= source.replay.duration:
-        raise InputError(f"{clock(at)} is outside this demo, which lasts {clock(source.replay.duration)}.", source.path)
+        raise InputError(
+            f"{clock(at, 1)} is outside this demo, which lasts {clock(source.replay.duration, 1)}.", source.path
+        )
     level = source.replay.level_at(at)
-    start, end = max(window[0], level.start), min(window[1], level.end)
+    start, end = max(start, level.start), min(end, level.end)
     inside = [event for event in source.events if start <= event.timestamp <= end]
     pawns = _pawns_around(source.replay, at, start, end)
     pawn = _named(source, name, pawns, at) if name is not None else _busiest(source, inside, pawns, at)
@@ -35,10 +34,8 @@ def moment_at(
     events = [event for event in inside if event.type in _NOTABLE and player in players_in([event])]
     events = [event for event in events if _is_shown(source.replay, event)] or [_standing_for(pawn, source, at)]
     focus = {event.id: f"{role}Name" for event in events for role in event.roles if player_of(event, role) == player}
-    fitting = [story for story in stories if start <= story.start and story.end <= end and story.events[-1] in events]
-    best = max(fitting, key=lambda story: (player in heroes(story, SCHEMA), story.score), default=None)
-    title = best.title if best else f"{pawn.player_name} at {clock(at).partition('.')[0]}"
-    return Narrative(PATTERN, 1, tuple(events), {}, focus, title, f"The moment at {clock(at)}, as asked for.")
+    title = f"{pawn.player_name} at {clock(int(at))}"
+    return Narrative(PATTERN, 1, tuple(events), {}, focus, title, f"The moment at {clock(at, 1)}, as asked for.")
 
 
 def _in_view(replay: Replay, pawn: Pawn, time: float) -> bool:
@@ -67,7 +64,9 @@ def _named(source: Source, name: str, pawns: Sequence[Pawn], at: float) -> Pawn:
         raise InputError(players.absence(name).message, source.path)
     if pawn := next((pawn for pawn in pawns if pawn.player.id in meant), None):
         return pawn
-    raise InputError(f'the recording does not show "{name}" at {clock(at)}. Try another time or player.', source.path)
+    raise InputError(
+        f'the recording does not show "{name}" at {clock(at, 1)}. Try another time or player.', source.path
+    )
 
 
 def _busiest(source: Source, events: Sequence[Event], pawns: Sequence[Pawn], at: float) -> Pawn:
@@ -79,7 +78,7 @@ def _busiest(source: Source, events: Sequence[Event], pawns: Sequence[Pawn], at:
             if involved and involved[0] and all(involved):
                 return involved[0]
     if not pawns:
-        raise InputError(f"nobody is playing at {clock(at)}. Try another time.", source.path)
+        raise InputError(f"nobody is playing at {clock(at, 1)}. Try another time.", source.path)
     return pawns[0]
 
 

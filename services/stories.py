@@ -3,7 +3,7 @@
 import logging
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -110,5 +110,12 @@ def moment(source: Source, at: float, player: str | None, before: float, after: 
 
     It follows `player`, or else whoever is at the heart of it, and takes the title of a story that fits inside.
     """
-    stories = rescored(find_narratives(source), SCHEMA)
-    return moment_at(source, at, player, (at - before, at + after), stories)
+    narrative = moment_at(source, at, player, at - before, at + after)
+    fitting = [
+        story
+        for story in rescored(find_narratives(source), SCHEMA)
+        if story.start >= at - before and story.events[-1] in narrative.events
+    ]
+    followed = heroes(narrative, SCHEMA)
+    best = max(fitting, key=lambda story: (bool(followed & heroes(story, SCHEMA)), story.score), default=None)
+    return replace(narrative, title=best.title) if best else narrative

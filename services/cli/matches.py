@@ -7,11 +7,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative, narratives_xml
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.explain import is_around
-from fragreel.matcher.functions import clock
 from fragreel.matcher.ranking import rescored
 from fragreel.services.cli.terminal import print_table, printable, tell
 from fragreel.services.sources import Source, open_source
@@ -63,7 +63,7 @@ def listing_of(source: Source, options: StoryOptions, at: float | None, *, every
     listed = list(chosen.values()) if options.top else [chosen.get(one.id, one) for one in kept]
     listed = [one for one in listed if at is None or is_around(at, one.start, one.end)]
     if not listed:
-        tell(f"{source.path.name}: no story found{'' if at is None else f' around {clock(at)}'}.")
+        tell(f"{source.path.name}: no story found{'' if at is None else f' around {clock(at, 1)}'}.")
     names = [pattern.name for pattern in patterns_for(options, source)]
     return Listing(source.path, names, listed, {number: rank for rank, number in enumerate(chosen, 1)})
 
@@ -114,7 +114,7 @@ def print_tables(listings: Iterable[Listing]) -> None:
             if one.pattern not in best or one.score > best[one.pattern][0].score:
                 best[one.pattern] = (one, listing.path)
     if count > 1:
-        where = {name: f"{path.name} at {clock(one.end)}" for name, (one, path) in best.items()}
+        where = {name: f"{path.name} at {clock(one.end, 1)}" for name, (one, path) in best.items()}
         rows = [
             (name, total, f"{sources[name]} of {count}", where.get(name, "")) for name, total in matches.most_common()
         ]
@@ -127,7 +127,7 @@ def _print_stories(listing: Listing) -> None:
     rows = [
         (
             listing.ranks.get(one.id, "-"),
-            clock(one.start) if one.start == one.end else f"{clock(one.start)}-{clock(one.end)}",
+            clock(one.start, 1) if one.start == one.end else f"{clock(one.start, 1)}-{clock(one.end, 1)}",
             one.pattern,
             one.title,
             f"{one.score:.1f}",

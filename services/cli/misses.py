@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.core.events import Event
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.explain import Explanation, Miss, explain
-from fragreel.matcher.functions import clock
 from fragreel.matcher.narration import titles_of
 from fragreel.matcher.pattern import Pattern
 from fragreel.matcher.syntax import folded
@@ -41,7 +41,7 @@ def _patterns(source: Source, wanted: str, options: StoryOptions) -> list[Patter
 
 def _report(pattern: Pattern, explanation: Explanation, source: Source, at: float | None) -> Iterator[str]:
     matches, misses = explanation.matches, explanation.misses
-    around = "" if at is None else f" around {clock(at)}"
+    around = "" if at is None else f" around {clock(at, 1)}"
     counts = f"{_counted(len(matches), 'match')}, {_counted(len(misses), 'miss')}"
     yield f"{pattern.name} in {source.path.name}{around}: {counts}"
     for modes in explanation.unsuited:
@@ -52,7 +52,7 @@ def _report(pattern: Pattern, explanation: Explanation, source: Source, at: floa
     if at is not None and not matches and not misses:
         yield "  No event that it could take happens then."
     for match in matches[:SHOWN]:
-        yield f"  matched at {clock(match.events[-1].timestamp)}: {titles_of(match)[0]}"
+        yield f"  matched at {clock(match.events[-1].timestamp, 1)}: {titles_of(match)[0]}"
     for number, miss in enumerate(misses[:SHOWN], 1):
         yield ""
         yield from _miss(number, miss)
@@ -75,4 +75,4 @@ def _miss(number: int, miss: Miss) -> Iterator[str]:
 def _described(event: Event) -> str:
     players = [f"{role} {event.get(f'{role}Name') or event.get(f'{role}Pawn')}" for role in event.roles]
     things = [str(value) for name in ("damagetype", "item", "flagName", "volumeName") if (value := event.get(name))]
-    return f"{clock(event.timestamp)} {event.type}{': ' * bool(players or things)}{', '.join(players + things)}"
+    return f"{clock(event.timestamp, 1)} {event.type}{': ' * bool(players or things)}{', '.join(players + things)}"

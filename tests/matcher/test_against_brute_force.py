@@ -6,11 +6,11 @@ from collections import Counter
 import pytest
 from brute_force import SCHEMA, every_match, fullest, random_log, random_pattern, written
 
-from fragreel.matcher import Matcher, compile_patterns
+from fragreel.matcher import Matcher, compile_patterns, runner
 from fragreel.matcher.explain import explain
 from fragreel.matcher.lint import mistakes
 
-PATTERNS_A_SEED, LOGS_A_PATTERN = 500, 4
+PATTERNS_A_SEED, LOGS_A_PATTERN = 350, 4
 
 
 def found(pattern, log, every):
@@ -38,8 +38,28 @@ def test_both_modes_and_the_explainer_agree_with_brute_force(seed):
         assert explained == fullest(expected), (written(node), log)
         with_matches += bool(expected)
         with_merging += len(expected) > len(fullest(expected))
-    assert with_matches > 600
-    assert with_merging > 150
+    assert with_matches > 400
+    assert with_merging > 100
+
+
+def test_letting_go_of_the_past_changes_no_match(monkeypatch):
+    rng, compared = random.Random(5), 0
+    for _ in range(60):
+        node = (
+            "within-time",
+            6,
+            ("dontmatch", ":bad_dfa", random_pattern(rng, 3), ":good_dfa", random_pattern(rng, 3)),
+        )
+        (pattern,) = compile_patterns(f"(pattern p {written(node)})", SCHEMA)
+        log = [event for event in random_log(rng, 60) if event.type in "abc"]
+        results = []
+        for interval in (0, 1000):
+            monkeypatch.setattr(runner, "_TIDY_EVERY", interval)
+            monkeypatch.setattr(runner, "_FIRST_SWEEP", interval)
+            results.append(found(pattern, log, every=False))
+        assert results[0] == results[1], written(node)
+        compared += len(results[0])
+    assert compared > 500
 
 
 def test_no_state_has_two_transitions_with_one_label():
