@@ -39,10 +39,13 @@ def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: Edi
     looks: list[tuple[Beat, list[Shot]]] = []
     for beat in (beat for beat in scene.beats if beat.is_key and beat not in beside):
         shown, partner = is_shown(beat, [(scene, edit)]), _partner(beat, scene) if settings.split_screen else None
-        if partner and not shown and (split := _split_screen(shots, (partner, beat), scene, brief)):
-            shots, beside = split, [*beside, partner]
+        sizes = _sizes_in_the_act(beat, scene, edit)
+        missed = not shown or max(sizes.values()) < _DISTANT
+        if partner and missed and (split := _split_screen(shots, (partner, beat), scene, brief)):
+            shots, beside = split, [*beside, *(one for one in scene.beats if abs(one.time - beat.time) < _AT_ONCE)]
+            looks = [look for look in looks if look[0] not in beside]
             continue
-        distant = beat.event is finale and min(_sizes_in_the_act(beat, scene, edit).values()) < _DISTANT
+        distant = beat.event is finale and min(sizes.values()) < _DISTANT
         if settings.second_look and not brief.window and (distant or not shown):
             looks.append((beat, _second_look(beat, scene, edit, brief, settings)))
     return _with_looks(shots, looks)
@@ -77,10 +80,10 @@ def is_shown(beat: Beat, edits: Sequence[tuple[Scene, Sequence[Piece]]]) -> bool
 
 
 def _partner(beat: Beat, scene: Scene) -> Beat | None:
-    """The one other key event of that moment, if it has none of the same players and the frame is wide."""
-    near = [one for one in scene.beats if one.is_key and one is not beat and abs(one.time - beat.time) < _AT_ONCE]
-    apart = len(near) == 1 and not set(near[0].actors) & set(beat.actors)
-    return near[0] if apart and scene.aspect > 1 else None
+    """The foremost other key event of that moment that has none of the same players, if the frame is wide."""
+    near = [one for one in scene.beats if one.is_key and abs(one.time - beat.time) < _AT_ONCE and scene.aspect > 1]
+    apart = (one for one in near if not set(one.actors) & set(beat.actors))
+    return max(apart, key=lambda one: one.settings.importance, default=None)
 
 
 def _split_screen(shots: Sequence[Shot], pair: tuple[Beat, Beat], scene: Scene, brief: Brief) -> list[Shot] | None:
@@ -88,17 +91,23 @@ def _split_screen(shots: Sequence[Shot], pair: tuple[Beat, Beat], scene: Scene, 
     cuts = [shots[0].start, *(shot.end for shot in shots)]
     start = max(min(beat.time for beat in pair) + _SPLIT[0], cuts[0])
     end = min(max(beat.time for beat in pair) + _SPLIT[1], cuts[-1])
-    start = min((cut for cut in cuts if start - _SLIVER < cut <= start), default=start)
-    end = max((cut for cut in cuts if end <= cut < end + _SLIVER), default=end)
-    others = [beat for beat in scene.beats if beat.is_key and beat not in pair]
+    # A sliver of a shot beside the split is taken into it or, at an end of a scene that may be trimmed, dropped.
+    opens = min((cut for cut in cuts if start - _SLIVER < cut <= start), default=start)
+    closes = max((cut for cut in cuts if end <= cut < end + _SLIVER), default=end)
+    start = start if opens == cuts[0] and not brief.window else opens
+    end = end if closes == cuts[-1] and not brief.window else closes
+    cast = {name for beat in pair for name in beat.actors}
+    others = [
+        one for one in scene.beats if one.is_key and one not in pair and (one.victim or cast.isdisjoint(one.actors))
+    ]
     if any(start - 0.5 < beat.time < end + 1.0 for beat in others):
         return None
     left, right = (_pane(beat, (start, end), scene, brief) for beat in pair)
     if left is None or right is None:
         return None
     split = replace(left, viewport=_LEFT, beside=(replace(right, viewport=_RIGHT),))
-    before = [replace(shot, end=min(shot.end, start)) for shot in shots if shot.start < start]
-    return [*before, split, *(replace(shot, start=max(shot.start, end)) for shot in shots if shot.end > end)]
+    before = [replace(shot, end=min(shot.end, start)) for shot in shots if shot.start < opens]
+    return [*before, split, *(replace(shot, start=max(shot.start, end)) for shot in shots if shot.end > closes)]
 
 
 def _pane(beat: Beat, span: tuple[float, float], whole: Scene, brief: Brief) -> Shot | None:
@@ -118,6 +127,8 @@ def _second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, 
     span = max(start, brief.stage.span[0]), min(beat.time + _SECOND_LOOK[1], brief.stage.span[1])
     speeds, was_shown = ((beat.time, max(_SECOND_LOOK_SPEED, settings.slow_motion)),), is_shown(beat, [(first, edit)])
     together = replace(beat, actors=tuple(sorted(beat.actors, key=lambda name: name != worst)))
+    if was_shown and worst != beat.victim:
+        together = replace(together, victim=None, launch=None)
     for recast in (together, replace(beat, actors=(worst,), victim=None))[: 1 if was_shown else len(beat.actors)]:
         scene = _alone(recast, span, speeds, brief, first.aspect)
         reviews = [_favouring(reviewed(take, scene), worst, scene) for take in rushes(scene, brief)]

@@ -49,15 +49,15 @@ def reviewed(take: Take, scene: Scene) -> Review:
     views = Views(path.times, path.positions, path.angles, path.fovs, scene.aspect)
     seconds = np.diff(scene.video[span])
     looks = {name: _look_at(name, take, scene, views) for name in scene.interest}
-    sizes = {name: size for name, (size, _) in looks.items()}
-    missed = sum(scene.interest[name][span] * (1 - legibility) for name, (_, legibility) in looks.items())
+    sizes = {name: np.sign(size) if name == take.first_person else size for name, (size, _) in looks.items()}
+    missed = sum(scene.interest[name][span] * (1 - shown * _legibility(size)) for name, (size, shown) in looks.items())
     in_the_way = {name: _in_the_way(proxy, take, scene, views) for name, proxy in scene.bystanders.items()}
     flaws = (
         missed + _BYSTANDER * np.any([*in_the_way.values()], axis=0) + _NEAR_WALLS * _walled_in(take, scene, views) ** 2
     )
     faults = _faults(take, scene, views, sizes, seconds)
     rates = flaws[:-1] + faults + _unrest(take, views, seconds) + _OFFERED * take.offered
-    return Review(take, rates * seconds + _events_missed(take, scene, views, sizes), faults == 0, sizes, in_the_way)
+    return Review(take, rates * seconds + _events_missed(take, scene, views, looks), faults == 0, sizes, in_the_way)
 
 
 def _origins(proxy: Proxy, take: Take) -> Floats:
@@ -69,11 +69,11 @@ def _origins(proxy: Proxy, take: Take) -> Floats:
 
 
 def _look_at(name: str, take: Take, scene: Scene, views: Views) -> tuple[Floats, Floats]:
-    """An actor's size as the measures count it, and how legible they are from 0 to 1."""
+    """An actor's size as the measures count it, and from 0 to 1 how much of them is shown, and how centrally."""
     span = slice(take.first, take.last + 1)
     present = scene.players[name].present[span]
     if name == take.first_person:
-        return present.astype(np.float64), present * _legibility(np.full(len(present), _OWN_EYES))
+        return np.where(present, _OWN_EYES, 0.0), present.astype(np.float64)
     if name not in take.subjects and not scene.interest[name][span].any():
         return np.zeros(len(present)), np.zeros(len(present))
     origins = _origins(scene.players[name], take)
@@ -84,11 +84,11 @@ def _look_at(name: str, take: Take, scene: Scene, views: Views) -> tuple[Floats,
     for other, body in scene.players.items():
         if other not in (name, take.first_person) and body.present[span].any():
             shown *= 1 - cover(views.positions, origins + MIDDLE, _origins(body, take)) * body.present[span]
-    return sizes * (points >= 2), shown * _legibility(sizes)
+    return sizes * (points >= 2), shown
 
 
 def _legibility(sizes: Floats) -> Floats:
-    growth = np.clip(np.log(sizes / _TINY) / np.log(_AMPLE / _TINY), 0, 1)
+    growth = np.clip(np.log(np.maximum(sizes, _TINY) / _TINY) / np.log(_AMPLE / _TINY), 0, 1)
     return np.asarray(growth * np.clip(2 - sizes / _OVERBEARING, 0.2, 1))
 
 
@@ -157,7 +157,7 @@ def _pops(take: Take, scene: Scene, views: Views) -> Bools:
     return np.asarray(seen | np.append(seen[1:], False) | np.append(False, seen[:-1]))
 
 
-def _events_missed(take: Take, scene: Scene, views: Views, sizes: dict[str, Floats]) -> Floats:
+def _events_missed(take: Take, scene: Scene, views: Views, looks: dict[str, tuple[Floats, Floats]]) -> Floats:
     """Spreads the cost of missing each key event over the steps at which it could have been seen."""
 
     def spread(time: float, window: tuple[float, float]) -> Floats:
@@ -171,10 +171,11 @@ def _events_missed(take: Take, scene: Scene, views: Views, sizes: dict[str, Floa
         costs += _PLACE_UNSEEN * unseen[:-1] * spread(beat.time, _APPROACH)
     for beat in (beat for beat in scene.beats if beat.is_key):
         outside = take.first_person != beat.victim or not beat.victim
-        small = sizes[beat.focus][:-1] * outside < measures.READABLE_SIZE * MARGIN
+        small = looks[beat.focus][0][:-1] * outside < measures.READABLE_SIZE * MARGIN
         costs += _BLOW_MISSED * small * spread(beat.time, BLOW)
         for name in beat.actors:
-            unknown = np.interp(sizes[name][:-1], _RECOGNISED, (1.0, 0.0))
+            size, shown = looks[name]
+            unknown = (1 - shown * np.interp(size, _RECOGNISED, (0.0, 1.0)))[:-1]
             if name == beat.focus:
                 costs += _FOCUS_UNKNOWN * unknown * spread(beat.time, DEED)
             else:

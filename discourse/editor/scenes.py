@@ -17,7 +17,7 @@ from fragreel.discourse.solver.proxies import Proxy, proxy_of, steadied
 
 # Demo seconds from an event, and how much the viewer wants to see each party then.
 _DOER = ((-0.4, 0.1, 0.7), (1.0, 1.0, 0.55))
-_DONE_TO = ((-2.2, -0.9, 0.3, 1.2), (0.0, 1.0, 1.2, 0.3))
+_DONE_TO = ((-2.2, -0.9, 0.3, 1.2), (0.0, 1.0, 1.2, 0.05))
 _BURSTING = 0.2  # demo seconds from a death within which a body that vanishes has burst
 _LONG_SCENE = 40.0  # demo seconds after which a scene ends where it can, as cutting takes the square of its length
 _MOST_WEIGHT = 1.5  # however important an event, so that the editor's other rules still count

@@ -41,11 +41,15 @@ class Role(Demands):
 
 
 class Composition(Settings):
-    """`widest` and `narrowest` limit the lens, in degrees across the frame's longer side. The first actor is the main."""
+    """The first actor is the main one. Lenses are in degrees across the frame's longer side.
+
+    The camera zooms in from `lens` to make actors large enough, and out to hold them all, within the two limits.
+    """
 
     description: str = ""
     solver: Literal["look-ahead", "tripod", "improved", "basic"] = "look-ahead"
-    widest: float = Field(default=80.0, ge=10, le=130)
+    lens: float = Field(default=74.0, ge=5, le=130)
+    widest: float = Field(default=90.0, ge=10, le=130)
     narrowest: float = Field(default=40.0, ge=5, le=130)
     actor: tuple[Role, ...] = Field(min_length=1, max_length=MAX_ACTORS)
 

@@ -9,7 +9,7 @@ import numpy as np
 
 from fragreel.core.geometry import Floats
 from fragreel.discourse.solver.compositions import VOLUMES, Composition
-from fragreel.discourse.solver.framing import framed, quality, unhidden, zoom_range
+from fragreel.discourse.solver.framing import framed, quality, unhidden, zoom_of
 from fragreel.discourse.solver.lattice import CLEARANCE, free_along
 from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.properties import RelativePosition, VantageAngle, Visibility
@@ -85,7 +85,7 @@ def _informed_start(shot: Composition, setting: Setting) -> Floats:
             break
     role, centre = shot.actor[actor], setting.actors[actor].origins[0]
     size = role.projection_size.least if role.projection_size else 0.3
-    wanted = centre + direction * VOLUMES[role.volume][0] / (2 * size * zoom_range(shot, setting)[1])
+    wanted = centre + direction * VOLUMES[role.volume][0] / (2 * size * zoom_of(shot.lens, setting))
     return free_along(setting.stage, centre, wanted, setting.times[0])
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 
 from fragreel.core.geometry import Floats, basis
+from fragreel.discourse.lenses import half_width
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.solver.compositions import VOLUMES, Composition
 from fragreel.discourse.solver.pictures import Pictures
@@ -12,7 +13,7 @@ from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_f
 
 SAFE_AREA = 0.82  # of the picture, inside which actors are kept
 VISIBILITY_POWER, OCCLUSION_POWER = 4, 2
-_FADING = 0.5  # radians past the widest lens over which an actor who cannot be framed is let go
+_LETTING_GO = (0.9, 1.25)  # how far apart two actors are, as a share of the safe area, as the second is let go
 _CENTRED = PositionOnScreen(weight=0.3)
 
 
@@ -20,15 +21,16 @@ def framed(shot: Composition, setting: Setting, seen: Sightings, zoom: Floats | 
     """The best picture from each position, through the given lens or else the best one."""
     heights, lifts = _volumes(shot)
     above = seen.above + lifts / seen.distances
-    half_width, half_height = np.arctan(BODY_RADII[0] / seen.distances), np.arctan(heights / 2 / seen.distances)
-    holds = _holds(shot, setting, seen)
+    half_across, half_height = np.arctan(BODY_RADII[0] / seen.distances), np.arctan(heights / 2 / seen.distances)
+    holds = _holds(seen, zoom_of(shot.widest, setting) if zoom is None else zoom, setting.aspect)
     if zoom is None:
-        needed_width = _zoom_to_hold(seen.across * holds, half_width * holds) / setting.aspect
+        needed_width = _zoom_to_hold(seen.across * holds, half_across * holds) / setting.aspect
         needed = np.maximum(needed_width, _zoom_to_hold(above * holds, half_height * holds))
-        zoom = np.clip(np.maximum(_zoom_for_sizes(shot, setting, seen, holds), needed), *zoom_range(shot, setting))
+        zoom = np.maximum(_zoom_for_sizes(shot, setting, seen, holds), needed)
+        zoom = np.clip(zoom, zoom_of(shot.narrowest, setting), zoom_of(shot.widest, setting))
     places = [role.position_on_screen or _CENTRED for role in shot.actor]
     x, y, weights = np.array([(place.x, place.y, place.weight + 1e-3) for place in places]).T[..., None]
-    pan = _aim(seen.across, half_width, zoom * setting.aspect, x, weights, holds)
+    pan = _aim(seen.across, half_across, zoom * setting.aspect, x, weights, holds)
     return Pictures(setting, seen, heights, lifts, pan, _aim(above, half_height, zoom, y, weights, holds), zoom)
 
 
@@ -62,9 +64,8 @@ def unhidden(pictures: Pictures, actor: int) -> Floats:
     return np.asarray(1 - (1 - pictures.visible[actor]) ** OCCLUSION_POWER)
 
 
-def zoom_range(shot: Composition, setting: Setting) -> tuple[float, float]:
-    narrowest, widest = np.tan(np.radians([shot.narrowest, shot.widest]) / 2) / max(setting.aspect, 1.0)
-    return float(narrowest), float(widest)
+def zoom_of(lens: float, setting: Setting) -> float:
+    return float(half_width(lens)) / max(setting.aspect, 1.0)
 
 
 def fovs_of(zoom: Floats, aspect: float) -> Floats:
@@ -76,22 +77,20 @@ def _volumes(shot: Composition) -> tuple[Floats, Floats]:
     return heights, lifts
 
 
-def _holds(shot: Composition, setting: Setting, seen: Sightings) -> Floats:
-    """How firmly the frame holds each actor, from 0 to 1. It always holds the main one."""
-    widest = zoom_range(shot, setting)[1]
+def _holds(seen: Sightings, zoom: Floats | float, aspect: float) -> Floats:
+    """How firmly the frame holds each actor, from 0 to 1: the main one always, and others if the lens can."""
     beyond = np.maximum(
-        np.abs(seen.across) - 2 * np.arctan(SAFE_AREA * widest * setting.aspect),
-        np.abs(seen.above) - 2 * np.arctan(SAFE_AREA * widest),
+        np.abs(seen.across) / (2 * np.arctan(SAFE_AREA * zoom * aspect)),
+        np.abs(seen.above) / (2 * np.arctan(SAFE_AREA * zoom)),
     )
-    holds = np.minimum(2 * seen.attention, 1.0) * np.clip(1 - beyond / _FADING, 0, 1)
+    holds = np.minimum(2 * seen.attention, 1.0) * np.interp(beyond, _LETTING_GO, (1.0, 0.0))
     holds[0] = 1.0
     return np.asarray(holds)
 
 
 def _zoom_for_sizes(shot: Composition, setting: Setting, seen: Sightings, holds: Floats) -> Floats:
-    """The widest lens that makes everyone large enough, unless that makes someone too large."""
-    widest = np.log(zoom_range(shot, setting)[1])
-    ceiling, floor = np.full(len(seen.rows), widest), np.full(len(seen.rows), -np.inf)
+    """The usual lens, or one just long enough to make everyone large enough without making someone too large."""
+    ceiling, floor = np.full(len(seen.rows), np.log(zoom_of(shot.lens, setting))), np.full(len(seen.rows), -np.inf)
     for actor, role in enumerate(shot.actor):
         if size := role.projection_size:
             filling = np.log(VOLUMES[role.volume][0] / (2 * seen.distances[actor]))

@@ -13,8 +13,9 @@ from fragreel.discourse.solver.sightings import Rows, Sightings, sightings_from
 CLEARANCE = 8.0  # units between the lens and any wall, so that the near plane never cuts into one
 STRIDE = 3  # instants from one layer to the next
 ELBOW_ROOM = 26.0
+_KNEE_DEEP = 40.0  # units above the floor, below which whatever lies about would block the lens
 _YAWS = 24
-_PITCHES = (-6.0, 8.0, 23.0)  # degrees above the level
+_PITCHES = (-2.0, 10.0, 25.0)  # degrees above the level
 _SHEAF = np.array([(-up, side * by, 0) for up in (0.0, 7.0) for by in (6.0, 12.0, 20.0) for side in (-1, 1)])
 _DISTANCES = np.array([72.0, 105.0, 150.0, 215.0, 300.0, 420.0])
 _NEAREST = 50.0
@@ -26,7 +27,7 @@ _HUB_STEADYING = 0.3  # seconds of video
 class Lattice:
     """`sightings` are ordered by instant; `layers` are the instants that have any. `hubs` (n, 3) are the shells' centres.
 
-    `cramped` is 1 for a point that has a wall within `ELBOW_ROOM`.
+    `cramped` counts 1 for a wall within `ELBOW_ROOM` of a point, and 1 for the floor close below it.
     """
 
     setting: Setting
@@ -58,7 +59,8 @@ def lattice_of(setting: Setting) -> Lattice:
     rows, positions = np.append(layers[layer], boxed_in), np.vstack([positions, main.origins[boxed_in] + MIDDLE])
     order = np.argsort(rows, kind="stable")
     rows, positions = rows[order], positions[order]
-    cramped = stage.solid(positions, times[rows], ELBOW_ROOM).astype(np.float64)
+    low = stage.trace(positions, positions - [0, 0, _KNEE_DEEP], times[rows]) < 1
+    cramped = stage.solid(positions, times[rows], ELBOW_ROOM).astype(np.float64) + low
     return Lattice(setting, layers, hubs, sightings_from(setting, rows, positions), cramped)
 
 

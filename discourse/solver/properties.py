@@ -17,6 +17,7 @@ from fragreel.discourse.styles import Settings
 
 _SIZE_TOLERANCE = 0.35  # the log of the ratio at which satisfaction halves
 _SCREEN_TOLERANCE = 0.45
+_STEEPEST_LINE = 55.0  # degrees
 _CLEARLY_APART = np.radians(8.0)
 _OPPOSITE_PLACES = {"left of": "right of", "right of": "left of"}
 
@@ -100,7 +101,7 @@ class VantageAngle(Property):
         pitch, yaw = np.zeros_like(proxy.facing), proxy.heading if self.reference == "heading" else proxy.facing
         if self.reference == "line":
             pitch, yaw, _ = angles_of(setting.actors[0 if actor else 1].centres - proxy.centres).T
-            pitch = np.clip(pitch, -35, 35) * np.cos(np.radians(self.yaw))
+            pitch = np.clip(pitch, -_STEEPEST_LINE, _STEEPEST_LINE) * np.cos(np.radians(self.yaw))
         return np.asarray(basis(np.column_stack([pitch - self.pitch, yaw + self.yaw, 0 * yaw]))[0][rows])
 
     def mirrored(self) -> Self:

@@ -26,7 +26,8 @@ _MOVE_SECONDS, _TURN_SECONDS, _ZOOM_SECONDS = 0.36, 0.24, 0.9
 _ANTICIPATION = 0.5  # seconds
 _TIGHTENING = 10.0
 _VISIBILITY_LOST = 0.3
-_ZOOM_SHORTFALL = 0.12  # the log of the ratio by which the lens may be too narrow
+# The log of the ratio by which the lens may be off, and by which it may be too narrow when every actor matters.
+_ZOOM_SLACK, _ZOOM_SHORTFALL = 0.28, 0.1
 
 
 def smoothed_path(shot: Composition, setting: Setting, route: Floats) -> CameraPath:
@@ -85,11 +86,11 @@ def _roughness(count: int, order: int) -> Floats:
 
 def _steady_zoom(shot: Composition, setting: Setting, seen: Sightings) -> Floats:
     guide = np.log(framed(shot, setting, seen).zoom)[:, None]
-    matters = seen.attention.min(axis=0) > 0.5
+    matters = (seen.attention.min(axis=0) > 0.5) & (len(shot.actor) > 1)
 
     def worse(curve: Floats) -> Bools:
         error = (curve - guide)[:, 0]
-        return np.asarray((error < -2.5 * _ZOOM_SHORTFALL) | (matters & (np.abs(error) > 2 * _ZOOM_SHORTFALL)))
+        return np.asarray((error < -_ZOOM_SLACK) | (matters & ((error < -_ZOOM_SHORTFALL) | (error > _ZOOM_SLACK))))
 
     curve = _relaxed(guide, _ZOOM_SECONDS / 2, worse, resting=_ZOOM_SECONDS)
     return np.asarray(np.exp(np.clip(curve, guide.min(), guide.max()))[:, 0])
