@@ -150,7 +150,8 @@ def _gallery() -> Parts:
     for x in range(-672, 673, 192):
         yield box(around(x, 18), (624, 640), (GALLERY, 424), MARBLE)
         if abs(x) != 480:  # where the lifts arrive
-            yield block(x, 460, 14, (GALLERY, GALLERY + 30), MARBLE)
+            yield block(x, 460, 13, (GALLERY, GALLERY + 22), CORNICE, MARBLE)
+            yield drum(x, 460, (15, 3), (GALLERY + 22, GALLERY + 32), MARBLE, sides=4)
     for x in bays[::2]:
         yield from _sconce(x, 626, 110, stuff.LANTERN, LANTERN_LIGHT, 300)
     for team in LIVERIES:
@@ -178,21 +179,27 @@ class _Half:
 
     def court(self) -> Parts:
         yield box(self.x(192, FACADE), (SKY_LOW[1], SKY_HIGH[1]), (BEDROCK, 0), stuff.MOSAIC, PAVING)
-        yield box(self.x(320, 608), (-56, 56), (0, 1), self.team.tiles)
+        yield from self._runner(320, 608, 0)
         for step in range(3):
             inset = 28 * step
-            yield box(self.x(616 + inset, FACADE), around(0, 424 - inset), (16 * step, 16 * step + 16), SLATE, MARBLE)
+            yield box(self.x(616 + inset, FACADE), around(0, 424 - inset), (16 * step, 16 * step + 16), CORNICE, MARBLE)
         yield from self._column(456, -232, 0, 168)
         yield from _lantern(self.at(456), -232, 168, self.team.lamp, self.team.light, 260, size=11)
         yield from self._cypress(704, -468, 0, 250)
         yield from self._cypress(384, -456, 0, 190)
         yield from self._cypress(716, 592, GALLERY, 170)
 
+    def _runner(self, near: float, far: float, floor: float) -> Parts:
+        """A tiled path towards the flag."""
+        yield box(self.x(near, far), (-48, 48), (floor, floor + 1), self.team.tiles)
+        for edge in (-56, -48), (48, 56):
+            yield box(self.x(near, far), edge, (floor, floor + 1), self.team.glaze)
+
     def _column(self, x: float, y: float, floor: float, top: float) -> Parts:
         x = self.at(x)
         yield block(x, y, 28, (floor, floor + 20), SLATE)
         yield drum(x, y, (21, 18), (floor + 20, top - 24), MARBLE)
-        yield drum(x, y, (23, 23), (floor + 52, floor + 68), self.team.frieze)
+        yield drum(x, y, (23, 23), (floor + 52, floor + 64), self.team.glaze)
         yield drum(x, y, (19, 27), (top - 24, top - 10), BRONZE)
         yield block(x, y, 29, (top - 10, top), MARBLE)
 
@@ -211,7 +218,7 @@ class _Half:
         yield from arcade(X, self.x(FACADE, 832), (-384, 384), (HALL_FLOOR, 400), doors, ASHLAR, MARBLE)
         yield box(self.x(764, 836), (-384, 384), (336, 376), team.frieze, MARBLE)
         yield box(self.x(756, 844), (-384, 384), (400, 420), CORNICE, MARBLE)
-        yield prism([(-240, 420), (240, 420), (0, 516)], X, self.x(FACADE, 832), team.tiles)
+        yield prism([(-240, 420), (240, 420), (0, 516)], X, self.x(FACADE, 832), team.glaze)
         for eave in -272, 272:
             yield prism([(eave, 420), (0, 528), (0, 508), (eave * 0.82, 420)], X, self.x(754, 846), MARBLE)
         for y in -168, 168:
@@ -239,7 +246,7 @@ class _Half:
         team, length = self.team, self.x(832, BACK_WALL)
         yield box(self.x(FACADE, BACK_WALL), (SKY_LOW[1], -384), (BEDROCK, 0), ASHLAR, TERRACE)
         yield box(self.x(FACADE, BACK_WALL), (-384, 384), (BEDROCK, HALL_FLOOR), ASHLAR, stuff.CHEQUER)
-        yield box(self.x(FACADE, 1200), (-56, 56), (HALL_FLOOR, HALL_FLOOR + 1), team.tiles)
+        yield from self._runner(FACADE, 1200, HALL_FLOOR)
         windows = [Arch(self.at(x), 60, 104, 232) for x in (1024, 1200, 1376)]
         yield from arcade(Y, (-416, -384), self.x(928, BACK_WALL), (0, 400), windows, ASHLAR, MARBLE)
         for side in -1, 1:
@@ -254,7 +261,7 @@ class _Half:
             yield from _sconce(self.at(x), 370, 150, team.lamp, team.light, 340)
         for x in 1000, 1208:
             yield block(self.at(x), 0, 1, (310, 376), BRONZE)
-            yield from _lantern(self.at(x), 0, 276, stuff.LANTERN, LANTERN_LIGHT, 520, size=9)
+            yield from _lantern(self.at(x), 0, 276, stuff.LANTERN, LANTERN_LIGHT, 540, size=9)
         yield box(around(self.at(1136), 40), (380, 384), (150, 310), team.banner)
 
     def shrine(self) -> Parts:
@@ -262,7 +269,7 @@ class _Half:
         team, x = self.team, self.at(FLAG_X)
         yield drum(x, 0, (120, 120), (HALL_FLOOR, DAIS - 16), SLATE)
         yield drum(x, 0, (88, 88), (DAIS - 16, DAIS), MARBLE)
-        yield drum(x, 0, (44, 44), (DAIS, DAIS + 1), team.tiles)
+        yield drum(x, 0, (44, 44), (DAIS, DAIS + 1), team.glaze)
         yield box(self.x(1468, BACK_WALL), (-380, 380), (HALL_FLOOR, 84), SLATE)
         yield box(self.x(1468, BACK_WALL), (-380, 380), (336, 376), team.frieze, MARBLE)
         yield box(self.x(1464, BACK_WALL), (-56, 56), (104, 328), team.banner)
@@ -272,5 +279,5 @@ class _Half:
 
     def lift(self) -> Iterator[Brush]:
         x = self.x(*LIFT_X)
-        yield box(x, LIFT_Y, (GALLERY - 12, GALLERY), self.team.frieze, BRONZE)
+        yield box(x, LIFT_Y, (GALLERY - 12, GALLERY), self.team.frieze, stuff.CHEQUER)
         yield drum(sum(x) / 2, sum(LIFT_Y) / 2, (16, 16), (0, GALLERY - 12), BRONZE)

@@ -19,10 +19,10 @@ from fragreel.sample.arena.faces import LUXEL, Face
 from fragreel.sample.arena.layout import SKY_HIGH, SKY_LOW, SUN, Lamp, on_sky
 from fragreel.sample.arena.materials import EMITS_LIGHT, Material
 
-SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.16, 0.54), (0.042, 0.060, 0.110), (0.002, 0.002, 0.004)
-LAMP_POWER, LAMP_SIZE = 0.38, 24
+SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.16, 0.54), (0.050, 0.072, 0.135), (0.002, 0.002, 0.004)
+LAMP_POWER, LAMP_SIZE = 0.3, 24
 SUN_WIDTH, PENUMBRA_RAYS = 0.012, 6
-BOUNCE_SHARE = 0.19
+BOUNCE_SHARE = 0.22
 """A lightmap cannot hold the true brightness of the sun, so its bounce is cut to keep the shadows in proportion."""
 RAYS, WEAVE, BOUNCES = 3, 4, 2
 """Each luxel casts RAYS rays, and the pattern repeats every WEAVE luxels."""

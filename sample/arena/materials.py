@@ -6,7 +6,7 @@ from enum import Enum, auto
 from fragreel.core.geometry import Vec3
 
 SOLID, WATER_CONTENTS = 0x1, 0x20
-EMITS_LIGHT, SKY_SURFACE, WARP, TWO_THIRDS_OPAQUE = 0x1, 0x4, 0x8, 0x20
+EMITS_LIGHT, SKY_SURFACE, WARP, ONE_THIRD_OPAQUE = 0x1, 0x4, 0x8, 0x10
 
 
 class Fit(Enum):
@@ -64,6 +64,10 @@ class Livery:
         return Material(f"tiles_{self.name}", (128, 128))
 
     @property
+    def glaze(self) -> Material:
+        return Material(f"glaze_{self.name}", (64, 64), scale=1.0)
+
+    @property
     def roof(self) -> Material:
         return Material(f"roof_{self.name}", (32, 32), scale=4.0)
 
@@ -93,5 +97,5 @@ BRONZE = Material("bronze", (64, 64), scale=1.0)
 FOLIAGE = Material("foliage", (32, 32), scale=2.0)
 TERRACE = Material("terrace", (64, 64), scale=4.0)
 LANTERN = Material("lantern", (16, 32), fit=Fit.PANEL, flags=EMITS_LIGHT)
-WATER = Material("water", (64, 64), scale=1.5, flags=WARP | TWO_THIRDS_OPAQUE, contents=WATER_CONTENTS)
+WATER = Material("water", (64, 64), scale=1.5, flags=WARP | ONE_THIRD_OPAQUE, contents=WATER_CONTENTS)
 SKY = Material("sky", (16, 16), scale=16.0, flags=SKY_SURFACE)

@@ -68,7 +68,7 @@ def _flag_frames() -> list[Mesh]:
         slung = waves[phase % len(waves)].scaled(0.78).turned(pitch=-12 - pose.lean / 2).moved(-4.4, 0, 0)
         return slung.turned(yaw=pose.twist).turned(pitch=pose.lean).moved(*pose.hip)
 
-    return [*map(on_back, range(STANDING_FLAG.start)), *(wave.scaled(1.25).moved(z=-15) for wave in waves)]
+    return [*map(on_back, range(STANDING_FLAG.start)), *(wave.scaled(1.1).moved(z=-15) for wave in waves)]
 
 
 def md2_bytes(frames: Sequence[Mesh], places: Floats, skin_path: str) -> bytes:

@@ -40,9 +40,9 @@ def _view(x: Picture, y: Picture, z: Picture, sun: Vec3, clouds: Picture) -> Pic
     if z.max() < -0.5:
         return np.asarray(air)
     towards_sun = x * sun[0] + y * sun[1] + z * sun[2] - 1
-    air = mix(air, (1.0, 0.86, 0.62), 0.75 * np.exp(7 * towards_sun))
+    air = mix(air, (1.15, 0.88, 0.56), 0.8 * np.exp(8 * towards_sun))
     air = _clouded(air, x, y, z, sun, clouds, np.exp(2.5 * towards_sun))
-    air = mix(air, (1.0, 0.98, 0.9), np.minimum(1.6 * np.exp(260 * towards_sun) + 0.4 * np.exp(40 * towards_sun), 1))
+    air = mix(air, (1.1, 1.0, 0.84), np.minimum(1.8 * np.exp(700 * towards_sun) + 0.5 * np.exp(40 * towards_sun), 1))
     return _with_mountains(air, np.arctan2(y[0], x[0]), z) if z.min() < 0 else air
 
 

@@ -7,17 +7,18 @@ from fragreel.sample.arena import materials as stuff
 from fragreel.sample.arena.materials import LIVERIES, Livery, Material
 from fragreel.sample.art.noise import Picture, mix, noise, ramp
 
-SANDSTONE: Vec3 = (0.80, 0.68, 0.52)
+SANDSTONE: Vec3 = (0.82, 0.68, 0.51)
 IVORY: Vec3 = (0.88, 0.84, 0.75)
 GOLD: Vec3 = (0.90, 0.70, 0.30)
-DARK_STONE: Vec3 = (0.33, 0.32, 0.34)
+DARK_STONE: Vec3 = (0.46, 0.44, 0.46)
+TERRACOTTA: Vec3 = (0.72, 0.46, 0.32)
 
 
 def textures() -> dict[Material, Picture]:
     pictures = {
         stuff.ASHLAR: _masonry(512, (128, 64), SANDSTONE, seed=1),
         stuff.HIGH_ASHLAR: _masonry(256, (64, 32), SANDSTONE, seed=2, joint=1.0),
-        stuff.PAVING: _masonry(512, (128, 128), (0.76, 0.68, 0.58), seed=3),
+        stuff.PAVING: _paving(),
         stuff.CHEQUER: _chequer(),
         stuff.MARBLE: _marble(IVORY, seed=4),
         stuff.SLATE: _marble(DARK_STONE, seed=5),
@@ -35,6 +36,7 @@ def textures() -> dict[Material, Picture]:
         pictures[team.frieze] = _frieze(team)
         pictures[team.tiles] = _tiles(team)
         pictures[team.roof] = _masonry(128, (16, 16), team.paint, seed=10, joint=1.0, variety=1.6)
+        pictures[team.glaze] = _masonry(128, (16, 16), team.paint, seed=20, joint=0.7, bond=0, variety=1.8)
         pictures[team.banner] = _banner(team)
         pictures[team.lamp] = _glass(team.light)
     return pictures
@@ -87,11 +89,20 @@ def _marble(colour: Vec3, seed: int) -> Picture:
     return _shaded(colour, 1 - 0.07 * veins + 0.03 * noise((256, 256), seed + 100, 1.2))
 
 
+def _paving() -> Picture:
+    """Pale flagstones, in bays that are parted by bands of small tiles."""
+    across, down = _places(512, 512)
+    flags = np.roll(_masonry(512, (128, 64), (0.82, 0.73, 0.61), seed=3, joint=1.3, variety=1.2), (16, 16), (0, 1))
+    tiles = _masonry(512, (16, 16), TERRACOTTA, seed=19, joint=0.9, bond=0, variety=1.6)
+    bands = [(place + 16) % 512 < 32 for place in (across, down)]
+    return mix(mix(flags, tiles, np.maximum(*bands).astype(np.float32)), IVORY, np.minimum(*bands).astype(np.float32))
+
+
 def _chequer() -> Picture:
     """Pale octagons, with small dark squares where they meet."""
     across, down = (np.abs(place % 128 - 64) for place in _places(256, 256))
     to_corner = 128 - across - down
-    floor = mix(_marble(DARK_STONE, 11), _marble((0.76, 0.72, 0.65), 12), ramp(to_corner, 23, 25))
+    floor = mix(_marble(DARK_STONE, 11), _marble((0.90, 0.85, 0.77), 12), ramp(to_corner, 23, 25))
     return _shaded(floor, 1 - 0.35 * ramp(np.maximum(across, down), 62, 64))
 
 
@@ -112,10 +123,11 @@ def _frieze(team: Livery) -> Picture:
 
 
 def _tiles(team: Livery) -> Picture:
+    """Paler than the team's armour, so that its players show against it."""
     across, down = (np.abs(place % 64 - 32) for place in _places(128, 128))
     diamond = across + down
-    glaze = mix(_shaded(team.paint, 0.74 + 0.2 * ramp(diamond, 31, 33)), GOLD, 1 - ramp(diamond, 4, 6))
-    return _shaded(glaze, (1 + 0.05 * noise((128, 128), 15)) * (0.7 + 0.3 * ramp(np.abs(diamond - 32), 0, 2)))
+    glaze = mix(mix(team.paint, IVORY, 0.1 + 0.14 * ramp(diamond, 31, 33)), GOLD, ramp(diamond, 7, 5))
+    return _shaded(glaze, (1 + 0.04 * noise((128, 128), 15)) * (0.75 + 0.25 * ramp(np.abs(diamond - 32), 0, 2)))
 
 
 def _setting_sun(x: Picture, y: Picture) -> Picture:
@@ -155,4 +167,4 @@ def _foliage() -> Picture:
 
 def _water() -> Picture:
     ripples = 1 - ramp(np.abs(noise((64, 64), 18, 2.6)), 0, 0.5)
-    return mix((0.05, 0.25, 0.33), (0.26, 0.52, 0.56), 0.6 * ripples**2)
+    return mix((0.04, 0.30, 0.44), (0.50, 0.80, 0.84), 0.7 * ripples**2)

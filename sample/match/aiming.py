@@ -31,6 +31,8 @@ def look(game: Game, player: Player, shot: Fire | None, ticks_to_go: int) -> Non
         _turn_to(player, watched.body.origin + CHEST * UP - player.eye, 0.45)
     elif player.running and player.body.route:
         _turn_to(player, player.body.velocity * (1, 1, 0), 0.45)
+    else:
+        player.angles = player.angles * (0.7, 1, 1)
 
 
 def _turn_to(player: Player, direction: Floats, share: float) -> None:

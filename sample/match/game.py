@@ -16,7 +16,7 @@ from fragreel.sample.match.players import Player
 from fragreel.sample.match.terrain import Terrain
 
 MAX_CLIENTS = 8
-CORPSES = range(MAX_CLIENTS + 1, MAX_CLIENTS + 9)
+CORPSES = range(MAX_CLIENTS + 1, MAX_CLIENTS + 3)
 """The entity numbers that take turns to hold the bodies of those who have respawned."""
 
 

@@ -166,12 +166,15 @@ def _print(line: Print) -> bytes:
 
 
 def _temp_entity(effect: TempEntity) -> bytes:
-    head = bytes([CLIENT_TEMP_ENTITY, effect.kind]) + _coords(effect.position)
+    head, place = bytes([CLIENT_TEMP_ENTITY, effect.kind]), _coords(effect.position)
     if effect.kind == Temp.ROCKET_EXPLOSION:
-        return head
+        return head + place
     if effect.kind == Temp.RAIL_TRAIL:
-        return head + _coords(effect.end)
-    return head + bytes([int(np.argmax(np.dot(NORMALS, effect.direction)))])
+        return head + place + _coords(effect.end)
+    direction = bytes([int(np.argmax(np.dot(NORMALS, effect.direction)))])
+    if effect.kind == Temp.SPLASH:
+        return head + bytes([effect.amount]) + place + direction + bytes([effect.colour])
+    return head + place + direction
 
 
 def _sound(sound: Sound, index: int) -> bytes:

@@ -7,8 +7,8 @@ import numpy as np
 
 from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.configstrings import CLASSIC
-from fragreel.quake2.constants import Channel, EntityEventKind, Flash, PrintLevel
-from fragreel.quake2.frames import TICK, Happenings, MuzzleFlash
+from fragreel.quake2.constants import Channel, EntityEventKind, Flash, PrintLevel, Temp
+from fragreel.quake2.frames import TICK, Happenings, MuzzleFlash, TempEntity
 from fragreel.sample.arena.layout import WATER_LEVEL
 from fragreel.sample.arena.materials import LIVERIES
 from fragreel.sample.match import aiming, combat, places
@@ -22,6 +22,7 @@ from fragreel.sample.match.snapshots import Snapshot, level_strings, snapshot
 from fragreel.sample.match.terrain import Lift, Terrain
 
 INTERMISSION_TICKS = 10
+BLUE_WATER = 2
 HARD_LANDING, SOFT_LANDING = 550, 390
 """Falling speeds from which a landing hurts, and from which it is heard."""
 
@@ -130,6 +131,10 @@ def _move(game: Game, player: Player) -> None:
     if wading != player.wading:
         player.wading = wading
         game.sound(f"player/watr_{'in' if wading else 'out'}.wav", player.number, Channel.BODY)
+        if wading:
+            x, y, _ = player.body.origin.tolist()
+            splash = TempEntity(Temp.SPLASH, (x, y, WATER_LEVEL), direction=(0, 0, 1), amount=64, colour=BLUE_WATER)
+            game.happenings.temp_entities.append(splash)
     if player.alive:
         _land(game, player)
         touch_flags(game, player)

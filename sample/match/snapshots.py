@@ -14,7 +14,7 @@ from fragreel.sample.arena.materials import BLUE, LIVERIES, RED
 from fragreel.sample.match.combat import ROCKET_SPEED
 from fragreel.sample.match.game import MAX_CLIENTS, Game
 from fragreel.sample.match.gear import COMBAT_ARMOUR, ROCKET_MODEL
-from fragreel.sample.match.places import MAP_NAME, MAP_TITLE, SKY_NAME, flag_point
+from fragreel.sample.match.places import MAP_NAME, MAP_TITLE, SKY_NAME, flag_point, spawn_yaw
 from fragreel.sample.match.players import DEAD_EYE_HEIGHT, EYE_HEIGHT, Player, flag_effect, flag_model
 
 STANDING_FLAG = range(173, 189)
@@ -74,7 +74,7 @@ def _fixtures(game: Game) -> Iterator[Entity]:
             )
             frame = STANDING_FLAG[game.tick % len(STANDING_FLAG)]
             yield thing(number, flag_model(team))._replace(
-                origin=vec(list(origin)), angles=(0, 90, 0), frame=frame, effects=flag_effect(team)
+                origin=vec(list(origin)), angles=(0, spawn_yaw(team) + 30, 0), frame=frame, effects=flag_effect(team)
             )
 
 

@@ -129,7 +129,7 @@ def test_every_shot_is_aimed_near_an_enemy(frames):
 
 def test_a_rail_goes_where_its_shooter_looks_and_ends_at_the_first_wall(frames, collision, movers):
     rails = [(tick, flash) for tick, flash in shots(frames) if flash.kind == Flash.RAILGUN]
-    assert len(rails) == 9
+    assert len(rails) == 10
     for tick, flash in rails:
         (trail,) = [one for one in frames[tick].happenings.temp_entities if one.kind == Temp.RAIL_TRAIL]
         state, line = frames[tick].players[flash.entity - 1], np.subtract(trail.end, trail.position)
@@ -173,7 +173,8 @@ def test_health_falls_only_with_a_wound_and_rises_only_with_a_pickup(frames):
             bled = [one for one in after.happenings.temp_entities if math.dist(one.position, new.origin) < 45]
             picked = [sound for sound in after.happenings.sounds if (sound.entity, sound.channel) == (slot + 1, 3)]
             assert (change < 0) == bool(new.stats[Stat.HURT]), after.time
-            assert change == 0 or (picked if change > 0 else bled), after.time
+            fell = (slot + 1, EntityEventKind.FALL) in [event[:2] for event in after.happenings.entity_events]
+            assert change == 0 or (picked if change > 0 else bled or fell), after.time
             wounds += change < 0
     assert wounds > 25
 

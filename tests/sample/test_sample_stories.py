@@ -37,22 +37,21 @@ def test_every_kill(source):
         (6.9, "Frostbyte", "Emberwick", "Railgun"),
         (11.5, "Wobblegong", "Mothball", "Rocket Launcher"),
         (13.3, "Tinfoil", "Kazoo", "Railgun"),
-        (18.0, "Emberwick", "Frostbyte", "Rocket Launcher"),
+        (17.2, "Emberwick", "Frostbyte", "Rocket Launcher"),
         (20.9, "Mothball", "Kazoo", "Super Shotgun"),
         (23.1, "Mothball", "Wobblegong", "Super Shotgun"),
         (26.9, "Tinfoil", "Kazoo", "Railgun"),
         (36.7, "Emberwick", "Kazoo", "Rocket Launcher"),
         (37.5, "Emberwick", "Frostbyte", "Rocket Launcher"),
         (38.0, "Wobblegong", "Mothball", "Rocket Launcher"),
-        (47.1, "Emberwick", "Wobblegong", "Super Shotgun"),
-        (50.7, "Emberwick", "Kazoo", "Super Shotgun"),
-        (54.9, "Tinfoil", "Frostbyte", "Railgun"),
-        (56.7, "Mothball", "Wobblegong", "Rocket Launcher"),
+        (47.6, "Tinfoil", "Wobblegong", "Railgun"),
+        (55.4, "Tinfoil", "Frostbyte", "Railgun"),
+        (57.1, "Mothball", "Kazoo", "Rocket Launcher"),
     ]
 
 
 def test_the_mid_air_rocket_is_a_direct_hit_high_above_the_floor(source):
-    kill = kill_at(source, 18.0)
+    kill = kill_at(source, 17.2)
     assert kill.get("damagetype") == "rocket"
     assert kill.get("victimHeight") > 150
 
@@ -66,15 +65,15 @@ def test_the_blooper_is_a_rocket_into_a_pillar(source):
 
 
 def test_a_carrier_is_stopped_within_sight_of_scoring(source):
-    kill = kill_at(source, 47.1)
+    kill = kill_at(source, 47.6)
     assert kill.get("victimHasFlag") == 1
-    assert kill.get("victimBaseDistance") < 350
-    assert events(source, "flagdrop", "playerName") == [(47.1, "Wobblegong")]
-    assert events(source, "flagreturning", "playerName") == [(47.9, "Emberwick")]
+    assert kill.get("victimBaseDistance") < 200
+    assert events(source, "flagdrop", "playerName") == [(47.6, "Wobblegong")]
+    assert events(source, "flagreturning", "playerName") == [(48.4, "Emberwick")]
 
 
 def test_the_winner_goes_coast_to_coast_on_almost_no_health(source):
-    assert events(source, "flagpickup", "playerName", "fromBase")[-1] == (49.3, "Emberwick", 1)
+    assert events(source, "flagpickup", "playerName", "fromBase")[-1] == (49.2, "Emberwick", 1)
     assert events(source, "flagscore", "playerHealth", "timeLeft")[-1] == (58.1, 8, 1.9)
 
 
@@ -92,5 +91,5 @@ def test_each_flag_is_in_exactly_one_place_while_the_match_lasts(frames):
 def test_the_stats_keep_the_score(frames):
     stats = frames[599].players[0].stats
     assert (stats[Stat.CTF_RED_CAPTURES], stats[Stat.CTF_BLUE_CAPTURES]) == (2, 1)
-    # Five kills, one of a carrier (2), a return (1), Mothball's capture (10) and his own (15).
-    assert stats[Stat.FRAGS] == 33
+    # Emberwick's three kills, a return (1), Mothball's capture (10), his own (15) and an assist for the return (1).
+    assert stats[Stat.FRAGS] == 30
