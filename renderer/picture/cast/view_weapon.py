@@ -19,7 +19,7 @@ from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.lens import Lens, placing
 
 _SPREAD = 0.7, 0.68
-"""The least `Lens.spread` that the weapon is drawn with. Whatever the player's field of view, it keeps its shape."""
+"""The `Lens.spread` that the game's weapons were made for, or a little less across."""
 _DEPTH_SHARE = 0.1
 _HEAVY_SHOTS = (Flash.SHOTGUN, Flash.SUPER_SHOTGUN, Flash.RAILGUN, Flash.ROCKET, Flash.GRENADE)
 _RECOIL_PEAK = 0.07  # seconds after the shot
@@ -40,16 +40,12 @@ def view_weapon(
     if not (path := _path(world, slot)):
         return []
     costume = wardrobe.model(path, 0, colour)
-    animated = False
-    if view is not None and (animated := view.state.gun_model != 0):
-        blend = Blend(view.old_gun_frame, view.state.gun_frame, view.share)
+    if view and view.state.gun_model:
+        blend, plays_its_own = Blend(view.old_gun_frame, view.state.gun_frame, view.share), not costume.stands_in
     else:
-        blend = _at_rest(costume.shapes[0][0].frame_count)
-    matrix = _sway(view)
-    if costume.stands_in or not animated:
-        matrix = _recoil([shot for shot in shots if shot.entity == slot + 1]) @ matrix
-    widening = 1 / max(_SPREAD[0] / lens.spread[0], _SPREAD[1] / lens.spread[1])
-    matrix = matrix @ np.diag(np.array((1, widening, widening, 1), np.float32)) @ placing(lens.eye, lens.angles)
+        blend, plays_its_own = _at_rest(costume.shapes[0][0].frame_count), False
+    recoil = _recoil([] if plays_its_own else [shot for shot in shots if shot.entity == slot + 1])
+    matrix = recoil @ _sway(view) @ _framing(lens) @ placing(lens.eye, lens.angles)
     shell = shell_of(body.entity) if body else None
     return [Part(shape, skin, matrix, blend, shading, shell) for shape, skin in costume.shapes]
 
@@ -79,6 +75,14 @@ def _sway(view: View | None) -> Singles:
     gun[3, :3] -= eye[3, :3]
     gun[:, :3] = gun[:, :3] @ eye[:3, :3].T
     return gun
+
+
+def _framing(lens: Lens) -> Singles:
+    """Gives the weapon its usual look in any field of view, and keeps its open end below a tall picture's edge."""
+    widening = min(lens.spread[0] / _SPREAD[0], lens.spread[1] / _SPREAD[1])
+    framing = np.diag(np.array((1, widening, widening, 1), np.float32))
+    framing[0, 2] = widening * _SPREAD[1] - lens.spread[1]
+    return framing
 
 
 def _recoil(shots: Sequence[Shot]) -> Singles:

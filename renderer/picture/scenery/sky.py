@@ -68,10 +68,10 @@ def into_sky(eye: Vec3, strings: ConfigStrings, time: float) -> Singles:
 def _turn(strings: ConfigStrings, time: float) -> Singles:
     try:
         x, y, z = map(float, strings.get(SKY_AXIS).split())
-        angle = math.radians(float(strings.get(SKY_SPEED)) * time) / math.hypot(x, y, z)
+        angle = math.radians(float(strings.get(SKY_SPEED)) * time % 360) / math.hypot(x, y, z)
     except (ValueError, ZeroDivisionError):
         return np.eye(3, dtype=np.float32)
-    return np.asarray(cv2.Rodrigues(np.nan_to_num(np.array((x, y, z)) * angle))[0], np.float32)
+    return np.asarray(cv2.Rodrigues(np.nan_to_num((x * angle, y * angle, z * angle)))[0], np.float32)
 
 
 def _evening() -> list[Pixels]:

@@ -183,3 +183,13 @@ def test_an_item_spins():
     with filmed(server) as shoot:
         assert changed(shoot(0), shoot(0.9)).mean() > 0.01
         assert changed(shoot(0), shoot(3.6)).sum() < 5
+
+
+def test_in_a_tall_picture_the_weapon_still_comes_from_the_bottom_edge():
+    server = Set("Al")
+    server.players[0] = server.players[0]._replace(gun_model=server.model("models/weapons/v_rail/tris.md2"))
+    server.tick(2)
+    with filmed(server, size=(90, 160)) as shoot:
+        weapon = changed(shoot(0, fov=58, first_person=0), shoot(0, fov=58))
+    assert weapon[-1].sum() > 20
+    assert not weapon[:100].any()
