@@ -24,7 +24,7 @@ _SECOND_LOOK_SPEED = 0.5
 _SLIVER = 1.2  # demo seconds of a shot that are not worth keeping beside a split screen
 _LEFT, _RIGHT = (0.0, 0.0, 0.5, 1.0), (0.5, 0.0, 0.5, 1.0)
 _SAME_ANGLE = 2.0  # the cost for a second of video
-_DISTANT, _MUCH_LARGER = 0.15, 1.6  # a share of the height, and the factor by which a second look must beat it
+_DISTANT, _DISTANT_VICTIM, _CLOSE = 0.13, 0.18, 0.27  # shares of the height
 _SEEN_MARGIN, _SIZE_MARGIN = 1.15, 1.04
 
 
@@ -45,10 +45,10 @@ def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: Edi
             shots, beside = split, [*beside, *(one for one in scene.beats if abs(one.time - beat.time) < _AT_ONCE)]
             looks = [look for look in looks if look[0] not in beside]
             continue
-        distant = beat.event is finale and min(sizes.values()) < _DISTANT
+        distant = beat.event is finale and (min(sizes.values()) < _DISTANT or sizes[beat.focus] < _DISTANT_VICTIM)
         if settings.second_look and not brief.window and (distant or not shown):
             looks.append((beat, _second_look(beat, scene, edit, brief, settings)))
-    return _with_looks(shots, looks)
+    return _with_looks(shots, looks, max(beat.time for beat in scene.beats))
 
 
 def _sizes_in_the_act(beat: Beat, scene: Scene, edit: Sequence[Piece]) -> dict[str, float]:
@@ -141,7 +141,7 @@ def _second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, 
 
 def _is_close_look(beat: Beat, scene: Scene, edit: Sequence[Piece]) -> bool:
     """Whether an edit is one sound shot in which the beat's main actor is large."""
-    large = _sizes_in_the_act(beat, scene, edit)[beat.actors[0]] > _MUCH_LARGER * _DISTANT
+    large = _sizes_in_the_act(beat, scene, edit)[beat.actors[0]] > _CLOSE
     return large and len(edit) == 1 and bool(edit[0].review.sound[edit[0].steps].all())
 
 
@@ -155,11 +155,10 @@ def _favouring(review: Review, name: str, scene: Scene) -> Review:
     return replace(review, costs=review.costs + _SAME_ANGLE * (review.take.subjects[:1] != (name,)) * seconds)
 
 
-def _with_looks(shots: Sequence[Shot], looks: Sequence[tuple[Beat, Sequence[Shot]]]) -> list[Shot]:
-    """Each second look comes at the first cut after its event has played out."""
-    waiting, ordered = list(looks), []
-    for shot in shots:
-        due = [one for one in waiting if shot.end >= one[0].time + _SECOND_LOOK[1] or shot is shots[-1]]
-        waiting = [one for one in waiting if all(one is not other for other in due)]
-        ordered += [shot, *(again for _, look in due for again in look)]
-    return ordered
+def _with_looks(shots: Sequence[Shot], looks: Sequence[tuple[Beat, Sequence[Shot]]], last_event: float) -> list[Shot]:
+    """Each second look comes at the first cut after its event has played out, or ends a scene that has no more."""
+    cuts = [index for index, shot in enumerate(shots) if shot.end < last_event]
+    placed: list[list[Shot]] = [[shot] for shot in shots]
+    for beat, look in looks:
+        placed[next((index for index in cuts if shots[index].end >= beat.time + _SECOND_LOOK[1]), -1)] += look
+    return [shot for group in placed for shot in group]

@@ -15,6 +15,7 @@ JUMP_ANGLE = 30.0  # degrees round the actor that a cut must move the camera, un
 JUMP_RATIO = 1.7
 _ON_THE_LINE = 0.1  # the sine of the angle within which a camera is on neither side
 _EVENT_GUARD = (0.65, 0.7)  # demo seconds before and after a key event
+_AFTER_A_LAUNCH = 0.2
 _ENGAGED = 0.35  # the interest that two actors need for the line to run between them
 _RUNNING = 120.0  # units a second
 _DODGE = 900.0  # units a second, a second
@@ -101,8 +102,11 @@ def _near_events(scene: Scene) -> Floats:
     near = np.zeros(len(scene.times))
     for beat in (beat for beat in scene.beats if beat.is_key):
         since = scene.times - beat.time
-        near = np.maximum(near, (since > -_EVENT_GUARD[0]) & (since < _EVENT_GUARD[1]))
-    return steadied(near, 0.2)
+        # A missile that flies for long enough carries the eye across a cut, from the one who fired to its target.
+        flight = beat.time - beat.deed - _AFTER_A_LAUNCH
+        before = min(flight, _EVENT_GUARD[0]) if flight > _EVENT_GUARD[0] / 2 else _EVENT_GUARD[0]
+        near = np.maximum(near, (since > -before) & (since < _EVENT_GUARD[1]))
+    return steadied(near, 0.15)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -14,7 +14,7 @@ from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.editor.takes import rushes
 
 _BRIEF, _FLASH, _DRAWN_OUT = 4.0, 6.0, 0.25
-_FLASH_SECONDS = 1.1
+_FLASH_SECONDS = 1.25
 _LONG_SHOT = 2.4  # times the shortest wanted, past which a shot begins to drag
 
 

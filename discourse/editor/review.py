@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from fragreel.core.geometry import Bools, Floats, basis
+from fragreel.core.geometry import Bools, Floats, angles_of, basis
 from fragreel.discourse import measures
 from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.editor.takes import Take
@@ -17,13 +17,14 @@ from fragreel.discourse.solver.smoothing import walled
 _IN_A_WALL, _POPPING, _IN_A_BODY, _JOLT, _MAIN_UNSEEN, _NOBODY = 1e5, 2e3, 1e3, 3e2, 25.0, 20.0
 _BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 3.0, 0.25, 3.0, -5.0
 # These are for a whole event: its victim too small as it happens, and either party not recognised just before.
-_BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN, _DOER_ABSENT = 8.0, 4.0, 3.0, 1.5
+_BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN, _DOER_ABSENT = 8.0, 5.0, 3.0, 1.5
 BLOW, DEED, _BEFORE = (-0.08, 0.08), (-0.55, 0.0), (-1.5, -0.8)  # demo seconds from an event
 _PLACE_UNSEEN, _APPROACH = 2.5, (-1.1, -0.2)
-_RECOGNISED = (0.03, 0.22)  # the sizes between which a viewer comes to know who it is
+_RECOGNISED = (0.03, 0.26)  # the sizes between which a viewer comes to know who it is
 MARGIN = 1.12  # by which the measures' limits are beaten, since frames fall between the instants that are checked
 _TINY, _AMPLE, _OVERBEARING = 0.04, 0.38, 0.8  # shares of the picture's height
 _EDGES = ((0.6, 0.85, 1.05), (1.0, 0.7, 0.1))  # how far from the middle a body is, and how well it reads there
+_FORESHORTENING = ((28.0, 70.0), (1.0, 0.5))  # degrees above or below a body, likewise
 _OWN_EYES = 0.14  # a player through whose eyes we look is as well known as one of this size
 _SWEEP = 1.7  # pictures' widths a second; this and the next cost 1
 _SURGE = 2600.0  # units a second, a second
@@ -80,7 +81,8 @@ def _look_at(name: str, take: Take, scene: Scene, views: Views) -> tuple[Floats,
     points = points_in_sight(scene.stage, views, origins, margin=0.03).sum(axis=-1) * present
     sizes = views.sizes(origins)
     off_centre = np.abs(views.project(origins[:, None] + MIDDLE)[:, 0, :2]).max(axis=-1)
-    shown = points / 3 * np.interp(off_centre, *_EDGES)
+    steepness = np.abs(angles_of(origins - views.positions)[:, 0])
+    shown = points / 3 * np.interp(off_centre, *_EDGES) * np.interp(steepness, *_FORESHORTENING)
     for other, body in scene.players.items():
         if other not in (name, take.first_person) and body.present[span].any():
             shown *= 1 - cover(views.positions, origins + MIDDLE, _origins(body, take)) * body.present[span]

@@ -16,7 +16,7 @@ from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.solver.proxies import Proxy, proxy_of, steadied
 
 # Demo seconds from an event, and how much the viewer wants to see each party then.
-_DOER = ((-0.4, 0.1, 0.7), (1.0, 1.0, 0.55))
+_DOER = ((0.1, 0.6), (1.0, 0.6))
 _DONE_TO = ((-2.2, -0.9, 0.3, 1.2), (0.0, 1.0, 1.2, 0.05))
 _BURSTING = 0.2  # demo seconds from a death within which a body that vanishes has burst
 _LONG_SCENE = 40.0  # demo seconds after which a scene ends where it can, as cutting takes the square of its length
@@ -54,9 +54,10 @@ class Scene:
         for beat in self.beats:
             during = steadied(((self.times >= beat.start) & (self.times <= beat.end)).astype(np.float64), 0.15)
             for name in beat.actors:
-                wanted = np.interp(self.times - beat.time, *(_DONE_TO if name == beat.victim else _DOER))
+                moment, curve = (beat.time, _DONE_TO) if name == beat.victim else (beat.deed, _DOER)
+                wanted = np.interp(self.times - moment, *curve)
                 if name == beat.actors[0]:
-                    wanted = np.where((self.times < beat.time) | (beat.event is None), np.maximum(wanted, 1), wanted)
+                    wanted = np.where((self.times < moment) | (beat.event is None), np.maximum(wanted, 1), wanted)
                 else:
                     wanted = np.maximum(wanted, ~self.players[beat.actors[0]].present)
                 weight = min(beat.settings.importance, _MOST_WEIGHT) * during * self.players[name].present

@@ -31,7 +31,7 @@ class EditorSettings(Settings):
     """
 
     opening: float = Field(default=1.2, ge=0, le=20)
-    closing: float = Field(default=0.7, ge=0, le=20)
+    closing: float = Field(default=0.9, ge=0, le=20)
     dead_time: float = Field(default=1.5, ge=0, le=600)
     dissolve: float = Field(default=0.3, ge=0, le=1)
     slow_motion: float = Field(default=0.35, ge=0.1, le=1)
