@@ -6,22 +6,28 @@ from typing import NamedTuple
 from fragreel.core.events import Event
 from fragreel.quake2.frames import TICK
 
-SHOWN, FADE = 4.0, 0.2
-"""Seconds on screen."""
+SHOWN, SHOWN_ASIDE, FADE = 3.5, 2.0, 0.2
+"""Seconds on screen: for the story's own events, for the others, and to come and go."""
 
 STALE = 0.6
 """Seconds of demo. What happened longer ago than this, during a cut, is not news."""
 
-ROWS = 4
+ROWS = 3
 SHORTEST_REPEAT = 0.7
 """Seconds of demo. A cut that steps back by less is an overlap, not a replay."""
 
 
 class Row(NamedTuple):
-    """`age` is in seconds on screen."""
+    """It has been on screen for `age` seconds, and has `left` to go."""
 
     event: Event
+    in_story: bool
     age: float
+    left: float
+
+
+def _row(event: Event, in_story: bool, frames_shown: int, fps: int) -> Row:
+    return Row(event, in_story, (frames_shown + 1) / fps, (SHOWN if in_story else SHOWN_ASIDE) - frames_shown / fps)
 
 
 def feed_rows(news: Sequence[Event], story: set[int], times: Sequence[float], fps: int) -> list[tuple[Row, ...]]:
@@ -30,12 +36,12 @@ def feed_rows(news: Sequence[Event], story: set[int], times: Sequence[float], fp
     told: dict[Event, int] = {}
     frames = []
     for frame, time in enumerate(times):
-        told = {event: since for event, since in told.items() if event.timestamp <= time}
+        told = {event: since for event, since in told.items() if 0 <= time - event.timestamp <= SHOWN + STALE}
         for event in news:
             if time - STALE - 1 / fps <= event.timestamp <= time:
                 told.setdefault(event, frame)
-        rows = [Row(event, (frame - since + 1) / fps) for event, since in told.items() if frame - since < SHOWN * fps]
-        kept = sorted(rows, key=lambda row: row.event.id in story)[-ROWS:]
+        rows = [_row(event, event.id in story, frame - since, fps) for event, since in told.items()]
+        kept = sorted((row for row in rows if row.left > 0), key=lambda row: row.in_story)[-ROWS:]
         frames.append(tuple(row for row in rows if row in kept))
     return frames
 

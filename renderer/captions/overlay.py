@@ -82,10 +82,9 @@ class Captions:
         self._track, self._studio, self._size, self._layout = track, studio, size, _layout_of(size)
         self._frames = list(track.frames())
         self._times = [lead_camera(cameras).time + LEAD for cameras in self._frames]
-        self._story = {event.id for event in track.events}
         self._tags = name_tags(track, studio.stage)
         news = [event for event in studio.events if event.type in NEWS]
-        self._rows = feed.feed_rows(news, self._story, self._times, track.fps)
+        self._rows = feed.feed_rows(news, {event.id for event in track.events}, self._times, track.fps)
         self._repeats = feed.repeats(self._times, track.fps)
         self._survivors = [pawn for name in survivors(track.events) if (pawn := studio.stage.actor(name))]
         finale = track.events[-1] if track.events else None
@@ -176,9 +175,9 @@ class Captions:
 
     def _lay_feed(self, picture: Image, rows: Sequence[feed.Row]) -> None:
         top = self._layout.feed_top * self._size[1]
-        for event, age in rows:
-            row = plates.news(event, event.id in self._story, self._px(ROW))
-            arrival, staying = _share(age / feed.FADE), _share((feed.SHOWN - age) / feed.FADE)
+        for event, in_story, age, time_left in rows:
+            row = plates.news(event, in_story, self._px(ROW))
+            arrival, staying = _share(age / feed.FADE), _share(time_left / feed.FADE)
             left = self._size[0] - self._px(MARGIN) * (1 - (1 - arrival) ** 2) - row.width
             row.lay(picture, left, top, min(2 * arrival, staying))
             top += (row.height + self._px(GAP)) * staying

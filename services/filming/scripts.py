@@ -10,6 +10,7 @@ from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative
 from fragreel.core.tracks import Track, track_json
 from fragreel.discourse.planfile import plans_xml
+from fragreel.discourse.plans import CameraEvent
 from fragreel.renderer.captions import CAPTIONED_EVENTS
 from fragreel.renderer.encoding import hardware_encoder
 from fragreel.renderer.films import Finish
@@ -21,7 +22,7 @@ from fragreel.services.filming.options import FilmOptions
 from fragreel.services.filming.workshop import Job, Kind, Order
 from fragreel.services.output.ledger import Ledger, Product, file_digest, recipe_of
 from fragreel.services.output.listing import Highlight
-from fragreel.services.planning import plan_story, track_of
+from fragreel.services.planning import plan_stories, plan_story, track_of
 from fragreel.services.sources import Source
 
 log = logging.getLogger(__name__)
@@ -80,7 +81,7 @@ class Scriptwriter:
             raise InputError("an event log has no pictures. Give the match's demo.", source.path)
         script, track = Script(_entry(story)), story.track
         if track is None:
-            plan = plan_story(source, story.narrative, self._options.framed_plan, story.window)
+            plan = replace(self._plan(story, source), rank=int(stem.partition("-")[0]))
             self._add_text(script, Kind.PLAN, f"{stem}.plan.xml", plans_xml([plan]))
             track = track_of(source, plan, self._options.fps) if source.replay else None
         if track is not None:
@@ -104,6 +105,11 @@ class Scriptwriter:
         return Job(
             stem, source.path, tuple(source.maps.roots), events, tuple(script.orders), quality, self.finish, footage
         )
+
+    def _plan(self, story: Story, source: Source) -> CameraEvent:
+        if story.window:
+            return plan_story(source, story.narrative, self._options.framed_plan, story.window)
+        return plan_stories(source, [story.narrative], self._options.framed_plan)[0]
 
     def _add_text(self, script: Script, kind: Kind, name: str, text: str) -> None:
         product = Product(name, recipe_of(text), kind, script.highlight.request)

@@ -1,0 +1,65 @@
+"""Peak memory of `fragreel clip`, ffmpeg included, for a short video and one ten times as long. Linux only.
+
+usage: python benchmarks/film_memory.py [STOCK_GAME_FOLDER] [--seconds 6]
+
+It also reports the most that the output folder held, against the finished video: raw frames would be 40 times that.
+The exit status is 1 if either run passes 1 GB, or the long one needs a fifth more than the short one.
+"""
+
+import argparse
+import subprocess
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+COMMAND = (sys.executable, "-c", "from fragreel.services.cli.main import main; main()")
+LIMIT, MOST_GROWTH, MEGABYTE = 1e9, 1.2, 1e6
+
+
+def resident_bytes(pid: int) -> int:
+    """Of a process and its descendants. Shared pages are shared out, or a fresh fork would count twice."""
+    with suppress(OSError):
+        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
+        own = sum(1024 * int(line.split()[1]) for line in lines if line.startswith("Pss:"))
+        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        return own + sum(resident_bytes(int(child)) for child in children)
+    return 0
+
+
+def bytes_in(folder: Path) -> int:
+    with suppress(OSError):
+        return sum(path.stat().st_size for path in folder.rglob("*"))
+    return 0
+
+
+def peak_of(demo: Path, game: Path, seconds: int) -> int:
+    memory = disk = 0
+    with tempfile.TemporaryDirectory() as out:
+        arguments = ("clip", demo, "-g", game, "-o", out, "--at", "32", "--before", "2", "--after", str(seconds - 2))
+        with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
+            while process.poll() is None:
+                memory, disk = max(memory, resident_bytes(process.pid)), max(disk, bytes_in(Path(out)))
+                time.sleep(0.25)
+        if process.returncode or not memory:
+            sys.exit("The clip failed, or /proc does not tell its memory.")
+        video = next(Path(out).glob("*.mp4")).stat().st_size
+    print(f"{seconds:4} s of demo: {memory / MEGABYTE:4.0f} MB of memory; {disk / video:.1f} times the video on disk")
+    return memory
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("stock", nargs="?", type=Path)
+    parser.add_argument("--seconds", type=int, default=6)
+    arguments = parser.parse_args()
+    demo = SHARED / "demos" / ("people/duel-q2dm1.mvd2" if arguments.stock else "scripted/ctf-a.mvd2")
+    short, long = (peak_of(demo, arguments.stock or SHARED / "game", n * arguments.seconds) for n in (1, 10))
+    print(f"Ten times the length takes {long / short:.2f} times the memory.")
+    sys.exit(max(short, long) > LIMIT or long > MOST_GROWTH * short)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,109 @@
+"""Captions of real matches, laid on plain grey."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from filming import cameras, span, track
+from reference import of_type, reference
+from scripted import Server
+
+from fragreel.renderer.captions import Captions, plates
+from fragreel.renderer.captions.match import Scoreboard
+
+WIDE, TALL, GREY = (640, 360), (360, 640), 90
+
+
+def captioned(source, film, frame, size=WIDE):
+    time = film.cameras[0].time
+    level, stage = source.replay.level_at(time), source.stage(time)
+    studio = SimpleNamespace(replay=source.replay, events=source.events, level=level, stage=stage)
+    picture = np.full((size[1], size[0], 3), GREY, np.uint8)
+    Captions(film, studio, size).lay(picture, frame)
+    return np.any(picture != GREY, axis=-1)
+
+
+def score(source, time, hero=None):
+    return [side[1:] for side in Scoreboard(source.events, source.replay, time, hero).sides(time)]
+
+
+@pytest.fixture
+def ctf(shared):
+    return reference(shared, "ctf-a.mvd2")
+
+
+@pytest.fixture
+def narrow_win(ctf):
+    return next(kill for kill in of_type(ctf, "kill") if 0 < kill.get("killerHealth") < 30)
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """The text of each plate that is asked for."""
+    texts, plate = [], plates.plate
+    for cached in (plates.score, plates.news, plates.player):
+        cached.cache_clear()
+    monkeypatch.setattr(
+        plates, "plate", lambda cells, *rest: texts.append([c.text for c in cells if c.text]) or plate(cells, *rest)
+    )
+    return texts
+
+
+def test_the_score_of_capture_the_flag_is_captures_and_changes_at_each(ctf):
+    first = of_type(ctf, "flagscore")[0].timestamp
+    assert score(ctf, first - 0.05) == [("Red", 0), ("Blue", 0)]
+    assert sum(points for _, points in score(ctf, first)) == 1
+    assert score(ctf, ctf.replay.duration) == [("Red", 5), ("Blue", 2)]
+
+
+def test_a_duel_has_no_score_in_the_warm_up_and_ends_as_announced(shared):
+    duel = reference(shared, "duel-q2rdm2.dm2")
+    assert score(duel, 5) == []
+    assert [points for _, points in score(duel, 316)] == [4, 2]
+    assert Scoreboard(duel.events, duel.replay, 316, None).time_left(316) == "FINAL"
+
+
+def test_a_free_for_all_shows_the_hero_beside_the_best_of_the_rest():
+    server = Server("Ann", "Bob", "\xc3\xf9")
+    for victim, line in ((1, "Bob was railed by Ann"), (0, "Ann cratered.")):
+        server.tick(10)
+        server.fall(victim)
+        server.say(line, level=1)
+    server.tick(10)
+    source = SimpleNamespace(events=server.events(), replay=server.replay())
+    assert score(source, 1.5, "P3") == [("Cy", 0), ("Ann", 1)]
+    assert score(source, 2.5, "P1")[0] == ("Ann", 0)
+
+
+def test_a_kill_is_told_with_its_weapon_and_the_health_that_was_left(ctf, narrow_win, written):
+    film = track(cameras(span(narrow_win.timestamp - 1, narrow_win.timestamp + 2)), events=(narrow_win,), title="Close")
+    captioned(ctf, film, 10)
+    killer, weapon, victim, health = map(narrow_win.get, ("killerName", "weapon", "victimName", "killerHealth"))
+    assert [killer, weapon.removesuffix(" Launcher").upper(), victim] in written
+    assert [killer, str(health), "HEALTH"] in written
+    assert ["Close"] in written
+
+
+def test_health_is_left_out_when_it_is_not_the_point(ctf, written):
+    easy = next(kill for kill in of_type(ctf, "kill") if kill.get("killerHealth") >= 100)
+    captioned(ctf, track(cameras(span(easy.timestamp - 1, easy.timestamp + 1)), events=(easy,)), 10)
+    assert written
+    assert not any("HEALTH" in texts for texts in written)
+
+
+@pytest.mark.parametrize("size", [WIDE, TALL, (400, 400)])
+def test_everything_at_once_stays_clear_of_the_edges_and_of_the_middle(size, ctf, narrow_win):
+    times, title = span(narrow_win.timestamp - 1, narrow_win.timestamp + 4), "O'Malley 100% stops a run of nine " * 3
+    marked = captioned(ctf, track(cameras(times), events=(narrow_win,), title=title), 15, size)
+    assert marked.mean() > 0.05
+    assert marked.sum() == marked[8:-8, 8:-8].sum()
+    assert not marked[round(0.35 * size[1]) : round(0.55 * size[1])].any()
+
+
+def test_the_title_leaves_and_the_crosshair_is_only_for_a_track_that_asks(ctf):
+    film = track(cameras(span(0, 6), first_person=0), title="A title")
+    assert captioned(ctf, film, 10)[260:320, :200].any()
+    assert not captioned(ctf, film, 40)[150:320].any()
+    rows, columns = np.nonzero(captioned(ctf, replace(film, crosshair=True), 40)[150:210])
+    assert (rows.mean() + 150, columns.mean()) == pytest.approx((179.5, 319.5), abs=0.5)

@@ -1,0 +1,229 @@
+"""Runs of the pipeline on a real demo, at a tiny size."""
+
+import errno
+import json
+import pickle
+import shutil
+from dataclasses import replace
+
+import pytest
+from filming import listed, probed, sine
+from pydantic import TypeAdapter
+from reference import reference
+
+from fragreel.core.errors import InputError
+from fragreel.core.eventlog import events_xml
+from fragreel.quake2.sounds import Wave, wav_bytes
+from fragreel.services.filming import workshop
+from fragreel.services.filming.ingredients import art_signature
+from fragreel.services.output import read_listing
+from fragreel.services.pipeline import FilmOptions, Footage, clip, film_stories, highlights
+from fragreel.services.planning import PlanOptions
+from fragreel.services.sources import open_source
+from fragreel.services.stories import StoryOptions, moment
+
+TINY = FilmOptions(plan=PlanOptions("pov"), size=(64, 36), fps=2)
+DRY = replace(TINY, dry_run=True)
+FILES = ("jpg", "mp4", "plan.xml", "track.json")
+
+
+@pytest.fixture(scope="module")
+def source(shared):
+    return reference(shared, "openffa-30fps.mvd2")
+
+
+@pytest.fixture(scope="module")
+def stories(source):
+    first, second = (moment(source, at, None, 0.05, 0.05) for at in (21.6, 28.9))
+    return [replace(first, pattern="first", score=2), replace(second, pattern="../Sec:ond", score=1)]
+
+
+@pytest.fixture(scope="module")
+def first_run(source, stories, tmp_path_factory):
+    return film_stories(source, stories, tmp_path_factory.mktemp("first run"), TINY)
+
+
+@pytest.fixture
+def out(first_run, tmp_path):
+    return shutil.copytree(first_run.folder, tmp_path / "out")
+
+
+@pytest.fixture
+def made(monkeypatch):
+    """The names of the files that get made, by a workshop that draws nothing."""
+    names = []
+
+    def make(_, job, progress):
+        for order in job.orders:
+            names.append(order.name)
+            order.draft.write_text(order.name)
+            progress(order.name, 1, 1)
+        return frozenset()
+
+    monkeypatch.setattr(workshop.Workshop, "make", make)
+    return names
+
+
+def test_a_run_writes_each_storys_files_and_lists_them_best_first(first_run):
+    stems = ("01-first", "02-sec-ond")
+    assert listed(first_run.folder) == [
+        *(f"{s}.{end}" for s in stems for end in FILES),
+        "highlights.json",
+        "index.html",
+    ]
+    assert read_listing(first_run.folder).highlights == first_run.highlights
+    best = json.loads((first_run.folder / "highlights.json").read_text())["highlights"][0]
+    assert (best["demo"], best["map"], best["video"]) == ("openffa-30fps.mvd2", "q2rdm2", "01-first.mp4")
+    assert (best["events"][0]["type"], best["events"][0]["timestamp"], best["players"][0]) == (
+        "kill",
+        21.6,
+        "he was lag",
+    )
+    assert float(probed(first_run.folder / best["video"]).video["duration"]) == best["duration"]
+    assert {name.rpartition(".")[2] for name in first_run.missing} >= {"wal", "md2", "wav"}
+
+
+def test_a_second_run_makes_only_what_is_missing_or_damaged(source, stories, out, made):
+    film_stories(source, stories, out, TINY)
+    assert made == []
+    (out / "01-first.jpg").unlink()
+    (out / "02-sec-ond.mp4").write_bytes((out / "02-sec-ond.mp4").read_bytes()[:999])
+    film_stories(source, stories, out, TINY)
+    assert made == ["01-first.jpg", "02-sec-ond.mp4"]
+
+
+@pytest.mark.parametrize("change", [{"quality": "high"}, {"captions": False}, {"size": (128, 72)}, {"fps": 3}])
+def test_a_changed_option_makes_the_videos_again(change, source, stories, out, made):
+    film_stories(source, stories, out, replace(TINY, **change))
+    assert {"01-first.mp4", "02-sec-ond.mp4"} <= set(made)
+    assert not any(".bak" in name for name in listed(out))
+
+
+def test_new_art_changes_a_recipe_but_a_servers_new_demo_does_not(tmp_path):
+    signatures = []
+    for name in ("maps/a.bsp", "demos/a.mvd2", "PAK1.PAK", "sound/weapons/a.wav"):
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("x")
+        signatures.append(art_signature([tmp_path]))
+    assert [signatures.index(one) for one in signatures] == [0, 0, 2, 3]
+
+
+def test_a_story_that_moves_up_is_renamed_and_one_that_drops_out_is_removed(source, stories, out, made):
+    video = (out / "02-sec-ond.mp4").read_bytes()
+    (out / "notes.txt").write_text("mine")
+    (out / "01-first.plan.xml").write_text("edited")
+    film_stories(source, stories[1:], out, TINY)
+    assert made == []
+    assert (out / "01-sec-ond.mp4").read_bytes() == video
+    ours = [f"01-sec-ond.{end}" for end in FILES]
+    assert listed(out) == ["01-first.plan.xml", *ours, "highlights.json", "index.html", "notes.txt"]
+
+
+def test_a_dry_run_lists_no_video_and_removes_none(source, stories, out, made):
+    before = listed(out)
+    assert [one.video for one in film_stories(source, stories, out, DRY).highlights] == [None, None]
+    assert (made, listed(out)) == ([], before)
+
+
+def test_storyboards_take_the_place_of_videos_but_leave_those_that_are_there(source, stories, out, made):
+    (out / "02-sec-ond.mp4").unlink()
+    report = film_stories(source, stories, out, replace(TINY, storyboard=True))
+    assert made == ["01-first.storyboard.jpg", "02-sec-ond.storyboard.jpg"]
+    assert [one.video for one in report.highlights] == ["01-first.mp4", None]
+
+
+def test_footage_is_a_take_and_a_wav_for_each_shot(source, stories, out, made):
+    report = film_stories(source, stories[:1], out, replace(TINY, footage=Footage("lossless", 60)))
+    assert made == list(report.highlights[0].footage) == ["01-first.footage/01.mkv", "01-first.footage/01.wav"]
+
+
+def test_clips_join_what_is_in_the_folder_and_last_as_long_as_asked(source, out, made):
+    for at in (50, 60, 50):
+        (one,) = clip(source, at, 2, 1, out, TINY).highlights
+    assert made == ["03-moment.mp4", "03-moment.jpg", "04-moment.mp4", "04-moment.jpg"]
+    assert len(read_listing(out).highlights) == 4
+    times = [camera["time"] for camera in json.loads((out / one.track).read_text())["cameras"]]
+    assert (times[0], times[-1]) == pytest.approx((48, 51), abs=0.51)
+
+
+@pytest.mark.parametrize(
+    ("error", "reason"),
+    [(IndexError("a bug"), "IndexError: a bug"), (OSError(errno.ENOSPC, "No space left on device"), "No space left")],
+)
+def test_one_bad_story_does_not_sink_the_rest(error, reason, source, stories, tmp_path, made):
+    def progress(name, *_):
+        if name == "01-first.jpg":
+            raise error
+
+    report = film_stories(source, stories, tmp_path, TINY, progress)
+    ((name, said, bad_input),) = [vars(failure).values() for failure in report.failures]
+    assert (name, reason in said, bad_input) == ("01-first", True, False)
+    assert listed(tmp_path) == [*(f"02-sec-ond.{end}" for end in FILES), "highlights.json", "index.html"]
+    assert read_listing(tmp_path).highlights == report.highlights
+
+
+def test_after_an_interruption_the_folder_lists_old_and_new_and_the_next_run_goes_on(source, stories, out, made):
+    def progress(name, *_):
+        if name == "02-sec-ond.mp4":
+            raise KeyboardInterrupt
+
+    before, old, options = listed(out), (out / "02-sec-ond.mp4").read_bytes(), replace(TINY, quality="high")
+    with pytest.raises(KeyboardInterrupt):
+        film_stories(source, stories, out, options, progress)
+    assert (listed(out), (out / "02-sec-ond.mp4").read_bytes()) == (before, old)
+    assert [one.video for one in read_listing(out).highlights] == ["01-first.mp4", "02-sec-ond.mp4"]
+    made.clear()
+    film_stories(source, stories, out, options)
+    assert made == ["02-sec-ond.mp4", "02-sec-ond.jpg"]
+
+
+def test_a_reel_has_a_chapter_for_each_story_that_fits(source, stories, first_run, out, made):
+    first, second = first_run.highlights
+    reel = film_stories(source, stories, out, replace(TINY, reel=True)).reel
+    found = probed(out / reel.video)
+    assert [one["tags"]["title"] for one in found.chapters] == [first.title, second.title]
+    assert float(found.audio["duration"]) == pytest.approx(first.duration + second.duration, abs=0.03)
+    assert (made, read_listing(out).reel) == ([], reel)
+    short = film_stories(source, stories, out, replace(TINY, reel=True, reel_limit=reel.duration - 0.1)).reel
+    assert [one.title for one in short.chapters] == [first.title]
+    (failure,) = film_stories(source, stories, out, replace(TINY, reel=True, reel_limit=0.1)).failures
+    assert (failure.bad_input, "--reel-limit" in failure.reason) == (True, True)
+
+
+def test_changed_music_makes_the_videos_again_but_not_the_thumbnails(source, stories, out, made, tmp_path):
+    for pitch in (440, 550):
+        (tmp_path / "song.wav").write_bytes(wav_bytes(Wave(sine(pitch, 0.2), 48000)))
+        film_stories(source, stories[:1], out, replace(TINY, music=tmp_path / "song.wav"))
+    assert made == ["01-first.mp4"] * 2
+
+
+def test_several_demos_share_one_ranking_and_an_unreadable_one_is_only_a_failure(shared, tmp_path):
+    names = ("scripted/openffa-30fps.mvd2", "people/duel-q2rdm2.dm2")
+    (tmp_path / "bad.dm2").write_text("no demo")
+    copy = shutil.copy(shared / "demos" / names[1], tmp_path / "copy.dm2")
+    demos = [tmp_path / "bad.dm2", *(shared / "demos" / name for name in names), copy]
+    report = highlights(demos, [shared / "game"], tmp_path / "out", replace(DRY, stories=StoryOptions(top=2), best=3))
+    assert [(failure.name, failure.bad_input) for failure in report.failures] == [("bad.dm2", True)]
+    assert {one.demo for one in report.highlights} == {"openffa-30fps.mvd2", "duel-q2rdm2.dm2"}
+    assert [one.track[:2] for one in sorted(report.highlights, key=lambda one: -one.score)] == ["01", "02", "03"]
+
+
+def test_a_log_keeps_its_plans_on_a_dry_run_and_cannot_be_filmed(source, stories, tmp_path):
+    (tmp_path / "log.xml").write_text(events_xml(source.events[:400]), encoding="utf-8")
+    log, story = open_source(tmp_path / "log.xml"), stories[:1]
+    (planned,) = film_stories(log, story, tmp_path / "out", FilmOptions(dry_run=True)).highlights
+    assert (planned.plan, planned.track) == ("01-first.plan.xml", None)
+    assert film_stories(log, story, tmp_path / "out", TINY).failures[0].bad_input
+
+
+def test_a_folder_of_a_newer_version_is_refused_and_left_untouched(source, stories, tmp_path):
+    (tmp_path / "highlights.json").write_text('{"version": 2}')
+    with pytest.raises(InputError, match="newer Fragreel"):
+        film_stories(source, stories, tmp_path, DRY)
+    assert {path.name: path.read_text() for path in tmp_path.iterdir()} == {"highlights.json": '{"version": 2}'}
+
+
+def test_options_survive_pickle_and_json(tmp_path):
+    options = replace(TINY, music=tmp_path, footage=Footage(), stories=StoryOptions((tmp_path,), player="Ann"))
+    adapter = TypeAdapter(FilmOptions)
+    assert pickle.loads(pickle.dumps(options)) == adapter.validate_json(adapter.dump_json(options)) == options

@@ -1,0 +1,103 @@
+import json
+import os
+import threading
+
+import pytest
+from filming import listed
+from waiting import until
+
+from fragreel.core.errors import InputError
+from fragreel.services.output.ledger import Product, open_ledger
+
+A, B = Product("01.mp4", "a", "video", "match"), Product("02.mp4", "b", "video", "match")
+
+
+def make(folder, *products):
+    with open_ledger(folder) as ledger:
+        for product in products:
+            (draft := ledger.draft(product)).write_text(product.recipe)
+            ledger.place(product, draft)
+
+
+def contents(folder):
+    return {name: (folder / name).read_text() for name in listed(folder)}
+
+
+def test_a_file_is_held_until_its_recipe_or_its_content_changes(tmp_path):
+    make(tmp_path, A, B)
+    os.utime(tmp_path / A.name, (0, 0))
+    (tmp_path / B.name).write_text("x")
+    os.utime(tmp_path / B.name, (0, 0))
+    with open_ledger(tmp_path) as ledger:
+        assert [ledger.holds(one) for one in (A, Product(A.name, "new"), B)] == [True, False, False]
+
+
+def test_two_stories_can_swap_ranks_without_being_made_again(tmp_path):
+    make(tmp_path, A, B)
+    with open_ledger(tmp_path) as ledger:
+        for product in (Product(A.name, "b"), Product(B.name, "a")):
+            ledger.place(product, ledger.copy(product))
+    assert contents(tmp_path) == {A.name: "b", B.name: "a"}
+
+
+def test_a_file_that_is_not_ours_is_set_aside_each_time_and_never_lost(tmp_path, caplog):
+    for text in ("mine", "mine too"):
+        (tmp_path / A.name).write_text(text)
+        make(tmp_path, A)
+    assert contents(tmp_path) == {"01.mp4": "a", "01.mp4.bak": "mine", "01.mp4.bak1": "mine too"}
+    assert "kept as 01.mp4.bak" in caplog.text
+
+
+def test_a_sweep_takes_only_our_own_unchanged_files_of_that_request_and_kind(tmp_path):
+    others = Product("03.mp4", "c", "video", "clip"), Product("01.mov", "d", "take", "match")
+    make(tmp_path, A, B, *others, Product("01.footage/01.mp4", "e", "video", "match"))
+    (tmp_path / B.name).write_text("edited")
+    (tmp_path / "04.mp4").write_text("mine")
+    with open_ledger(tmp_path) as ledger:
+        ledger.sweep({"match"}, {"video"})
+    assert listed(tmp_path) == ["01.mov", "02.mp4", "03.mp4", "04.mp4"]
+    assert not (tmp_path / "01.footage").exists()
+
+
+def test_a_ledger_that_names_a_file_outside_its_folder_does_not_reach_it(tmp_path):
+    make(out := tmp_path / "out", A)
+    (out / A.name).rename(tmp_path / A.name)
+    path = out / ".fragreel/ledger.json"
+    path.write_text(path.read_text().replace(A.name, f"../{A.name}"))
+    with open_ledger(out) as ledger:
+        ledger.sweep({"match"}, {"video"})
+    assert (tmp_path / A.name).exists()
+
+
+def test_the_drafts_of_a_killed_run_and_a_damaged_ledger_are_cleared_away(tmp_path):
+    (tmp_path / ".fragreel/work").mkdir(parents=True)
+    (tmp_path / ".fragreel/work/half.mp4").write_text("half")
+    (tmp_path / ".fragreel/ledger.json").write_text('{"version": 1, "files": [{"si')
+    make(tmp_path, A)
+    assert listed(tmp_path) == [A.name]
+
+
+def test_a_newer_ledger_is_refused_and_left_untouched(tmp_path):
+    make(tmp_path)
+    (tmp_path / ".fragreel/ledger.json").write_text(text := json.dumps({"version": 2}))
+    with pytest.raises(InputError, match="newer"):
+        make(tmp_path, A)
+    assert (tmp_path / ".fragreel/ledger.json").read_text() == text
+
+
+def test_a_file_cannot_be_the_output_folder(tmp_path):
+    (tmp_path / "out").write_text("mine")
+    with pytest.raises(InputError, match="Choose another with -o"):
+        make(tmp_path / "out")
+
+
+def test_a_second_run_waits_for_the_first(tmp_path, caplog):
+    caplog.set_level("INFO")
+    with open_ledger(tmp_path) as ledger:
+        (second := threading.Thread(target=make, args=(tmp_path, B))).start()
+        until(lambda: "Waiting for another" in caplog.text)
+        ledger.write("first", b"1")
+    second.join()
+    with open_ledger(tmp_path) as ledger:
+        assert ledger.holds(B)
+    assert listed(tmp_path) == [B.name, "first"]
