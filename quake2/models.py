@@ -55,9 +55,8 @@ def stored_name(field: bytes) -> str:
 
 def _md2(data: bytes, name: str) -> Surface:
     _, version, width, height, frame_size, *rest = _MD2_HEADER.unpack_from(data)
-    skin_count, vertex_count, uv_count, triangle_count, _, frame_count, skins_at, uv_at, triangles_at, frames_at = rest[
-        :10
-    ]
+    skin_count, vertex_count, uv_count, triangle_count, _, frame_count = rest[:6]
+    skins_at, uv_at, triangles_at, frames_at = rest[6:10]
     if version != 8 or min(width, height, vertex_count) < 1 or frame_size < _MD2_FRAME_HEAD + 4 * vertex_count:
         raise InputError("this model's header is damaged.", name)
     _check_counts(frame_count, triangle_count, skin_count, name)

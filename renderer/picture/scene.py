@@ -2,10 +2,12 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import moderngl
 import numpy as np
 
+from fragreel.core.geometry import Vec3
 from fragreel.core.tracks import Camera
 from fragreel.quake2.bsp import Bsp, Contents
 from fragreel.quake2.frames import Level, Rgba
@@ -28,10 +30,11 @@ from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.lens import Lens
 from fragreel.renderer.picture.quality import Effort
 from fragreel.renderer.picture.scenery.lighting import Light
-from fragreel.renderer.picture.scenery.walls import Walls
+from fragreel.renderer.picture.scenery.walls import Piece, Walls
 
 _MOST_LIGHTS, _MOST_SHADOWS = 10, 8
 _SOLID = moderngl.DEPTH_TEST | moderngl.CULL_FACE
+_FAINTEST_TINT = 0.01
 _BLEND_SHARE = 0.7
 """How much of a player's screen tint is shown. In full, a hit hides the moment from someone who is only watching."""
 _LIQUID_TINTS: dict[int, Rgba] = {
@@ -41,6 +44,17 @@ _LIQUID_TINTS: dict[int, Rgba] = {
 }
 _HELD_FLAME, _HELD_SHELL = 0.7, 0.2
 """The scale of each on the first-person weapon, which is far nearer than anything else."""
+
+
+class _Sight(NamedTuple):
+    """All that may be in a picture, nearest first. `held` is the first-person weapon; `bodies` cast shadows."""
+
+    pieces: list[Piece]
+    parts: list[Part]
+    held: list[Part]
+    particles: Singles
+    lights: list[Light]
+    bodies: list[Vec3]
 
 
 class Scene:
@@ -62,39 +76,49 @@ class Scene:
 
     def draw(self, world: World, lens: Lens, camera: Camera) -> Pixels:
         """`lens` says where the camera is; `camera` only whose eyes it is and who is left out."""
+        sight = self._sight(world, lens, camera)
+        self._walls.light(sight.pieces, world, sight.lights, sight.bodies)
+        self._canvas.clear(lens.size)
+        self._draw_opaque(sight, world, lens)
+        self._draw_translucent(sight, world, lens)
+        if (tint := self._tint(world, lens, camera.first_person))[3] > _FAINTEST_TINT:
+            self._canvas.tint(tint)
+        return self._canvas.read()
+
+    def _sight(self, world: World, lens: Lens, camera: Camera) -> _Sight:
         effects = self._timeline.at(world)
         clusters = self._walls.culler.clusters_at(lens.eye)
         lights = self._lights_in_sight(effects.lights, lens, clusters)
         unseen = frozenset(slot + 1 for slot in (*camera.hidden, camera.first_person) if slot is not None)
         actors = self._casting.in_sight(world, lens, clusters, lights, unseen)
-        parts = [part for actor in actors for part in actor.parts]
         held = self._held(world, lens, camera.first_person, effects)
-        pieces = self._walls.in_sight(lens, clusters, world)
-        self._walls.light(
-            pieces, world, lights, [actor.placed.origin for actor in actors if actor.is_body][:_MOST_SHADOWS]
+        flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
+        return _Sight(
+            pieces=self._walls.in_sight(lens, clusters, world),
+            parts=[part for actor in actors for part in actor.parts],
+            held=held,
+            particles=particles.joined([effects.particles, *flames]),
+            lights=lights,
+            bodies=[actor.placed.origin for actor in actors if actor.is_body][:_MOST_SHADOWS],
         )
 
-        # Near things first: a pixel that is already hidden costs a fraction of one that is shaded.
-        self._canvas.clear(lens.size)
+    def _draw_opaque(self, sight: _Sight, world: World, lens: Lens) -> None:
+        """Near things first: a pixel that is already hidden costs a fraction of one that is shaded."""
         self._context.enable_only(_SOLID)
-        self._models.draw(held, in_front(lens.projection), lens.eye)
-        self._models.draw((part for part in parts if part.shading.opacity == 1), lens.projection, lens.eye)
-        self._walls.draw_opaque(pieces, lens, world.time, self._exposure)
-        gl.write_depth(self._context, False)
-        self._walls.draw_sky(pieces, lens, world)
+        self._models.draw(sight.held, in_front(lens.projection), lens.eye)
+        self._models.draw((part for part in sight.parts if part.shading.opacity == 1), lens.projection, lens.eye)
+        self._walls.draw_opaque(sight.pieces, lens, world.time, self._exposure)
+        self._walls.draw_sky(sight.pieces, lens, world)
 
+    def _draw_translucent(self, sight: _Sight, world: World, lens: Lens) -> None:
+        gl.write_depth(self._context, False)
         self._context.enable_only(_SOLID | moderngl.BLEND)
-        self._walls.draw_translucent(pieces, lens, world.time)
-        self._models.draw((part for part in parts[::-1] if part.shading.opacity < 1), lens.projection, lens.eye)
-        self._models.draw_shells(parts, lens.projection, lens.eye)
+        self._walls.draw_translucent(sight.pieces, lens, world.time)
+        self._models.draw((part for part in sight.parts[::-1] if part.shading.opacity < 1), lens.projection, lens.eye)
+        self._models.draw_shells(sight.parts, lens.projection, lens.eye)
+        self._models.draw_shells(sight.held, in_front(lens.projection), lens.eye, _HELD_SHELL)
         self._context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-        flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
-        self._particles.draw(particles.joined([effects.particles, *flames]), lens, world.time)
-        self._context.enable_only(_SOLID | moderngl.BLEND)
-        self._models.draw_shells(held, in_front(lens.projection), lens.eye, _HELD_SHELL)
-        if (tint := self._tint(world, lens, camera.first_person))[3] > 0.01:
-            self._canvas.tint(tint)
-        return self._canvas.read()
+        self._particles.draw(sight.particles, lens, world.time)
 
     def _walls_alone(self, world: World, lens: Lens, exposure: float) -> Pixels:
         pieces = self._walls.in_sight(lens, self._walls.culler.clusters_at(lens.eye), world)
@@ -113,11 +137,7 @@ class Scene:
             for light, is_framed in zip(lights, framed, strict=True)
             if is_framed and self._walls.culler.may_see(clusters, light.position, light.radius / 2)
         )
-        by_weight = sorted(
-            seen,
-            key=lambda light: -sum(light.colour) * light.radius / (math.dist(light.position, lens.eye) + light.radius),
-        )
-        return by_weight[:_MOST_LIGHTS]
+        return sorted(seen, key=lambda light: _prominence(light, lens), reverse=True)[:_MOST_LIGHTS]
 
     def _held(self, world: World, lens: Lens, slot: int | None, effects: Effects) -> list[Part]:
         if slot is None:
@@ -132,6 +152,10 @@ class Scene:
             return red, green, blue, share * _BLEND_SHARE
         contents = int(self._bsp.leafs["contents"][self._bsp.leaf_at(lens.eye)])
         return next((tint for liquid, tint in _LIQUID_TINTS.items() if contents & int(liquid)), (0, 0, 0, 0))
+
+
+def _prominence(light: Light, lens: Lens) -> float:
+    return sum(light.colour) * light.radius / (math.dist(light.position, lens.eye) + light.radius)
 
 
 def _flames(

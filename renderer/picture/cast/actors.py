@@ -118,7 +118,7 @@ class Casting:
         """The entity's further models, such as a carried flag."""
         for index in entity.models[1:]:
             if index != PLAYER_MODEL and (path := world.strings.model(index)).endswith((".md2", ".md3")):
-                costume = self._wardrobe.model(path, 0, _flag_colour(entity), True)
+                costume = self._wardrobe.model(path, 0, _flag_colour(entity), carried=True)
                 part = body._replace(shell=None, shading=body.shading._replace(rim=(0, 0, 0)))
                 if costume.stands_in and is_flag(path):
                     part = _waving_on_back(part, world.time)

@@ -21,8 +21,9 @@ LONGEST_LIFE = 1.6
 MAX_PARTICLES = 16384
 """In one picture. Past that, the oldest are left out."""
 
-_POSITION, _BIRTH, _VELOCITY, _LIFE, _AXIS, _LOOK, _TURN = slice(3), 3, slice(4, 7), 7, slice(8, 11), slice(11, 27), 25
-_GRAVITY, _RADII = 11, slice(20, 22)
+# A row's columns, in the order of the shader's inputs.
+_POSITION, _BIRTH, _VELOCITY, _LIFE, _AXIS = slice(3), 3, slice(4, 7), 7, slice(8, 11)
+_GRAVITY, _COLOURS, _RADII, _FORM, _TURN, _FADE = 11, slice(12, 20), slice(20, 22), slice(22, 25), 25, 26
 _COLUMNS = 27
 _LAYOUT = "4f 4f 4f 4f 4f 4f 3f", "start", "motion", "line", "young", "old", "form", "manner"
 _SHAPE_SIDE = 64
@@ -80,17 +81,8 @@ class Emitter:
         rows = np.empty((count, _COLUMNS), np.float32)
         rows[:, _POSITION], rows[:, _VELOCITY], rows[:, _AXIS] = at, velocity, axis
         rows[:, _BIRTH] = np.add(self.time, delay)
-        rows[:, _LOOK] = (
-            look.gravity,
-            *look.young,
-            *look.old,
-            *look.radii,
-            look.drag,
-            look.shape,
-            look.streak,
-            0,
-            look.fade,
-        )
+        rows[:, _GRAVITY], rows[:, _COLOURS], rows[:, _RADII] = look.gravity, (*look.young, *look.old), look.radii
+        rows[:, _FORM], rows[:, _FADE] = (look.drag, look.shape, look.streak), look.fade
         rows[:, _LIFE] = self.random.uniform(*look.life, count)
         rows[:, _TURN] = self.random.uniform(0, 2 * np.pi, count)
         self._rows.append(rows)

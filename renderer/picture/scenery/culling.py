@@ -46,7 +46,7 @@ class Culler:
         point, every = np.array(eye, np.float32), self._faces
         faces = faces[every.normals.take(faces, axis=0) @ point > every.distances[faces]]
         gaps = np.maximum(np.maximum(every.mins.take(faces, axis=0) - point, point - every.maxs.take(faces, axis=0)), 0)
-        return faces.take(np.square(gaps).sum(axis=1).argsort(kind="stable"))
+        return np.asarray(faces[np.square(gaps).sum(axis=1).argsort(kind="stable")])
 
     def may_see(self, clusters: frozenset[int], centre: Vec3, radius: float) -> bool:
         """Whether any of a sphere is in a part of the map that can be seen from these clusters."""

@@ -23,8 +23,8 @@ HEADROOM = 2.0
 
 _STEPS = 255 / HEADROOM
 _CONTRAST = 0.9
-"""The power that the map's light is raised to. With `_AMBIENT`, it keeps dark corners readable on a small screen."""
-_AMBIENT = 0.085
+_AMBIENT, _DARKEST = 0.04, 0.125
+"""Added to all light, and a floor that it eases into: they keep dark corners readable on a small screen."""
 _SATURATION, _BALANCE_SHARE = 0.9, 0.3
 _UNLIT = 0.6
 _PASSING_SHARE = 1.6
@@ -51,7 +51,7 @@ def _white_balance(light: Singles) -> Singles:
 def _graded(light: Singles) -> Singles:
     light = light / np.maximum(light.max(axis=0), 1)  # as in the game, too much light keeps its hue
     light = _SATURATION * light + (1 - _SATURATION) * light.mean(axis=0)
-    return np.asarray(_AMBIENT + (1 - _AMBIENT) * light**_CONTRAST, np.float32)
+    return np.asarray(np.hypot(_AMBIENT + (1 - _AMBIENT) * light**_CONTRAST, _DARKEST), np.float32)
 
 
 class Lighting:
@@ -106,9 +106,8 @@ class Lighting:
 
     def _around(self, point: Vec3) -> Vec3:
         """The light on the floor under a point, blended over its neighbours so that it never jumps."""
-        first, last = self._floor_positions[0].searchsorted(
-            np.float32(point[0]) + np.array((-1, 1), np.float32) * _PROBE_RADIUS
-        )
+        strip = np.array((point[0] - _PROBE_RADIUS, point[0] + _PROBE_RADIUS), np.float32)
+        first, last = self._floor_positions[0].searchsorted(strip)
         x, y, z = self._floor_positions[:, first:last] - np.array(point, np.float32)[:, None]
         beneath = np.clip(1 - z / 8, 0, 1) / (1 + (z / _PROBE_DEPTH) ** 2) ** 2
         weights = np.maximum(1 - (x * x + y * y) / _PROBE_RADIUS**2, 0) ** 2 * beneath
@@ -132,9 +131,8 @@ class Lighting:
         """The faces near a point, or near the line `below` it, that are turned to it; and its height above each."""
         every, centre = self._faces, np.array(point, np.float32)
         lowest = centre - np.array((radius, radius, radius + below), np.float32)
-        faces = faces[
-            ((every.mins.take(faces, axis=0) < centre + radius) & (every.maxs.take(faces, axis=0) > lowest)).all(axis=1)
-        ]
+        mins, maxs = every.mins.take(faces, axis=0), every.maxs.take(faces, axis=0)
+        faces = faces[((mins < centre + radius) & (maxs > lowest)).all(axis=1)]
         heights = every.normals.take(faces, axis=0) @ centre - every.distances[faces]
         turned = (heights > -1) & (heights < radius + below)
         return faces[turned], heights[turned]
