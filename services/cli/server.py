@@ -79,7 +79,12 @@ def serve(
     log.info("Stopped.")
 
 
-def worker(config: Config = SETTINGS) -> None:
+def worker(
+    config: Config = SETTINGS,
+    check: Annotated[
+        bool, typer.Option("--check", help="Only see whether a worker on this machine is listening to Redis.")
+    ] = False,
+) -> None:
     """Film matches for a daemon on this or another machine, through Redis."""
     from fragreel.services.daemon.backends import require_celery
     from fragreel.services.daemon.settings_file import read_settings
@@ -88,10 +93,13 @@ def worker(config: Config = SETTINGS) -> None:
     if not settings.jobs.redis:
         raise InputError("workers need `redis` under [jobs]. Without it, `fragreel serve` films by itself.", config)
     require_celery()
-    from fragreel.services.daemon.celery_backend import run_worker
+    from fragreel.services.daemon.celery_backend import check_worker, run_worker
 
-    _log_with_times()
-    run_worker(settings)
+    if check:
+        tell(check_worker(settings))
+    else:
+        _log_with_times()
+        run_worker(settings)
 
 
 def send(

@@ -7,7 +7,7 @@ from dataclasses import replace
 
 from fragreel.core.files import replacing
 from fragreel.services.daemon.database import DataFolder
-from fragreel.services.daemon.identity import Identity
+from fragreel.services.daemon.identity import CONVINCING, Identity
 from fragreel.services.daemon.jobs import Job, JobBook, State, Step, Way
 from fragreel.services.daemon.orders import Found
 from fragreel.services.daemon.settings import Settings
@@ -18,7 +18,7 @@ def admit(settings: Settings, book: JobBook, job: Job, matches: Sequence[Found])
     with book.database.transaction():
         admitted = 0
         for number, found in enumerate(matches):
-            rivals = _rivals(book, found.identity)
+            rivals = rivals_of(book, found.identity)
             keeper = next((rival for rival in rivals if not _gives_way(rival, found.identity)), None)
             if keeper and job.way == Way.FOLDER and _read_before(book, job, keeper):
                 continue
@@ -35,10 +35,17 @@ def admit(settings: Settings, book: JobBook, job: Job, matches: Sequence[Found])
             book.move(job, Step.READ, State.DROPPED)
 
 
-def _rivals(book: JobBook, identity: Identity) -> list[Job]:
+def rivals_of(book: JobBook, identity: Identity) -> list[Job]:
     on_map = "map IN (:map, '')" if identity.map else ":map = ''"
     known = book.where(f"{on_map} AND identity != '' AND state NOT IN ('duplicate', 'dropped')", {"map": identity.map})
-    return [job for job in known if identity.same_match(Identity.model_validate_json(job.identity))]
+    return [job for job in known if _is_rival(job, identity)]
+
+
+def _is_rival(job: Job, identity: Identity) -> bool:
+    """A filmed scrap of a few kills is too little to turn a whole match away on."""
+    known = Identity.model_validate_json(job.identity)
+    is_scrap = len(known.marks) < CONVINCING and len(identity.marks) > 2 * len(known.marks)
+    return not (is_scrap and job.step == Step.PUBLISH) and identity.same_match(known)
 
 
 def _gives_way(rival: Job, identity: Identity) -> bool:

@@ -7,7 +7,7 @@ is merely slow. So the daemon watches each order's claim instead, and a message 
 import socket
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from celery import Celery
 from kombu import Connection
@@ -22,6 +22,7 @@ from fragreel.services.daemon.supervision import carry_out
 QUEUE = "fragreel"
 TASK = "fragreel.carry_out"
 TIMEOUT_SECONDS = 5
+PING_SECONDS = 2.0
 
 
 def _application(settings: Settings) -> Celery:
@@ -32,7 +33,6 @@ def _application(settings: Settings) -> Celery:
         # Together, these two keep a busy worker from reserving an order that an idle one could take.
         task_acks_late=True,
         worker_prefetch_multiplier=1,
-        worker_enable_remote_control=False,
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_redirect_stdouts=False,
         broker_connection_retry_on_startup=True,
@@ -53,14 +53,22 @@ class OnCelery:
         return unclaimed == 0
 
     def offer(self, name: str) -> None:
-        with self.connected() as connection:
+        with self._connected() as connection:
             self._app.send_task(TASK, args=(name,), connection=connection, retry=False)
 
     def close(self) -> None:
         self._app.close()
 
+    def workers(self, pattern: str = "*") -> list[str]:
+        """The names of the workers that answer a ping."""
+        with self._connected() as connection:
+            replies = self._app.control.broadcast(
+                "ping", connection=connection, reply=True, timeout=PING_SECONDS, pattern=pattern, matcher="glob"
+            )
+        return [name for reply in replies or () for name in reply]
+
     @contextmanager
-    def connected(self) -> Iterator[Connection]:
+    def _connected(self) -> Iterator[Connection]:
         """A connection of its own each time, with no retries: the scheduler must not wait for Redis."""
         try:
             with self._app.connection_for_write() as connection:
@@ -70,12 +78,23 @@ class OnCelery:
             raise FragreelError(f"Cannot reach Redis: {error}") from None
 
 
+def check_worker(settings: Settings) -> str:
+    with closing(OnCelery(settings)) as backend:
+        if not (names := backend.workers(f"*@{socket.gethostname()}")):
+            raise FragreelError("No worker on this machine answers. Start one with `fragreel worker`.")
+    return f"Listening: {', '.join(names)}"
+
+
 def run_worker(settings: Settings) -> None:
     """Do orders until stopped. Threads are enough, since each order runs in a process of its own."""
     if not DataFolder(settings.data).database.exists():
         raise FragreelError(f"{settings.data} is not the daemon's data folder. Mount that here, or start it first.")
     app = _application(settings)
-    app.task(name=TASK, shared=False)(lambda name: carry_out(str(name), settings))
+
+    @app.task(name=TASK, shared=False)
+    def take_order(name: str) -> None:
+        carry_out(str(name), settings)
+
     options = {
         "pool": "threads",
         "concurrency": settings.jobs.at_once,

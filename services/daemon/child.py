@@ -1,4 +1,4 @@
-"""The process that does one order, at the lowest priority, so that the game does not lag."""
+"""The process that does one order, at a low priority, so that the game does not lag."""
 
 import json
 import os
@@ -8,14 +8,13 @@ import threading
 from contextlib import suppress
 from pathlib import Path
 
-LOWEST_PRIORITY = 19
 FIRST_TO_BE_KILLED = "1000"
 
 
-def _step_back() -> None:
+def _step_back(niceness: int) -> None:
     """Threads and ffmpeg inherit this, so it comes before any import that starts a thread."""
     if sys.platform != "win32":
-        os.nice(LOWEST_PRIORITY)
+        os.nice(niceness)
     if sys.platform == "linux":
         with suppress(OSError):  # When memory runs out, a render should go before the game does.
             Path("/proc/self/oom_score_adj").write_text(FIRST_TO_BE_KILLED, encoding="ascii")
@@ -28,8 +27,8 @@ def _stop_with_parent(lifeline: int) -> None:
     os._exit(1)
 
 
-def main(folder: str, paths: str) -> None:
-    _step_back()
+def main(folder: str, niceness: str, paths: str) -> None:
+    _step_back(int(niceness))
     threading.Thread(target=_stop_with_parent, args=(os.dup(sys.stdin.fileno()),), daemon=True).start()
     os.dup2(os.open(os.devnull, os.O_RDONLY), sys.stdin.fileno())
 

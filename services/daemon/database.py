@@ -1,5 +1,7 @@
 """The daemon's SQLite file, and where everything else lies in its data folder."""
 
+import os
+import re
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
@@ -7,6 +9,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from importlib import resources
 from pathlib import Path
+from urllib.parse import unquote_to_bytes
 
 from filelock import FileLock, Timeout
 
@@ -16,6 +19,15 @@ VERSION = 1
 BUSY_SECONDS = 60.0
 
 Parameters = Sequence[object] | Mapping[str, object]
+
+
+def path_text(path: Path) -> str:
+    """A path as the database holds it. Old servers leave names that are not UTF-8, which become `file:` URLs."""
+    return path.as_uri() if re.search("[\ud800-\udfff]", str(path)) else str(path)
+
+
+def stored_path(text: str) -> Path:
+    return Path(os.fsdecode(unquote_to_bytes(text.removeprefix("file://"))) if text.startswith("file://") else text)
 
 
 @dataclass(frozen=True)

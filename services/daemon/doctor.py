@@ -79,8 +79,10 @@ def _redis(settings: Settings) -> str:
     require_celery()
     from fragreel.services.daemon.celery_backend import OnCelery
 
-    with closing(OnCelery(settings)) as backend, backend.connected():
-        return "it answers. Matches are filmed only while `fragreel worker` runs."
+    with closing(OnCelery(settings)) as backend:
+        if not (workers := backend.workers()):
+            raise FragreelError("it answers, but no worker does, so nothing is filmed. Run `fragreel worker`.")
+    return f"workers: {', '.join(workers)}"
 
 
 def _designs(server: Server) -> str:

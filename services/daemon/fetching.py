@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from fragreel.core.files import replacing
-from fragreel.services.daemon.database import DataFolder
+from fragreel.services.daemon.database import DataFolder, stored_path
 from fragreel.services.daemon.jobs import Job, JobBook, State, Step, Way
 from fragreel.services.daemon.settings import Settings
 
@@ -43,7 +43,7 @@ def fetch_demo(settings: Settings, book: JobBook, job: Job) -> None:
     if job.way == Way.SOCKET:
         places = within(settings.profile(job.server).folders, job.wanted)
     else:
-        places = [data.recordings / job.wanted]  # A watched file's path is absolute, so it stands as it is.
+        places = [data.recordings / job.wanted if job.way == Way.LIVE else stored_path(job.wanted)]
     if found := next((path for path in places if path.is_file()), None):
         name = f"{DEMO_FOLDER}/{file_name(found.name)}"
         with replacing(data.job(job.key) / name) as draft:

@@ -17,6 +17,7 @@ from typing import NamedTuple
 import watchfiles
 
 from fragreel.quake2.demofile import DEMO_SUFFIXES
+from fragreel.services.daemon.database import path_text, stored_path
 from fragreel.services.daemon.jobs import Job, JobBook, State, Way
 from fragreel.services.daemon.settings import Server, Settings
 
@@ -52,11 +53,6 @@ def stamp_of(path: Path) -> Stamp | None:
     except OSError:
         pass
     return None
-
-
-def _text(path: Path) -> str:
-    """A path as the database holds it. One that is not valid UTF-8 is escaped."""
-    return str(path).encode(errors="backslashreplace").decode()
 
 
 class FolderWatch:
@@ -103,9 +99,9 @@ class FolderWatch:
         if self._backfill:
             unread = "way = 'folder' AND step IN ('fetch', 'read') AND state = 'waiting' AND due <= ?"
             room = max(BACKFILL_AT_ONCE - self._book.count(unread, (time.time(),)), 0)
-            newest = sorted(self._backfill, key=lambda path: -self._known[_text(path)].modified) if room else []
+            newest = sorted(self._backfill, key=lambda path: -self._known[path_text(path)].modified) if room else []
             for path in newest[:room]:
-                self._submit(path, self._backfill[path], self._known[_text(path)])
+                self._submit(path, self._backfill[path], self._known[path_text(path)])
 
     def _present(self) -> list[Path]:
         return [folder for folder, _ in self._owners if os.path.isdir(folder)]  # noqa: PTH112 (it never raises)
@@ -117,7 +113,7 @@ class FolderWatch:
 
     def _list_once(self, folder: Path, paths: list[Path]) -> None:
         """Mark as old what was in a folder before we were, even if the folder is mounted or opened to us later."""
-        rows = self._database.rows("SELECT since, listed FROM folders WHERE path = ?", (_text(folder),))
+        rows = self._database.rows("SELECT since, listed FROM folders WHERE path = ?", (path_text(folder),))
         readable = os.access(folder, os.R_OK | os.X_OK)
         if rows and (rows[0]["listed"] or not readable):
             return
@@ -125,9 +121,11 @@ class FolderWatch:
         with self._database.transaction():
             for path in paths:
                 stamp = stamp_of(path)
-                if stamp and _text(path) not in self._known and (not rows or stamp.modified / 1e9 < since):
+                if stamp and path_text(path) not in self._known and (not rows or stamp.modified / 1e9 < since):
                     self._remember(path, stamp, old=True)
-            self._database.change("INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", (_text(folder), since, readable))
+            self._database.change(
+                "INSERT OR REPLACE INTO folders VALUES (?, ?, ?)", (path_text(folder), since, readable)
+            )
 
     def _look_at(self, path: Path) -> None:
         stamp, now = stamp_of(path), time.monotonic()
@@ -135,8 +133,8 @@ class FolderWatch:
         if not stamp or not server or stamp.size <= UNPLAYED_BYTES or path.is_relative_to(self._settings.data):
             self._changing.pop(path, None)
             self._backfill.pop(path, None)
-        elif self._known.get(_text(path)) == stamp or self._followed_rename(path, stamp):
-            if server.backfill and _text(path) in self._old:
+        elif self._known.get(path_text(path)) == stamp or self._followed_rename(path, stamp):
+            if server.backfill and path_text(path) in self._old:
                 self._backfill[path] = server
         else:
             self._backfill.pop(path, None)
@@ -146,19 +144,19 @@ class FolderWatch:
 
     def _followed_rename(self, path: Path, stamp: Stamp) -> bool:
         former = self._paths.get(stamp)
-        if former is None or former == _text(path) or Path(former).exists():
+        if former is None or former == path_text(path) or stored_path(former).exists():
             return False
         with self._database.transaction():
             self._remember(path, stamp, old=former in self._old)
             self._database.change(
                 "UPDATE jobs SET source = :new, wanted = :new WHERE way = 'folder' AND source = :former",
-                {"new": _text(path), "former": former},
+                {"new": path_text(path), "former": former},
             )
         self._changing.pop(path, None)
         return True
 
     def _submit(self, path: Path, server: Server, stamp: Stamp) -> None:
-        source, played = _text(path), min(stamp.modified / 1e9, time.time())
+        source, played = path_text(path), min(stamp.modified / 1e9, time.time())
         with self._database.transaction():
             unread = "source = ? AND step IN ('fetch', 'read') AND state IN ('waiting', 'failed')"
             for earlier in self._book.where(unread, (source,)):
@@ -169,7 +167,7 @@ class FolderWatch:
         self._backfill.pop(path, None)
 
     def _remember(self, path: Path, stamp: Stamp, *, old: bool) -> None:
-        text = _text(path)
+        text = path_text(path)
         self._database.change("INSERT OR REPLACE INTO files VALUES (?, ?, ?, ?)", (text, *stamp, old))
         self._known[text], self._paths[stamp] = stamp, text
         (self._old.add if old else self._old.discard)(text)

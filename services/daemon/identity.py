@@ -12,6 +12,7 @@ from fragreel.core.events import Event
 TOLERANCE = 0.45  # seconds: a client's demo has each kill a frame or two off the server's
 CONVINCING = 4  # this many kills at the same intervals are no coincidence
 AGREEMENT = 0.8
+MAX_MARKS = 2000  # comparing two matches can take the square of this
 MARKED = frozenset({"kill", "suicide", "flagscore"})
 
 
@@ -59,22 +60,27 @@ class Identity(BaseModel, frozen=True):
         """Whether the two agree, under some shift of the clock, on the stretch of play that both cover."""
         if self.map and other.map and self.map != other.map:
             return False
-        shift, shared = _best_shift(self.marks, other.marks)
-        if not shared:
-            return False
-        ours = sum(-TOLERANCE <= mark.time + shift <= other.duration + TOLERANCE for mark in self.marks)
-        theirs = sum(-TOLERANCE <= mark.time - shift <= self.duration + TOLERANCE for mark in other.marks)
+        shifts = _shifts(self.marks, other.marks)
+        shift, shared = _commonest(shifts)
         if shared >= CONVINCING:
-            return shared >= AGREEMENT * min(ours, theirs)
-        same_start = abs(shift) <= TOLERANCE
-        same_end = self.whole and other.whole and abs(self.duration + shift - other.duration) <= TOLERANCE
-        return shared == ours == theirs and (same_start or same_end)
+            return shared >= AGREEMENT * min(self._overlap(other, shift))
+        # Fewer kills than that could line up by chance, so all must, and the start or the end must too.
+        for shift in (0.0, other.duration - self.duration) if self.whole and other.whole else (0.0,):
+            shared = sum(abs(one - shift) <= TOLERANCE for one in shifts)
+            if shared >= max(*self._overlap(other, shift), 1):
+                return True
+        return False
+
+    def _overlap(self, other: "Identity", shift: float) -> tuple[int, int]:
+        """How many marks each has within the other's stretch of time."""
+        ours = sum(0 <= mark.time + shift <= other.duration for mark in self.marks)
+        return ours, sum(0 <= mark.time - shift <= self.duration for mark in other.marks)
 
 
 def marks_of(game: Sequence[Event], stories: Iterable[Event] = ()) -> tuple[Mark, ...]:
     """The marks of a game's events. One with no deaths or captures is known by the events of its `stories`."""
     marked = [event for event in game if event.type in MARKED] or sorted(set(stories), key=lambda event: event.id)
-    return tuple(Mark(round(event.timestamp - game[0].timestamp, 2), _who(event)) for event in marked)
+    return tuple(Mark(round(event.timestamp - game[0].timestamp, 2), _who(event)) for event in marked[:MAX_MARKS])
 
 
 def _who(event: Event) -> str:
@@ -82,17 +88,19 @@ def _who(event: Event) -> str:
     return "\t".join((event.type, *(str(name).strip() for name in names if name is not None)))
 
 
-def _best_shift(ours: Sequence[Mark], theirs: Sequence[Mark]) -> tuple[float, int]:
-    """The shift of our clock that puts most of our marks on theirs, and how many those are."""
+def _shifts(ours: Sequence[Mark], theirs: Sequence[Mark]) -> list[float]:
+    """Each shift of our clock that puts one of our marks on one of theirs, in order."""
     times: dict[str, list[float]] = defaultdict(list)
     for mark in theirs:
         times[mark.who].append(mark.time)
-    shifts = sorted(time - mark.time for mark in ours for time in times.get(mark.who, ()))
+    return sorted(time - mark.time for mark in ours for time in times.get(mark.who, ()))
+
+
+def _commonest(shifts: Sequence[float]) -> tuple[float, int]:
     best, most, start = 0.0, 0, 0
     for end, shift in enumerate(shifts):
         while shift - shifts[start] > TOLERANCE:
             start += 1
-        middle = shifts[(start + end) // 2]
-        if (end - start + 1, -abs(middle)) > (most, -abs(best)):
-            best, most = middle, end - start + 1
+        if end - start + 1 > most:
+            best, most = shifts[(start + end) // 2], end - start + 1
     return best, most

@@ -14,6 +14,7 @@ from pydantic import (
     Field,
     PlainValidator,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -112,6 +113,13 @@ class Section(BaseModel):
                 raise UnknownKeyError(key, did_you_mean(key, cls.model_fields))
         return given
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _no_flag_for_a_number(cls, given: object, info: ValidationInfo) -> object:
+        if isinstance(given, bool) and cls.model_fields[str(info.field_name)].annotation in (int, float):
+            raise ValueError("give a number")
+        return given
+
 
 class UnknownKeyError(ValueError):
     def __init__(self, key: str, suggestion: str) -> None:
@@ -162,6 +170,7 @@ class Socket(Section):
 class Jobs(Section):
     redis: Annotated[str, _url("redis", "rediss")] = Field(default="", repr=False)
     at_once: int = Field(default=1, ge=1, le=64)
+    niceness: int = Field(default=19, ge=0, le=19)
     backlog: int = Field(default=50, ge=1)
     disk_gigabytes: float = Field(default=20.0, gt=0)
     quiet_seconds: Seconds = 15.0

@@ -31,8 +31,10 @@ def read_settings(path: Path, *, secrets: bool = True) -> Settings:
     if not path.exists():
         raise InputError("there is no such file. Write one with `fragreel init`, or name yours with --config.", path)
     file = _SettingsFile(path, secrets)
-    table = file.tidied(file.table(), ())
-    check_version(table.get("version", VERSION), VERSION, file.place(("version",)))
+    table = file.table()
+    version = next((value for key, value in table.items() if _plain(key) == "version"), VERSION)
+    check_version(version, VERSION, file.place(("version",)))
+    table = file.tidied(table, ())
     servers = table.get("server", [])
     if isinstance(servers, dict):
         servers = [servers]

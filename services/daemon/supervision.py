@@ -42,17 +42,18 @@ def carry_out(name: str, settings: Settings) -> None:
         check_version(json.loads(text)["version"], VERSION, "a worker's order")
         order = Order.model_validate_json(text)
         log.debug("Starting to %s %s.", order.step, order.key)
-        failure = _supervise(folder, order, settings.profile(order.server))
+        failure = _supervise(folder, order, settings)
     except (InputError, OSError) as error:
         failure = str(error)
     if failure and folder.result() is None:
         folder.finish(Result(error=failure))
 
 
-def _supervise(folder: OrderFolder, order: Order, profile: Server) -> str:
+def _supervise(folder: OrderFolder, order: Order, settings: Settings) -> str:
     """Returns why the child stopped, for the case that it left no result."""
+    profile = settings.profile(order.server)
     paths = {"games": game_folders(profile), "patterns": profile.patterns, "series": profile.series}
-    command = [*TASK, str(folder.path), json.dumps(paths, default=str)]
+    command = [*TASK, str(folder.path), str(settings.jobs.niceness), json.dumps(paths, default=str)]
     deadline = time.monotonic() + order.seconds
     # The child stops itself when its standard input closes, which happens however this process ends.
     with (

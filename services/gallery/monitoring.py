@@ -38,7 +38,8 @@ class Monitoring(Collector):
         registry.register(self)
         ProcessCollector(registry=registry)
         router = APIRouter()
-        router.add_api_route("/healthz", self.health, methods=["GET", "HEAD"])
+        router.add_api_route("/healthz", self.health)
+        router.add_api_route("/healthz", self.health, methods=["HEAD"], include_in_schema=False)
         router.add_api_route("/metrics", lambda: Response(generate_latest(registry), media_type=TEXT_FORMAT))
         return router
 

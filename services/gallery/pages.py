@@ -11,15 +11,14 @@ from fastapi import APIRouter, HTTPException, Query, Request
 from fastapi import Path as InPath
 from fastapi.responses import FileResponse, HTMLResponse, Response
 
+from fragreel.core.clock import clock
 from fragreel.services.daemon.database import DataFolder
 from fragreel.services.daemon.settings import UNNAMED, Settings
 from fragreel.services.gallery.catalogue import Catalogue, Entry
-from fragreel.services.publishers.base import clock_time
 
 STATIC = Path(__file__).parent / "static"
 CACHED = {"Cache-Control": "public, max-age=3600"}
 NO_SCRIPTS = {"Content-Security-Policy": "default-src 'self'; script-src 'none'", "X-Content-Type-Options": "nosniff"}
-READ = ["GET", "HEAD"]
 
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
 Words = Annotated[str, Query(max_length=200)]
@@ -33,7 +32,7 @@ _templates = jinja2.Environment(
     lstrip_blocks=True,
 )
 _templates.filters.update(
-    clock=clock_time,
+    clock=clock,
     day=lambda played: f"{datetime.fromtimestamp(played, UTC):%d %b %Y}".lstrip("0"),
     hour=lambda played: f"{datetime.fromtimestamp(played, UTC):%H:%M} UTC",
     kind=lambda pattern: pattern.replace("-", " ").replace("_", " "),
@@ -61,7 +60,8 @@ class Pages:
             "/icon.svg": self.icon,
         }
         for path, page in pages.items():
-            router.add_api_route(path, page, methods=READ)
+            router.add_api_route(path, page)
+            router.add_api_route(path, page, methods=["HEAD"], include_in_schema=False)
         return router
 
     def matches(self, request: Request, page: PageNumber = 1) -> HTMLResponse:

@@ -17,6 +17,7 @@ from typing import Any
 
 import httpx
 
+from fragreel.core.clock import clock
 from fragreel.core.files import MEGABYTE
 from fragreel.services.publishers.base import (
     NotYetError,
@@ -25,7 +26,6 @@ from fragreel.services.publishers.base import (
     RefusedError,
     Release,
     Video,
-    clock_time,
     shortened,
 )
 
@@ -63,7 +63,7 @@ def content_of(release: Release, *, previews: bool) -> str:
         for destination, link in video.links.items():
             links.append(f"[{destination}]({link})" if previews else f"[{destination}](<{link}>)")
             previews = False
-        line = " \u00b7 ".join((f"{as_text(shortened(video.title, 120))} ({clock_time(video.duration)})", *links))
+        line = " \u00b7 ".join((f"{as_text(shortened(video.title, 120))} ({clock(video.duration)})", *links))
         if len("\n".join((*lines, line)).encode("utf-16-le")) // 2 <= MAX_CONTENT:
             lines.append(line)
     return "\n".join(lines)

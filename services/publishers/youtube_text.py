@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 
-from fragreel.services.publishers.base import Chapter, Video, clock_time, shortened
+from fragreel.core.clock import clock
+from fragreel.services.publishers.base import Chapter, Video, shortened
 
 MAX_TITLE = 100
 MAX_DESCRIPTION_BYTES = 5000
@@ -39,7 +40,7 @@ def _description(video: Video, match: str) -> str:
     paragraphs = (
         _line(video.description),
         "\n".join((_line(match), *video.links.values())),
-        "\n".join(f"{clock_time(start):0>5} {_line(title)}" for start, title in chapters),
+        "\n".join(f"{clock(start):0>5} {_line(title)}" for start, title in chapters),
     )
     ending = f"\n\n{signature(video)}"
     text = "\n\n".join(filter(None, paragraphs)).encode()[: MAX_DESCRIPTION_BYTES - len(ending.encode())]

@@ -3,7 +3,7 @@
 import socket
 import time
 
-DEADLINE = 240.0
+DEADLINE = 90.0
 
 
 def until(condition, seconds=DEADLINE, explain=lambda: ""):

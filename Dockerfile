@@ -1,0 +1,18 @@
+FROM python:3.12-slim-bookworm
+
+RUN apt-get update \
+ && apt-get install -y --no-install-recommends ffmpeg libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \
+ && rm -rf /var/lib/apt/lists/*
+
+COPY . /tmp/fragreel
+RUN pip install --no-cache-dir "/tmp/fragreel[workers]" && rm -rf /tmp/fragreel
+
+# A new named volume takes its owner from this folder.
+RUN useradd --uid 10001 --create-home fragreel && install -d -o fragreel -g fragreel /data
+USER 10001
+WORKDIR /data
+
+# numba cannot keep its compiled code beside a package that root owns.
+ENV FRAGREEL_CONFIG=/etc/fragreel/fragreel.toml NUMBA_CACHE_DIR=/home/fragreel/.cache/numba
+EXPOSE 8080
+CMD ["fragreel", "serve"]

@@ -1,0 +1,166 @@
+"""`doctor`, `login`, `upload` and `send`, and the clips that a worker hands back."""
+
+import io
+import json
+import socket
+import subprocess
+from dataclasses import replace
+
+import pytest
+from command import fragreel
+from daemon_rig import plain_clip
+from gtv_standin import GtvStandIn
+from waiting import free_port
+from youtube_standin import google_error
+
+from fragreel.core.events import Event
+from fragreel.core.tracks import Camera, Track, track_json
+from fragreel.renderer.ffmpeg import probe
+from fragreel.renderer.reel import Chapter
+from fragreel.services.daemon.sending import events_to_send
+from fragreel.services.daemon.showreel import clips_from, with_small_copy
+from fragreel.services.output.listing import Highlight, Listing, Reel, listing_json
+
+ANA = {"playerName": "Ana", "playerPawn": "a", "playerID": 1}
+EVENTS = (
+    {"type": "flagpickup", "timestamp": 102.0, **ANA},
+    {"type": "damage", "timestamp": 110.0},
+    {"type": "kill", "timestamp": 120.0, "killerName": "Ana", "victimName": "Bo"},
+    {"type": "flagscore", "timestamp": 240.0, **ANA},
+)
+
+
+def findings(rig):
+    """The doctor's exit status, and each finding with its remedy, by its subject."""
+    status, out, _ = fragreel("doctor", "-c", rig.config)
+    found = {}
+    for finding in out.replace("\n      ", " ").splitlines():
+        subject, _, text = finding[6:].partition(": ")
+        found[subject] = found.get(subject, "") + f"{finding[:5].strip()} {text} "
+    return status, found
+
+
+def test_the_doctor_passes_a_working_set_up_and_says_which_art_to_copy(rig, youtube, discord, opening, shared):
+    server = rig.enter_context(GtvStandIn(opening.messages[:5]))
+    rig.publish_to(youtube, discord)
+    rig.set({"games": shared / "game"}, {"name": "ctf", "folders": "demos", "gtv": server.address})
+    (rig.demos / "a.mvd2").write_bytes(opening.path.read_bytes())
+    status, found = findings(rig)
+    assert status == 0
+    assert all(found[subject].startswith("ok") for subject in ("ffmpeg", "OpenGL", "settings", "gallery", "ctf, demos"))
+    assert (found["ctf, YouTube"], found["ctf, Discord"]) == ("ok Frags ", "ok Clips ")
+    assert "is streaming q2rdm2 (ctf)" in found["ctf, GTV"]
+    assert all(part in found["ctf, game files"] for part in ("baseq2/pak0.pak", "baseq2/players/", "ctf/pak0.pak"))
+    assert (discord.messages, rig.data.root.exists()) == ([], False)
+
+
+def test_the_doctor_gives_a_remedy_for_each_fault(rig, youtube, discord, opening, monkeypatch):
+    rig.publish_to(youtube, discord)
+    youtube.refresh_token = "another"
+    rig.enter_context(socket.create_server(rig.settings.gallery.listen))
+    locked = rig.enter_context(GtvStandIn(password="shut"))
+    (rig.demos / "a.mvd2").write_bytes(opening.path.read_bytes())
+    (rig.root / "game/baseq2").mkdir(parents=True)
+    monkeypatch.setenv("PATH", "")
+    rig.set(
+        {"games": "game", "discord.webhook": f"{discord.url}/gone", "jobs.redis": f"redis://127.0.0.1:{free_port()}"},
+        {"name": "ctf", "folders": "demos", "gtv": f"127.0.0.1:{free_port()}"},
+        {"name": "tdm", "folders": "game/opentdm/demos", "gtv": locked.address, "films.style": "thesys"},
+        {"name": "ffa", "folders": "game/baseq2", "games": "nowhere"},
+    )
+    status, found = findings(rig)
+    remedies = {
+        "ffmpeg": "apt-get install ffmpeg",
+        "gallery": "Change `listen` under [gallery]",
+        "Redis": "Cannot reach Redis",
+        "ctf, GTV": "+set sv_mvd_enable 2",
+        "ctf, game files": "maps/q2rdm2.bsp is not in",
+        "ctf, YouTube": "Run `fragreel login`",
+        "ctf, Discord": "Copy its URL",
+        "tdm, GTV": "denied access",
+        "tdm, demos": "set g_record_mvd 1",
+        "tdm, stories": '"thesis"',
+        "ffa, demos": 'set sv_changemapcmd "mvdrecord',
+        "ffa, game files": "Set `games`",
+    }
+    assert status == 1
+    assert {subject: found[subject] for subject, remedy in remedies.items() if remedy not in found[subject]} == {}
+
+
+@pytest.fixture
+def films(tmp_path):
+    """An output folder with two stories and their reel. The first is filmed from 100 to 130 s and from 235 s on."""
+    folder = tmp_path / "out"
+    folder.mkdir()
+    times = [*range(100, 130), *range(235, 255)]
+    cameras = tuple(Camera(frame, float(time), 0, (0, 0, 0), (0, 0, 0), 90, 1.5) for frame, time in enumerate(times))
+    (folder / "1.json").write_text(track_json(Track(1, cameras)))
+    first = Highlight("a.mvd2", "q2rdm2", "run", "Ana's run", 9, ("Ana",), EVENTS, 50, "1.mp4", "1.json")
+    second = replace(first, title="Bo's answer", players=("Bo",), events=(), video="2.mp4", track=None)
+    listing = Listing((first, second), Reel("reel.mp4", None, 99, (Chapter("A", 0, 50), Chapter("B", 50, 99))))
+    (folder / "highlights.json").write_text(listing_json(listing))
+    for name in ("1.mp4", "2.mp4", "reel.mp4"):
+        (folder / name).write_bytes(name.encode())
+    return folder, listing
+
+
+def test_a_clip_knows_its_players_other_names_and_the_reel_knows_them_all(films):
+    folder, listing = films
+    renamed = [Event("spawn", 1, 300.0, {**ANA, "playerName": "Shy"})]
+    first, second, reel = clips_from(listing.highlights, listing.reel, folder, events=renamed)
+    assert (first.aliases, second.aliases, reel.aliases, reel.players) == (("Shy",), (), ("Shy",), ("Ana", "Bo"))
+
+
+def test_upload_sends_a_folder_once_with_chapters_and_goes_on_after_a_spent_quota(rig, youtube, discord, films):
+    rig.publish_to(youtube, discord)
+    youtube.faults["start"] = [None, google_error(403, "quotaExceeded")]
+    stopped = fragreel("upload", films[0], "-c", rig.config, "--privacy", "Public")
+    assert (stopped.status, stopped.out) == (1, "https://youtu.be/video0  Ana's run\n")
+    assert "quota" in stopped.err
+    for path in (films[0], films[0] / "2.mp4"):
+        assert "video1  Bo's answer" in fragreel("upload", path, "-c", rig.config).out
+    assert [(up["bytes"], up["status"]["privacyStatus"]) for up in youtube.videos] == [
+        (b"1.mp4", "public"),
+        (b"2.mp4", "unlisted"),
+        (b"reel.mp4", "unlisted"),
+    ]
+    chapters = "00:00 Ana takes the flag\n00:16 Ana frags Bo\n00:31 Ana captures"
+    assert chapters in youtube.videos[0]["snippet"]["description"]
+
+
+def test_upload_refuses_bad_input_before_it_sends_anything(rig, youtube, discord, films):
+    assert "fragreel login" in fragreel("upload", films[0], "-c", rig.config).err
+    rig.publish_to(youtube, discord)
+    assert fragreel("upload", films[0], rig.root / "absent.mp4", "-c", rig.config).status == 2
+    (films[0] / "uploads.json").write_text('{"version": 2}')
+    assert "newer Fragreel" in fragreel("upload", films[0], "-c", rig.config).err
+    assert ((films[0] / "uploads.json").read_text(), youtube.videos) == ('{"version": 2}', [])
+
+
+def test_login_shows_the_address_to_open_and_refuses_a_wrong_paste(rig, youtube, monkeypatch):
+    monkeypatch.setenv("OAUTHLIB_INSECURE_TRANSPORT", "1")
+    monkeypatch.setattr("sys.stdin", io.StringIO("oops\n"))
+    client = {"client_id": "i", "client_secret": "s", "auth_uri": f"{youtube.url}/auth", "token_uri": youtube.url}
+    (rig.root / "client.json").write_text(json.dumps({"installed": client}))
+    status, _, err = fragreel("login", rig.root / "client.json", "-c", rig.config)
+    assert (status, f"{youtube.url}/auth?" in err, youtube.requests) == (2, True, [])
+
+
+def test_a_demo_sent_from_a_watched_folder_names_itself_and_its_server(rig, opening):
+    rig.set({}, {"name": "duel"}, {"name": "ctf", "folders": "demos"})
+    (rig.demos / "may").mkdir()
+    (rig.demos / "may/a.mvd2").write_bytes(opening.path.read_bytes())
+    server, events = events_to_send(rig.settings, rig.demos / "may/a.mvd2", [rig.root], "", "", 0.0)
+    assert (server, events[0].get("demo"), events[1:]) == ("ctf", "may/a.mvd2", opening.events[1:])
+
+
+def test_a_video_too_large_for_discord_gets_a_copy_that_fits(tmp_path):
+    sources = ["-f", "lavfi", "-i", "testsrc2=s=320x180:r=15:d=3", "-f", "lavfi", "-i", "anoisesrc=d=3"]
+    subprocess.run(
+        ["ffmpeg", "-v", "error", *sources, "-qp", "0", "-preset", "ultrafast", tmp_path / "0.mp4"], check=True
+    )
+    clip, limit = plain_clip(duration=3), 150_000
+    small = tmp_path / with_small_copy(clip, tmp_path, limit).small
+    assert small.stat().st_size <= limit < (tmp_path / "0.mp4").stat().st_size
+    assert (probe(small).frames, round(probe(small).sound_duration)) == (45, 3)
+    assert with_small_copy(clip, tmp_path, 99 * limit) == clip
