@@ -2,6 +2,7 @@
 
 import re
 import tomllib
+import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypeVar
@@ -51,16 +52,21 @@ class Library:
         """Every file of one kind, by its lower-case name without the suffix."""
         if kind not in self._listings:
             paths = (path for folder in reversed(self.folders) for path in _files_in(folder, kind))
-            self._listings[kind] = {path.stem.casefold(): path for path in paths}
+            self._listings[kind] = {_folded(path.stem): path for path in paths}
         return self._listings[kind]
 
     def find(self, kind: str, name: str, asked_at: Place | str | Path | None = None) -> Path:
         files = self.files(kind)
-        if path := files.get(name.casefold().removesuffix(SUFFIXES[kind])):
+        if path := files.get(_folded(name).removesuffix(SUFFIXES[kind])):
             return path
         names = sorted(path.stem for path in files.values() if kind_of(path) == kind)
         hint = did_you_mean(name, names) or f" There are: {', '.join(names)}."
         raise InputError(f'there is no "{name}" among the {kind}.{hint}', asked_at)
+
+
+def _folded(name: str) -> str:
+    """macOS may store an accent apart from its letter."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def kind_of(path: Path) -> str | None:
@@ -83,6 +89,7 @@ def _files_in(folder: Path, kind: str) -> list[Path]:
 def read_toml(path: Path, model: type[Model]) -> Model:
     """A TOML camera file as a model. Its `version` is checked here, and is no part of the model."""
     text = read_text(path, MAX_CAMERA_FILE_BYTES)
+    text = text.replace("\u00a0", " ")  # as pasted from a web page
     text = "\n".join(line if '"' in line else line.translate(_CURLY) for line in text.split("\n"))
     try:
         table = tomllib.loads(text)

@@ -22,6 +22,7 @@ from fragreel.discourse.playback import refitted, track_of_plan
 from fragreel.discourse.series.generator import Logged
 from fragreel.discourse.styles import FOVS, Style
 from fragreel.logger.schema import SCHEMA
+from fragreel.quake2.maps import MissingMapError
 from fragreel.services.sources import Source
 
 DEFAULT_STYLE, STAGELESS_STYLE = "cinematic", "thesis"
@@ -55,18 +56,27 @@ def plan_story(
     source: Source, narrative: Narrative, options: PlanOptions, window: tuple[float, float] | None = None
 ) -> CameraEvent:
     """How to film one story. A `window` (start, end) is filmed whole, with no gap."""
-    style, library = options.chosen_style(), options.library()
-    brief: Brief | Logged
-    if source.replay is None:
-        brief = Logged(narrative, source.events, style, options.aspect, window, SCHEMA, library)
-    else:
-        stage = source.stage(narrative.start)
-        brief = Brief(narrative, source.events, stage, style, options.aspect, window, SCHEMA, library)
-    plan = planned(brief)
+    plan = planned(_brief(source, narrative, options, window))
     # Texts are kept just as a plan's file would give them back, so that filming from that file changes nothing.
     events = tuple(event_from_element(event_element(event), source.path, SCHEMA) for event in plan.events)
     demo = source.replay.fingerprint if source.replay else ""
     return replace(plan, demo=demo, events=events, title=xml_safe(plan.title).strip(), pattern=plan.pattern.strip())
+
+
+def _brief(
+    source: Source, story: Narrative, options: PlanOptions, window: tuple[float, float] | None
+) -> Brief | Logged:
+    style, library = options.chosen_style(), options.library()
+    logged = Logged(story, source.events, style, options.aspect, window, SCHEMA, library)
+    if source.replay is None:
+        return logged
+    try:
+        return Brief(story, source.events, source.stage(story.start), style, options.aspect, window, SCHEMA, library)
+    except MissingMapError:
+        if style.director != SERIES:
+            raise
+        level = source.replay.level_at(story.start)
+        return replace(logged, span=(level.start, level.end))
 
 
 def plan_stories(source: Source, narratives: Sequence[Narrative], options: PlanOptions) -> list[CameraEvent]:
@@ -74,6 +84,8 @@ def plan_stories(source: Source, narratives: Sequence[Narrative], options: PlanO
     if source.replay is None and options.style is None and options.chosen_style().director != SERIES:
         log.info("%s is a log, with no map or movement, so it is planned in the thesis style.", source.path.name)
         options = replace(options, style=STAGELESS_STYLE)
+    elif source.replay and narratives and isinstance(_brief(source, narratives[0], options, None), Logged):
+        log.warning("The map of %s was not found, so it is planned from its events alone.", source.path.name)
     return [replace(plan_story(source, one, options), rank=rank) for rank, one in enumerate(narratives, start=1)]
 
 

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from fragreel.core.geometry import Floats, angles_of, basis
+from fragreel.core.geometry import Floats, angles_of, basis, project
 from fragreel.core.stage import Actor
 from fragreel.discourse.briefs import Brief
-from fragreel.discourse.lenses import horizontal_fov
+from fragreel.discourse.lenses import half_width, horizontal_fov, widened
 from fragreel.discourse.scenes import SceneSettings
 from fragreel.discourse.shots import CameraPath, Shot
 from fragreel.discourse.sight import lines_clear, seen
@@ -26,7 +26,9 @@ FULL_SHOT, LOW_ANGLE = 105.0, 5.0
 THREE_QUARTERS = (40.0, -40.0, 65.0, -65.0, 15.0, -15.0)
 WIDE_FOV, FULL_FOV = 90.0, 72.0
 WELL_AIMED = 110.0  # units by which a missile may miss
-FINAL_APPROACH = 420.0  # units of a missile's flight that are shown
+FINAL_APPROACH = 420.0  # units of a missile's flight that are shown, or less across an upright frame
+SAFE_AREA, MOST_OPENING = 0.9, 1.45  # of the picture; and how much wider than WIDE_FOV it may go to hold them there
+MARGIN = 36.0  # units of picture beyond the target
 SHORTEST_FLIGHT, IMPACT = 0.15, 0.5  # seconds before and after a missile lands
 MISSILE_ARC = (0.0, 15.0, -15.0, 30.0, -30.0)  # degrees from square to its flight
 
@@ -34,7 +36,7 @@ MISSILE_ARC = (0.0, 15.0, -15.0, 30.0, -30.0)  # degrees from square to its flig
 class BotSettings(SceneSettings):
     """Times are in seconds. A shot is complete after `shortest_shot`, and CombatCam stays for `calm` after an enemy.
 
-    A room is not established within `establish_every` of the last, nor within `same_place` units of any before.
+    A room is not established within `establish_every` of the last freeze, nor within `same_place` units of any before.
     """
 
     shortest_shot: float = Field(default=1.4, ge=0.2, le=20)
@@ -89,7 +91,8 @@ def strike_of(brief: Brief, missile: Actor, enemies: list[str]) -> Strike | None
         if actor and poses.present[0] and (actor.death is None or actor.death >= missile.end):
             misses[enemy] = float(np.linalg.norm(poses.positions[0] - flight[-1]))
     target = min(misses, key=misses.__getitem__, default=None)
-    start = float(times[np.argmax(np.linalg.norm(flight - flight[-1], axis=-1) <= FINAL_APPROACH)])
+    shown = FINAL_APPROACH * min(brief.aspect, 1.0)
+    start = float(times[np.argmax(np.linalg.norm(flight - flight[-1], axis=-1) <= shown)])
     if target is None or misses[target] > WELL_AIMED or missile.end - start < SHORTEST_FLIGHT:
         return None
     return Strike(missile.name, target, start, missile.end)
@@ -101,19 +104,40 @@ def missile_cam(brief: Brief, strike: Strike, start: float, end: float, speed: f
     missile, target = stage.poses(strike.missile, [start]).positions[0], stage.poses(strike.target, times).positions
     landing = stage.poses(strike.target, [strike.end]).positions[0]
     middle, heading = (missile + landing) / 2, angles_of(landing - missile)[1]
-    fov = horizontal_fov(WIDE_FOV, brief.aspect)
-    needed = max(float(np.linalg.norm(target - middle, axis=-1).max()) / np.tan(np.radians(fov) / 2) * 1.25, 150.0)
+    fov, offsets = horizontal_fov(WIDE_FOV, brief.aspect), np.abs(target - middle).max(axis=0)
+    reach = max(np.hypot(offsets[0], offsets[1]), offsets[2] * brief.aspect) + MARGIN * max(brief.aspect, 1.0)
+    needed = max(float(reach / half_width(fov)), LONG_SHOT[0])
     away = basis([(-12.0, heading + side * 90.0 + yaw, 0.0) for yaw in MISSILE_ARC for side in (1, -1)])[0]
     distances = stage.trace(middle, middle + away * needed, start, CLEARANCE) * needed
-    for distance, position in zip(distances, middle + away * distances[:, None], strict=True):
-        opened = np.degrees(2 * np.arctan(np.tan(np.radians(fov) / 2) * needed / max(distance, 1.0)))
-        path = CameraPath.looking_at(times, position, middle, opened)
-        if distance < 0.75 * needed or not lines_clear(stage, position, missile, start):
+    held = np.vstack([missile, target + UP * MARGIN, target - UP * MARGIN])
+    for position in middle + away * distances[:, None]:
+        screen = project(held, position, angles_of(middle - position), fov, brief.aspect)
+        opening = max(float(np.abs(screen[:, :2]).max()) / SAFE_AREA, 1.0)
+        if opening > MOST_OPENING or not lines_clear(stage, position, missile, start):
             continue
+        path = CameraPath.looking_at(times, position, middle, widened(fov, opening))
         if (seen(stage, path, brief.aspect, strike.target) | (times > strike.end + IMPACT / 2)).all():
-            speeds = ((start, speed), (strike.end + IMPACT / 2, speed), (strike.end + IMPACT, (1 + speed) / 2))
-            return Shot(start, end, path, (strike.target,), speeds=speeds, label="MissileCam")
+            return Shot(start, end, path, (strike.target,), speeds=_slowed(strike.end, speed), label="MissileCam")
     return None
+
+
+def impact_cam(brief: Brief, pawn: str, instant: float, start: float, end: float, speed: float) -> Shot | None:
+    """MissileCam with no flight to show, as for a grenade that was left behind: a long shot of whom it hits."""
+    stage, times = brief.stage, key_times(start, end)
+    spot = stage.poses(pawn, [instant]).positions[0]
+    positions = spot + basis([(-15.0, yaw, 0.0) for yaw in range(0, 360, 20)])[0] * LONG_SHOT[0]
+    aim = (spot + stage.poses(pawn, times).positions.mean(axis=0)) / 2
+    fov = horizontal_fov(WIDE_FOV, brief.aspect)
+    clear = positions[lines_clear(stage, spot, positions, instant, CLEARANCE)]
+    paths = [CameraPath.looking_at(times, position, aim, fov) for position in clear]
+    best = max(paths, key=lambda path: seen(stage, path, brief.aspect, pawn).sum(), default=None)
+    if best is None or not seen(stage, best.at(instant - SHORTEST_FLIGHT), brief.aspect, pawn)[0]:
+        return None
+    return Shot(start, end, best, (pawn,), speeds=_slowed(instant, speed), label="MissileCam")
+
+
+def _slowed(impact: float, speed: float) -> tuple[tuple[float, float], ...]:
+    return (impact + IMPACT / 2, speed), (impact + IMPACT, (1 + speed) / 2)
 
 
 def _frozen(

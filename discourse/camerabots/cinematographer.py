@@ -14,6 +14,7 @@ from fragreel.discourse.camerabots.bots import (
     Strike,
     character_cam,
     establish_cam,
+    impact_cam,
     missile_cam,
     strike_of,
 )
@@ -24,7 +25,7 @@ from fragreel.discourse.modules import MODULES, Setup
 from fragreel.discourse.safety import made_safe
 from fragreel.discourse.scenes import Scene, scenes_of
 from fragreel.discourse.shots import Shot
-from fragreel.discourse.sight import blockers, subjects_of
+from fragreel.discourse.sight import blockers, seen, subjects_of
 from fragreel.discourse.smoothing import key_times, runs
 from fragreel.discourse.watching import TICK, Watch
 
@@ -33,6 +34,7 @@ CROWDING = 30.0  # units behind the avatar within which NaviCam has no room
 BRUSH = 0.5  # seconds without room that NaviCam rides out, since it knows that they will pass
 CROUCHED_EYES = 10.0  # units above the origin
 EVENT_GUARD = (1.0, 0.6)  # seconds before and after an event of the story in which nothing interrupts
+IMPACT_LEAD = 0.45  # seconds
 LAST_CUT = 0.6  # seconds before the end of a scene
 _ATTACKS = ("beginfire", "damage", "kill")
 
@@ -85,7 +87,8 @@ class _Cinematographer:
         if complete and not self._near_event(time):
             self._introduce(tick, time)
         # A missile does not wait for the running shot to be complete.
-        if (self._view is None or age >= self._settings.shortest_shot / 3) and (shot := self._missile_shot(time)):
+        settled = self._view is None or age >= self._settings.shortest_shot / 3
+        if settled and (shot := self._missile_shot(time) or self._impact_shot(time)):
             self._interrupt([shot])
         elif self._view is None:
             self._view = self._wanted(tick)
@@ -116,6 +119,7 @@ class _Cinematographer:
             if not self._is_known(self._avatar):
                 break
         if shots:
+            self._memory.last_establishing = time
             self._interrupt(shots)
 
     def _establishing_shot(self, tick: int, time: float) -> Shot | None:
@@ -125,7 +129,6 @@ class _Cinematographer:
             return None
         if shot := establish_cam(self._brief, self._avatar, time, settings.establish_for):
             memory.places.append(place)
-            memory.last_establishing = time
             return shot if self._is_known(self._avatar) else self._introducing(shot, self._avatar)
         return None
 
@@ -150,8 +153,7 @@ class _Cinematographer:
                 or time - self._memory.last_missile < every
             ):
                 continue
-            end = min(strike.end + IMPACT, self._scene.end)
-            end = self._scene.end if self._scene.end - end < LAST_CUT else end
+            end = self._landed(strike.end)
             # Missile shots are rationed, so one that only hurts must not use up that of a missile which ends the fight.
             rivals = (other for other in self._strikes if 0 < other.start - time < every and self._decides(other))
             if not self._decides(strike) and (any(rivals) or self._near_event(end) or self._near_event(time)):
@@ -160,6 +162,22 @@ class _Cinematographer:
                 self._memory.last_missile = time
                 return replace(shot, subjects=subjects_of(self._brief, shot.path, strike.target))
         return None
+
+    def _impact_shot(self, time: float) -> Shot | None:
+        """A player of the coming event whom the avatar will not be looking at, and to whom no missile leads us."""
+        brief = self._brief
+        for event in brief.narrative.events:
+            instant, pawns = event.timestamp, pawns_of([event])
+            if not SHORTEST_FLIGHT < instant - time <= IMPACT_LEAD or len(pawns) < 2 or pawns[0] != self._avatar:
+                continue
+            view = through_eyes(brief, self._avatar, instant - 0.3, instant).path
+            if pawns[-1] in self._enemies and not seen(brief.stage, view, brief.aspect, pawns[-1]).any():
+                return impact_cam(brief, pawns[-1], instant, time, self._landed(instant), self._settings.missile_speed)
+        return None
+
+    def _landed(self, impact: float) -> float:
+        """When a missile shot ends, leaving no scrap of the scene after it."""
+        return self._scene.end if self._scene.end - impact - IMPACT < LAST_CUT else impact + IMPACT
 
     def _decides(self, strike: Strike) -> bool:
         events = (event for event in self._brief.narrative.events if abs(event.timestamp - strike.end) <= 0.25)

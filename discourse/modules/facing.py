@@ -27,7 +27,7 @@ def apex(setup: Setup) -> CameraPath:
 def close_apex(setup: Setup) -> CameraPath:
     """The apex, always from close up."""
     cut = setup.cut("medium")
-    return _from_the_apex(setup, np.full(len(setup.times), distance_for(cut, NORMAL_LENS, min(setup.aspect, 2))), cut)
+    return _from_the_apex(setup, np.full(len(setup.times), distance_for(cut, LONG_LENS, setup.aspect)), cut)
 
 
 def external(setup: Setup) -> CameraPath:

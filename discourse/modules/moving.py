@@ -52,7 +52,7 @@ def behind(setup: Setup) -> CameraPath:
     steady = origins + smoothed(setup.marks[0] - origins, setup.times, 0.2) * (0.0, 0.0, 1.0)
     positions = clear_of_walls(setup, steady - basis(gaze)[0] * distance + UP * CHASE_RISE)
     fov = horizontal_fov(CHASE_FOV, setup.aspect)
-    lowest = np.degrees(np.arctan(half_width(fov) / setup.aspect * 0.45))
+    lowest = np.degrees(np.arctan(half_width(fov) / setup.aspect * 0.36))
     gaze[:, 0] = np.maximum(gaze[:, 0], angles_of(origins + UP * 6.0 - positions)[:, 0] - lowest)
     gaze[:, 0] = smoothed(gaze[:, 0], setup.times, 0.15)
     return CameraPath(setup.times, positions, gaze, np.full(len(gaze), fov))

@@ -8,7 +8,7 @@ from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
 from fragreel.core.stage import Stage
 from fragreel.discourse.casting import cast_of, focus_of, role_of
-from fragreel.discourse.library import Library
+from fragreel.discourse.library import BUILT_IN, Library
 from fragreel.discourse.series.cues import Cue
 from fragreel.discourse.series.seriesfile import Series, read_series
 
@@ -21,6 +21,7 @@ def series_for(
 ) -> tuple[Series, list[Cue]]:
     """The first series that fits, of `TYPE.FOCUS`, `TYPE`, `generic.pair` and `generic`, with its cues.
 
+    Among the first two, and among the last two, a designer's own come first.
     A series does not fit if it needs a field that this event leaves out, or an actor that the recording lacks.
     """
     focus = focus_of(event, narrative, schema)
@@ -37,6 +38,8 @@ def series_for(
 
 
 def _candidates(event: Event, focus: str | None, library: Library) -> Iterator[Series]:
-    names = (f"{event.type}.{focus}", f"{event.type}.{role_of(event, focus)}Name", event.type, *GENERIC)
+    specific = (f"{event.type}.{focus}", f"{event.type}.{role_of(event, focus)}Name", event.type)
     files = library.files("series")
-    return (read_series(files[name]) for name in dict.fromkeys(map(str.casefold, names)) if name in files)
+    for names in (specific, GENERIC):
+        paths = [files[name] for name in dict.fromkeys(map(str.casefold, names)) if name in files]
+        yield from map(read_series, sorted(paths, key=lambda path: path.is_relative_to(BUILT_IN)))

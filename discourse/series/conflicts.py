@@ -50,7 +50,7 @@ def _primaries_sharing_time(cues: Sequence[Cue]) -> list[Cue]:
     instants = [(index, cue.must_include) for index, cue in enumerate(cues) if cue.must_include is not None]
     for (early, early_instant), (late, late_instant) in pairwise(instants):
         if shared[early].end > shared[late].start:
-            boundary = min((early_instant + late_instant) / 2, shared[early].end)
+            boundary = min(round((early_instant + late_instant) / 2, 9), shared[early].end)
             shared[early], shared[late] = replace(shared[early], end=boundary), replace(shared[late], start=boundary)
             if shared[early].target == shared[late].target:
                 shared[late] = replace(shared[late], transition_end=late_instant)

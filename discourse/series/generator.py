@@ -38,7 +38,7 @@ class SeriesSettings(Settings):
 
 @dataclass(frozen=True)
 class Logged:
-    """A brief with no stage: a story that is known only from a log of events."""
+    """A brief with no stage: a story that is known only from its events, which lie within `span`."""
 
     narrative: Narrative
     events: Sequence[Event]
@@ -47,6 +47,7 @@ class Logged:
     window: tuple[float, float] | None
     schema: Schema
     library: Library
+    span: tuple[float, float] = (0.0, math.inf)
     stage: None = None
 
 
@@ -68,7 +69,13 @@ def _series_of(brief: Brief | Logged) -> list[Cue]:
     for event in story.events:
         anyone = stand_in(event.timestamp, with_players, brief.stage)
         cues += series_for(event, story, brief.schema, brief.library, brief.stage, anyone)[1]
-    return cues
+    return [cue for cue in cues if cue.primary or not _outlives_its_target(cue, brief.stage)]
+
+
+def _outlives_its_target(cue: Cue, stage: Stage | None) -> bool:
+    """The thesis is silent on a pawn that is gone, but its secondary actions would film an empty floor."""
+    target = stage.actor(cue.target) if stage and cue.target else None
+    return target is not None and target.end < cue.end
 
 
 def _spawn_times(cues: Sequence[Cue], brief: Brief | Logged) -> dict[str, float]:
@@ -79,7 +86,7 @@ def _spawn_times(cues: Sequence[Cue], brief: Brief | Logged) -> dict[str, float]
 
 
 def _span(brief: Brief | Logged) -> tuple[float, float]:
-    first, last = (0.0, math.inf) if brief.stage is None else brief.stage.span
+    first, last = brief.span if isinstance(brief, Logged) else brief.stage.span
     return (max(first, brief.window[0]), min(last, brief.window[1])) if brief.window else (first, last)
 
 

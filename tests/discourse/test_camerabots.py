@@ -115,3 +115,10 @@ def test_missile_cam_shows_a_well_aimed_missile_side_on_in_slow_motion(lands_at,
         assert abs(shot.path.angles[0, 1]) == pytest.approx(90, abs=1)
         assert shot.speeds[0][1] < 0.5
         assert all(abs(on_screen(shot.path, (x, 0, 24), WIDE)[0, 0]) < 1 for x in (10, 300))
+
+
+def test_a_kill_behind_the_avatars_back_is_shown_where_it_happens():
+    stage = BoxStage([Walker("ann", 0, [(0, 0, 0)]), Walker("bob", 1, [(0, -900, 0)])])
+    at_kill = next(shot for shot in shots_of(stage) if shot.start < 20 < shot.end)
+    assert (at_kill.label, at_kill.subjects) == ("MissileCam", ("bob",))
+    assert np.abs(on_screen(at_kill.path, (-900, 0, 24))[0, :2]).max() < 0.1

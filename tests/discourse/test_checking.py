@@ -41,7 +41,9 @@ def test_camera_files_mean_the_same_however_they_were_saved(cameras, style):
     for path in list(cameras.rglob("*.*")):
         pieces = path.read_text().split('"')
         curly = "".join(piece + "\u201c\u201d"[index % 2] for index, piece in enumerate(pieces[:-1])) + pieces[-1]
-        path.write_bytes(("\n" + curly).replace("  ", "\t").replace("\n", "\r\n").encode("utf-16"))
+        path.write_bytes(
+            ("\n" + curly).replace(" = ", "\u00a0= ").replace("  ", "\t").replace("\n", "\r\n").encode("utf-16")
+        )
         path.rename(path.with_name(path.name.upper()))
     plans = [planned(brief_for(standoff(), style=style, folder=folder)) for folder in (cameras, VERSION_1 / "cameras")]
     assert plans[0].actions == plans[1].actions

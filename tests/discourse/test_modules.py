@@ -47,7 +47,7 @@ def test_close_apex_keeps_its_distance_however_far_apart_the_actors_are():
     near = BoxStage([Walker("ann", 0, [(0, 120, 0)]), Walker("bob", 1, [(0, 180, 0)])])
     close, wide = (shoot("close_apex", stage, ("ann", "bob")) for stage in (near, standoff()))
     assert close.positions == pytest.approx(wide.positions)
-    assert np.linalg.norm(close.positions[0] - (150, 0, 40)) < 100
+    assert np.linalg.norm(close.positions[0] - (150, 0, 40)) < 130
 
 
 def test_external_gives_two_thirds_to_the_far_actor_over_the_near_ones_shoulder():

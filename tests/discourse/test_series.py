@@ -108,3 +108,13 @@ def test_a_series_is_clipped_to_the_recording():
 def test_a_story_with_nobody_to_film_is_refused():
     with pytest.raises(InputError, match="nobody to film"):
         planned(brief_for(BoxStage([Walker("ann", 0, [(0, 0, 0)], spawn=70, end=80)]), [Event("endgame", 1, 20.0)]))
+
+
+def test_a_secondary_action_does_not_outlive_its_target():
+    stage = BoxStage([Walker("ann", 0, [(0, 0, 0)], death=21, end=22), standoff().walkers[1]])
+    assert [(action.start, action.end) for action in planned(brief_for(stage)).camera_actions] == [(14, 17), (17, 23)]
+
+
+def test_a_designers_series_for_the_event_type_comes_before_a_built_in_one_for_its_focus(tmp_path):
+    folder = write_files(tmp_path, {"Kill.XML": ONE_ACTION.format("<module>apex</module>")})
+    assert main_action(brief_for(standoff(), folder=folder)).label == "apex"

@@ -59,3 +59,12 @@ def test_a_plan_for_another_recording_is_refused(shared, tmp_path):
     (tmp_path / "plan.xml").write_text(plans_xml([plan_story(source, story_of(source), PlanOptions("pov"))]))
     with pytest.raises(InputError, match="another recording"):
         read_tracks(tmp_path / "plan.xml", reference(shared, "ctf-a.mvd2"))
+
+
+def test_without_its_map_a_demo_can_be_planned_only_in_the_thesis_style(shared, tmp_path):
+    command = ("plan", shared / "demos" / "people" / "tdm-q2dm1.mvd2.gz", "-g", tmp_path, "--top", 1)
+    thesis, default = fragreel(*command, "--style", "thesis"), fragreel(*command)
+    assert "ATCamMod_BulletTime" in thesis.out
+    assert "from its events alone" in thesis.err
+    assert (default.status, default.out) == (2, "")
+    assert "q2dm1" in default.err

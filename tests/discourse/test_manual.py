@@ -1,0 +1,33 @@
+"""docs/cameras.md is held against the code."""
+
+import re
+from pathlib import Path
+
+from briefing import write_files
+
+from fragreel.discourse import Library, check_camera_files
+from fragreel.discourse.idioms.terms import TERMS
+from fragreel.discourse.modifiers import MODIFIERS
+from fragreel.discourse.modules import HEIGHTS, MODULES
+from fragreel.logger.schema import SCHEMA
+
+DOCS = Path(__file__).parents[2] / "docs"
+PAGE = (DOCS / "cameras.md").read_text(encoding="utf-8")
+
+
+def test_every_example_file_is_sound(tmp_path):
+    examples = re.findall(r"```\w+\n((?:#|<!--) mine/(\S+).*?)```", PAGE, re.DOTALL)
+    faults = check_camera_files([write_files(tmp_path, {name: text for text, name in examples})], SCHEMA)
+    assert len(faults) == len(examples) >= 4
+    assert not any(faults.values())
+
+
+def test_every_style_module_modifier_and_term_is_described():
+    names = [*Library().files("styles"), *Library().files("idioms"), *MODULES, *HEIGHTS, *MODIFIERS, *TERMS]
+    assert [name for name in names if not re.search(rf"`{name}[`(]", PAGE)] == []
+
+
+def test_every_picture_is_there():
+    pictures = re.findall(r"\]\((images/[^)]+)\)", PAGE)
+    assert pictures
+    assert all((DOCS / picture).is_file() for picture in pictures)
