@@ -14,6 +14,7 @@ class Narrative:
     """`events` are in order of ID. `focus` maps an event's ID to the field that its `+focus` named, if it had one.
 
     `bindings` are keyed by variable name, without the `?`. `parts` say where `score` came from.
+    `other_titles` are other wordings of `title`, so that a list need not repeat itself.
     """
 
     pattern: str
@@ -25,6 +26,7 @@ class Narrative:
     description: str = ""
     score: float = 0.0
     parts: Mapping[str, float] = field(default_factory=dict, hash=False)
+    other_titles: tuple[str, ...] = field(default=(), compare=False)
 
     @property
     def start(self) -> float:
