@@ -18,6 +18,9 @@ from fragreel.discourse.smoothing import key_times, runs
 KEY_IMPORTANCE = 1.0
 _LONGEST_BEAT = 5.5  # demo seconds
 _SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropped
+_AIRBORNE = 72.0  # units from an origin down to the floor, which is more than a jump
+_IDLE = 50.0  # units a second
+_LEAST_LEAD = 1.7  # demo seconds before a deed that are kept even if idle
 _BEFORE_A_LAUNCH = 0.9
 _BURST_SECONDS, _BURST_REACH = 0.15, 220.0
 _EYES_ONLY = BeatSettings(importance=0.1, shots=())  # for a recorder who is not in the story
@@ -29,7 +32,8 @@ class Beat:
     """Demo time from `start` to `end`, about what happens at `time`. `event` is None for travel between events.
 
     `actors` are pawns, the main one first. `victim` is the one of them to whom it is done, if anyone.
-    `launch` is when the missile was fired, if one did it. `offered` are the shots that a designer's series asks for.
+    `launch` is when the missile was fired, if one did it. An `airborne` victim is in mid-air.
+    `offered` are the shots that a designer's series asks for.
     """
 
     event: Event | None
@@ -41,6 +45,7 @@ class Beat:
     settings: BeatSettings
     launch: float | None = None
     offered: tuple[Shot, ...] = ()
+    airborne: bool = False
 
     @property
     def deed(self) -> float:
@@ -73,7 +78,7 @@ def beats_of(brief: Brief, settings: EditorSettings) -> list[Beat]:
     if beats:
         beats[0] = replace(beats[0], start=beats[0].start - settings.opening * (not beats[0].offered))
         beats[-1] = replace(beats[-1], end=beats[-1].end + settings.closing * (not beats[-1].offered))
-    beats = [trimmed for beat in beats if (trimmed := _trimmed(beat, brief.stage))]
+    beats = [trimmed for beat in beats if (trimmed := _trimmed(_without_idling(beat, brief.stage), brief.stage))]
     return sorted([*beats, *_journeys(beats, brief.stage, settings)], key=lambda beat: beat.time)
 
 
@@ -97,7 +102,17 @@ def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSe
     lead = max(wishes.before, 0.0 if launch is None else time - launch + _BEFORE_A_LAUNCH)
     start = min((shot.start for shot in offered), default=time - lead)
     end = max((shot.end for shot in offered), default=time + wishes.after)
-    return Beat(event, time, start, end, pawns, victim, wishes, launch, offered)
+    return Beat(
+        event, time, start, end, pawns, victim, wishes, launch, offered, _is_airborne(brief.stage, victim, time)
+    )
+
+
+def _is_airborne(stage: Stage, victim: str | None, time: float) -> bool:
+    """Whether the victim is well off the floor just before the blow, which may itself throw them."""
+    if victim is None:
+        return False
+    origin = stage.poses(victim, [time - 0.1]).positions[0]
+    return bool(stage.trace(origin, origin - [0, 0, _AIRBORNE], time - 0.1) >= 1)
 
 
 def _launch(stage: Stage, time: float, pawns: Sequence[str], victim: str) -> float | None:
@@ -146,6 +161,15 @@ def _stand_in(stage: Stage, time: float, slots: Sequence[int | None] = ()) -> Ac
 
     pawns = [one for one in stage.actors(time, time) if one.kind == "pawn" and stage.poses(one.name, [time]).present[0]]
     return min(pawns, key=rank, default=None)
+
+
+def _without_idling(beat: Beat, stage: Stage) -> Beat:
+    """The beat without any opening stretch in which its main actor only stands about."""
+    if beat.offered or beat.start >= beat.deed - _LEAST_LEAD:
+        return beat
+    times = key_times(beat.start, beat.deed - _LEAST_LEAD)
+    strides = np.linalg.norm(np.diff(stage.poses(beat.actors[0], times).positions, axis=0), axis=-1)
+    return replace(beat, start=float(times[np.argmax(np.append(strides > _IDLE * np.diff(times), True))]))
 
 
 def _trimmed(beat: Beat, stage: Stage) -> Beat | None:

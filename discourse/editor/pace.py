@@ -18,7 +18,6 @@ Speeds = tuple[tuple[float, float], ...]
 _RAMP = np.array([-0.6, -0.35, 0.1, 0.4])
 _GLIMPSE = 0.7  # seconds; players who see each other for less are gone before the eye finds them
 _TOGETHER = 0.7  # seconds between two events that the eye cannot follow at full speed
-_AIRBORNE = 56.0  # units from an origin down to the floor
 _FAST = 420.0  # units a second
 _FINE = 0.005
 
@@ -40,7 +39,7 @@ def _need(beat: Beat, blows: Sequence[Beat], stage: Stage) -> float:
     victim = poses[beat.actors.index(beat.focus)].positions
     reasons = [
         1.5 * (in_sight.mean() * np.ptp(times) < _GLIMPSE),
-        1.5 * (stage.trace(victim[-2], victim[-2] - [0, 0, _AIRBORNE], times[-2]) >= 1),
+        1.5 * beat.airborne,
         np.linalg.norm(victim[-2] - victim[-4]) / (times[-2] - times[-4]) > _FAST,
         1.5 * any(other is not beat and abs(other.time - beat.time) < _TOGETHER for other in blows),
         2 * (beat is blows[-1]),

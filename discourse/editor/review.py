@@ -1,6 +1,7 @@
 """Judges a take, step by step, by one yardstick whatever made it: what does the viewer miss, and what do they suffer?"""
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -10,7 +11,7 @@ from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.editor.takes import Take
 from fragreel.discourse.lenses import half_width
 from fragreel.discourse.measures import Views, points_in_sight, turns
-from fragreel.discourse.solver.proxies import MIDDLE, Proxy, cover, intrusion
+from fragreel.discourse.solver.proxies import MIDDLE, Proxy, cover, intrusion, looming
 from fragreel.discourse.solver.smoothing import walled
 
 # Costs are for a second of video. Missing one player who matters costs about 1.
@@ -19,12 +20,14 @@ _BYSTANDER, _NEAR_WALLS, _FIRST_PERSON, _DEAD_EYES, _OFFERED = 0.8, 3.0, 0.25, 3
 # These are for a whole event: its victim too small as it happens, and either party not recognised just before.
 _BLOW_MISSED, _FOCUS_UNKNOWN, _DOER_UNKNOWN, _DOER_ABSENT = 8.0, 5.0, 3.0, 1.5
 BLOW, DEED, _BEFORE = (-0.08, 0.08), (-0.55, 0.0), (-1.5, -0.8)  # demo seconds from an event
+_CLUTTER = 1.2
+_GROUNDED, _LOOKING_DOWN = 4.5, (-8.0, 15.0)  # for a victim in mid-air who is seen against the floor; degrees
 _PLACE_UNSEEN, _APPROACH = 2.5, (-1.1, -0.2)
 _RECOGNISED = (0.03, 0.26)  # the sizes between which a viewer comes to know who it is
 MARGIN = 1.12  # by which the measures' limits are beaten, since frames fall between the instants that are checked
 _TINY, _AMPLE, _OVERBEARING = 0.04, 0.38, 0.8  # shares of the picture's height
-_EDGES = ((0.6, 0.85, 1.05), (1.0, 0.7, 0.1))  # how far from the middle a body is, and how well it reads there
-_FORESHORTENING = ((28.0, 70.0), (1.0, 0.5))  # degrees above or below a body, likewise
+_EDGES = ((0.55, 0.8, 1.0), (1.0, 0.65, 0.1))  # how far from the middle a body is, and how well it reads there
+_FORESHORTENING = ((18.0, 70.0), (1.0, 0.45))  # degrees above or below a body, likewise
 _OWN_EYES = 0.14  # a player through whose eyes we look is as well known as one of this size
 _SWEEP = 1.7  # pictures' widths a second; this and the next cost 1
 _SURGE = 2600.0  # units a second, a second
@@ -56,6 +59,7 @@ def reviewed(take: Take, scene: Scene) -> Review:
     flaws = (
         missed + _BYSTANDER * np.any([*in_the_way.values()], axis=0) + _NEAR_WALLS * _walled_in(take, scene, views) ** 2
     )
+    flaws += _CLUTTER * _cluttered(take, scene)
     faults = _faults(take, scene, views, sizes, seconds)
     rates = flaws[:-1] + faults + _unrest(take, views, seconds) + _OFFERED * take.offered
     return Review(take, rates * seconds + _events_missed(take, scene, views, looks), faults == 0, sizes, in_the_way)
@@ -103,6 +107,15 @@ def _in_the_way(bystander: Proxy, take: Take, scene: Scene, views: Views) -> Boo
     for name in take.subjects:
         blocking |= cover(views.positions, scene.players[name].centres[span], origins) > 0.6
     return np.asarray(blocking & bystander.present[span])
+
+
+def _cluttered(take: Take, scene: Scene) -> Floats:
+    """From 0 to 1, how far a prop crowds the foreground."""
+    span, crowding = slice(take.first, take.last + 1), np.zeros(len(take.path.times))
+    for name, prop in product(take.subjects[:1], scene.props):
+        near = looming(take.path.positions, scene.players[name].centres[span], prop.centres[span])
+        crowding = np.maximum(crowding, near * prop.present[span])
+    return crowding
 
 
 def _walled_in(take: Take, scene: Scene, views: Views) -> Floats:
@@ -175,6 +188,9 @@ def _events_missed(take: Take, scene: Scene, views: Views, looks: dict[str, tupl
         outside = take.first_person != beat.victim or not beat.victim
         small = looks[beat.focus][0][:-1] * outside < measures.READABLE_SIZE * MARGIN
         costs += _BLOW_MISSED * small * spread(beat.time, BLOW)
+        if beat.airborne:
+            pitches = angles_of(_origins(scene.players[beat.focus], take) - views.positions)[:-1, 0]
+            costs += _GROUNDED * np.interp(pitches, _LOOKING_DOWN, (0.0, 1.0)) * spread(beat.time, DEED)
         for name in beat.actors:
             size, shown = looks[name]
             unknown = (1 - shown * np.interp(size, _RECOGNISED, (0.0, 1.0)))[:-1]

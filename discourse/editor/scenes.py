@@ -13,7 +13,7 @@ from fragreel.discourse.casting import pawns_of
 from fragreel.discourse.editor.beats import Beat, travel
 from fragreel.discourse.editor.pace import Speeds, sampled
 from fragreel.discourse.editor.settings import EditorSettings
-from fragreel.discourse.solver.proxies import Proxy, proxy_of, steadied
+from fragreel.discourse.solver.proxies import Proxy, proxy_of, standing_flags, steadied
 
 # Demo seconds from an event, and how much the viewer wants to see each party then.
 _DOER = ((0.1, 0.6), (1.0, 0.6))
@@ -63,6 +63,10 @@ class Scene:
                 weight = min(beat.settings.importance, _MOST_WEIGHT) * during * self.players[name].present
                 interest[name] = np.maximum(interest.get(name, 0.0), wanted * weight)
         return interest
+
+    @cached_property
+    def props(self) -> tuple[Proxy, ...]:
+        return standing_flags(self.stage, self.times)
 
     @cached_property
     def pops(self) -> dict[str, Bools]:

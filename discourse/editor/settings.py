@@ -10,6 +10,7 @@ class BeatSettings(Settings):
 
     No cut comes near an event of `importance` 1 or more. `journey` is how many seconds are shown of a long way from
     this event to the same pawn's next. `shots`, `modules` and `idioms` are tried wherever the event has the actors.
+    `airborne_shots` are tried too on a victim who is in the air.
     With `landmark`, the place of a one-player event is shown beforehand, and is the second actor of its shots.
     """
 
@@ -19,6 +20,7 @@ class BeatSettings(Settings):
     journey: float = Field(default=0.0, ge=0, le=20)
     landmark: bool = False
     shots: tuple[str, ...] = ("over-shoulder", "side-on", "trailing", "leading")
+    airborne_shots: tuple[str, ...] = ()
     modules: tuple[str, ...] = ()
     idioms: tuple[str, ...] = ()
 

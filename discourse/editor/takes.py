@@ -17,7 +17,7 @@ from fragreel.discourse.library import place_in
 from fragreel.discourse.modules.catalogue import module_call
 from fragreel.discourse.shots import CameraPath, Shot
 from fragreel.discourse.smoothing import runs
-from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
+from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of, standing_flags
 from fragreel.discourse.solver.solving import Solver, shot_named
 
 FIRST_PERSON, STANDING_BY = "first-person", "standing-by"
@@ -151,8 +151,9 @@ def _times(scene: Scene, first: int, last: int) -> Floats:
 
 def _solved(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Take]:
     """Each of the beat's shots that a cast is large enough for, from both sides of the line."""
-    shots = {name: shot_named(name, brief).for_frame(scene.aspect) for name in beat.settings.shots}
     for cast in _casts(beat, scene):
+        names = beat.settings.shots + beat.settings.airborne_shots * (beat.airborne and cast[0] == beat.victim)
+        shots = {name: shot_named(name, brief).for_frame(scene.aspect) for name in names}
         leads = cast[0] == beat.actors[0] and not _is_hurried(beat, scene)
         fewest = 1 if len(cast) == 1 or leads or _is_lone(beat, scene) else 2
         for first, last in _stretches(scene, cast[0], *_reach(beat, scene)):
@@ -173,8 +174,9 @@ def _setting(beat: Beat, scene: Scene, cast: Sequence[str], first: int, last: in
     if beat.has_landmark:
         landmark = proxy_of(stage, cast[0], np.full(len(times), beat.time), np.interp(times - beat.time, *_APPROACH))
         actors.append(replace(landmark, present=np.zeros(len(times), dtype=bool)))
-    others = (name for name, proxy in scene.players.items() if name not in cast and proxy.present[first:last].any())
-    return Setting(stage, times, scene.aspect, tuple(actors), tuple(proxy_of(stage, name, times) for name in others))
+    around = (name for name, proxy in scene.players.items() if name not in cast and proxy.present[first:last].any())
+    others = tuple(proxy_of(stage, name, times) for name in around)
+    return Setting(stage, times, scene.aspect, tuple(actors), others, standing_flags(stage, times))
 
 
 def _through_the_eyes(

@@ -11,7 +11,7 @@ from fragreel.discourse.solver.properties import PositionOnScreen, Visibility
 from fragreel.discourse.solver.proxies import BODY_RADII, Setting
 from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
 
-SAFE_AREA = 0.82  # of the picture, inside which actors are kept
+SAFE_AREA = 0.78  # of the picture, inside which actors are kept
 VISIBILITY_POWER, OCCLUSION_POWER = 4, 2
 _LETTING_GO = (0.9, 1.25)  # how far apart two actors are, as a share of the safe area, as the second is let go
 _CENTRED = PositionOnScreen(weight=0.3)

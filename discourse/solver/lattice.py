@@ -16,6 +16,7 @@ ELBOW_ROOM = 26.0
 _KNEE_DEEP = 40.0  # units above the floor, below which whatever lies about would block the lens
 _YAWS = 24
 _PITCHES = (-2.0, 10.0, 25.0)  # degrees above the level
+_LOW_PITCH = 20.0  # degrees further down for a sparse ring, which is open only below an actor in the air
 _SHEAF = np.array([(-up, side * by, 0) for up in (0.0, 7.0) for by in (6.0, 12.0, 20.0) for side in (-1, 1)])
 _DISTANCES = np.array([72.0, 105.0, 150.0, 215.0, 300.0, 420.0])
 _NEAREST = 50.0
@@ -79,7 +80,8 @@ def _directions(setting: Setting, layers: Rows) -> Floats:
     """
     turns = (np.arange(_YAWS) + np.arange(len(_PITCHES))[:, None] / len(_PITCHES)) * 360 / _YAWS
     pitches = np.broadcast_to(-np.array(_PITCHES)[:, None], turns.shape)
-    angles = np.tile(np.stack([pitches, turns, 0 * turns], axis=-1).reshape(-1, 3), (len(layers), 1, 1))
+    rings = np.stack([pitches, turns, 0 * turns], axis=-1)
+    angles = np.tile(np.vstack([*rings, rings[0, ::2] + [_LOW_PITCH, 0, 0]]), (len(layers), 1, 1))
     if len(setting.actors) > 1:
         behind = angles_of(steadied(setting.actors[0].centres - setting.actors[1].centres, _HUB_STEADYING))
         angles = np.concatenate([angles, behind[layers, None] + _SHEAF], axis=1)

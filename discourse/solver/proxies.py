@@ -12,8 +12,11 @@ STEP = 1 / 15  # seconds of video between the instants of a setting
 MIDDLE = np.array([0.0, 0.0, 4.0])  # of a standing body, from its origin
 BODY_RADII = np.array([16.0, 16.0, 28.0])
 PERSONAL_SPACE = np.array([40.0, 40.0, 50.0])  # no lens comes closer than this to the middle of a body
+_CLOTH = np.array([0.0, 0.0, 36.0])
 _STEADYING = 0.16  # seconds of video
 _BEARING_STEADYING = 0.45
+_AHEAD = (0.65, 0.85)  # cosines from the line of sight
+_IN_FRONT = (0.6, 0.9)  # shares of the distance to the target
 _WALKING = 60.0  # units a second; anyone slower is heading where they look
 
 
@@ -37,7 +40,8 @@ class Proxy:
 class Setting:
     """What a shot is solved for: demo `times` that lie `STEP` of video apart, and its actors, the main one first.
 
-    `others` are the story's other players, whom the camera must keep clear of and look past.
+    `others` are the story's other players, whom the camera must keep clear of and look past. `props` are things that
+    it would rather not have in the foreground.
     """
 
     stage: Stage
@@ -45,6 +49,7 @@ class Setting:
     aspect: float
     actors: tuple[Proxy, ...]
     others: tuple[Proxy, ...] = ()
+    props: tuple[Proxy, ...] = ()
 
     def of_first(self, actors: int) -> "Setting":
         return replace(self, actors=self.actors[:actors], others=self.actors[actors:] + self.others)
@@ -71,6 +76,17 @@ def proxy_of(stage: Stage, name: str, times: Floats, attention: ArrayLike = 1.0)
     return Proxy(name, poses.positions, centres, facing, heading, poses.present, poses.present * np.asarray(attention))
 
 
+def standing_flags(stage: Stage, times: Floats) -> tuple[Proxy, ...]:
+    """Each flag's cloth, as a proxy that is present while nobody carries it off."""
+    flags = []
+    for actor in stage.actors(float(times[0]), float(times[-1])):
+        if actor.kind == "flag":
+            flag = proxy_of(stage, actor.name, times)
+            at_rest = np.linalg.norm(np.gradient(flag.origins, axis=0), axis=-1) < 1
+            flags.append(replace(flag, centres=flag.origins + _CLOTH, present=flag.present & at_rest))
+    return tuple(flag for flag in flags if flag.present.any())
+
+
 def _steadied_between(values: Floats, breaks: ArrayLike, seconds: float) -> Floats:
     return np.concatenate([steadied(part, seconds) for part in np.split(values, np.asarray(breaks)) if len(part)])
 
@@ -90,6 +106,14 @@ def cover(positions: Floats, targets: Floats, origins: Floats) -> Floats:
     # Where the body stands, the target's outline has shrunk to `along` of a body's size.
     hidden = np.clip((1 + 0.7 * along - miss) / np.maximum(1.4 * along, 0.2), 0, 1)
     return np.asarray(hidden * ((along > 0) & (along < 1)))
+
+
+def looming(positions: Floats, targets: Floats, centres: Floats) -> Floats:
+    """How far, from 0 to 1, a thing at each of `centres` crowds the foreground of a camera that looks at `targets`."""
+    line, thing = targets - positions, centres - positions
+    far, near = np.sqrt(_dot(line, line)) + 1e-9, np.sqrt(_dot(thing, thing)) + 1e-9
+    ahead = np.interp(_dot(line, thing) / (far * near), _AHEAD, (0.0, 1.0))
+    return np.asarray(ahead * np.interp(near / far, _IN_FRONT, (1.0, 0.0)))
 
 
 def _dot(one: Floats, other: Floats) -> Floats:

@@ -7,12 +7,13 @@ from numpy.typing import NDArray
 
 from fragreel.core.geometry import Bools, Floats
 from fragreel.discourse.measures import BODY_POINTS
-from fragreel.discourse.solver.proxies import Proxy, Setting, cover, intrusion
+from fragreel.discourse.solver.proxies import Proxy, Setting, cover, intrusion, looming
 
 Rows = NDArray[np.intp]
 
 _HEEDED = 0.05  # the least attention for which rays are cast
 _SHOULDER = 15.0
+_PROP = 0.3  # the most of an actor that a prop in the foreground is taken to hide
 _THROUGH_WATER = 0.3  # what is left of visibility across a liquid's surface
 _SCAN_ACROSS = np.array([0.0, 0.0, 0.0, -_SHOULDER, _SHOULDER])
 _SCAN_UP = np.concatenate([BODY_POINTS[:, 2], [10.0, 10.0]])
@@ -105,4 +106,7 @@ def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tupl
         origins = np.array([body.origins for body in bodies])[:, rows[live]]
         present = np.array([body.present for body in bodies])[:, rows[live]]
         clear[live] *= np.prod(1 - cover(positions[live], actor.centres[rows[live]], origins) * present, axis=0)
+    for prop in setting.props:
+        crowding = looming(positions[live], actor.centres[rows[live]], prop.centres[rows[live]])
+        clear[live] *= 1 - _PROP * crowding * prop.present[rows[live]]
     return clear, np.sum(spread * (reached - reached.mean(axis=-1, keepdims=True))[..., None], axis=1)
