@@ -3,10 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
 from fragreel.core.geometry import Vec3
+from fragreel.quake2.bsp import Contents
 from fragreel.sample.arena.materials import Material
 
 X, Y, Z = range(3)
@@ -44,6 +46,10 @@ class Brush:
     low: Vec3
     high: Vec3
     contents: int
+
+    @cached_property
+    def solid(self) -> bool:
+        return self.contents == Contents.SOLID
 
     @property
     def slants(self) -> list[Plane]:

@@ -10,10 +10,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from fragreel.core.geometry import Vec3
-from fragreel.quake2.bsp import ENTITY_LUMP, LUMP_COUNT, VERSION, lump_formats
+from fragreel.quake2.bsp import ENTITY_LUMP, LUMP_COUNT, VERSION, Contents, lump_formats
 from fragreel.sample.arena.brushes import Brush, Plane
 from fragreel.sample.arena.faces import Face
-from fragreel.sample.arena.materials import SOLID
 from fragreel.sample.arena.tree import AXES, Leaf, Node, place_face
 
 AREA_LUMP = 17
@@ -62,7 +61,9 @@ class _Writer:
         self._numbers: dict[tuple[str, Hashable], int] = {}
         self._brushes: dict[Brush, int] = {}
         self._add("edges", (0, 0))  # edge 0 could not be told from its reverse
-        self._add("leafs", (SOLID, -1, 0, (0, 0, 0), (0, 0, 0), 0, 0, 0, 0))  # the game insists that leaf 0 be solid
+        self._add(
+            "leafs", (Contents.SOLID, -1, 0, (0, 0, 0), (0, 0, 0), 0, 0, 0, 0)
+        )  # the game insists that leaf 0 be solid
 
     def _add(self, lump: str, record: object) -> int:
         self.lumps[lump].append(record)
@@ -123,7 +124,7 @@ class _Writer:
 
     def _leaf(self, leaf: Leaf, faces: list[int]) -> int:
         contents = max((brush.contents for brush in leaf.brushes), default=0)
-        cluster, area = (-1, 0) if contents & SOLID else (0, 1)
+        cluster, area = (-1, 0) if contents == Contents.SOLID else (0, 1)
         brushes = self._extend("leaf_brushes", [self._brush(brush) for brush in leaf.brushes])
         return self._add(
             "leafs", (contents, cluster, area, *_bounds(leaf), *self._extend("leaf_faces", faces), *brushes)

@@ -9,7 +9,7 @@ import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.sample.arena.brushes import Brush, Plane, Side, Z, dot, vec
-from fragreel.sample.arena.materials import SOLID, Fit, Material
+from fragreel.sample.arena.materials import Fit, Material
 
 LUXEL = 16
 """Texels from one sample of a lightmap to the next."""
@@ -63,8 +63,8 @@ def _above_zero(corners: Sequence[Vec3], heights: Sequence[float]) -> Iterator[V
 
 def faces_of(brushes: Sequence[Brush]) -> list[Face]:
     """The sides that are not pressed whole against one solid box. Water has only its surface, seen from both sides."""
-    sides = [side for brush in brushes if brush.contents & SOLID for side in brush.sides]
-    boxes = [brush for brush in brushes if brush.contents & SOLID and not brush.slants]
+    sides = [side for brush in brushes if brush.solid for side in brush.sides]
+    boxes = [brush for brush in brushes if brush.solid and not brush.slants]
     lows, highs = np.array([box.low for box in boxes]), np.array([box.high for box in boxes])
     lifted = [np.array(side.corners) + np.array(side.plane.normal) * 2 * NEAR for side in sides]
     shown = [
@@ -72,7 +72,7 @@ def faces_of(brushes: Sequence[Brush]) -> list[Face]:
         for side, points in zip(sides, lifted, strict=True)
         if not ((lows <= points.min(axis=0) + NEAR) & (highs >= points.max(axis=0) - NEAR)).all(axis=1).any()
     ]
-    for pool in (brush for brush in brushes if not brush.contents & SOLID):
+    for pool in (brush for brush in brushes if not brush.solid):
         top = next(side for side in pool.sides if side.plane.normal[Z] == 1)
         shown += [top, Side(Plane((0.0, 0.0, -1.0), -top.plane.distance), top.corners[::-1], top.material)]
     return [Face(*side, _texture_axes(side)) for side in shown]

@@ -182,7 +182,7 @@ class _Half:
         yield from self._runner(320, 608, 0)
         for step in range(3):
             inset = 28 * step
-            yield box(self.x(616 + inset, FACADE), around(0, 424 - inset), (16 * step, 16 * step + 16), CORNICE, MARBLE)
+            yield box(self.x(616 + inset, FACADE), around(0, 424 - inset), (16 * step, 16 * step + 16), ASHLAR, MARBLE)
         yield from self._column(456, -232, 0, 168)
         yield from _lantern(self.at(456), -232, 168, self.team.lamp, self.team.light, 260, size=11)
         yield from self._cypress(704, -468, 0, 250)

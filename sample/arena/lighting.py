@@ -12,15 +12,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fragreel.core.geometry import Bools, Floats, Vec3
-from fragreel.quake2.bsp import Contents
+from fragreel.quake2.bsp import Contents, Surface
 from fragreel.quake2.tracing import Collision
 from fragreel.sample.arena.bspfile import LitFace
 from fragreel.sample.arena.faces import LUXEL, Face
 from fragreel.sample.arena.layout import SKY_HIGH, SKY_LOW, SUN, Lamp, on_sky
-from fragreel.sample.arena.materials import EMITS_LIGHT, Material
+from fragreel.sample.arena.materials import Material
 
 SUNLIGHT, SKYLIGHT, GLOOM = (1.8, 1.16, 0.54), (0.050, 0.072, 0.135), (0.002, 0.002, 0.004)
-LAMP_POWER, LAMP_SIZE = 0.3, 24
+LAMP_POWER, LAMP_SIZE, GLASS_GLOW = 0.3, 24, 100
 SUN_WIDTH, PENUMBRA_RAYS = 0.012, 6
 BOUNCE_SHARE = 0.22
 """A lightmap cannot hold the true brightness of the sun, so its bounce is cut to keep the shadows in proportion."""
@@ -179,7 +179,7 @@ def _tiles(face: Face, samples: NDArray[np.float32]) -> Iterator[LitFace]:
     smooth = np.where(share > 1e-4, blurred, samples.mean(axis=(0, 1)))
     smooth = smooth[..., :-1] / smooth[..., -1:]
     light = np.where(known, samples[..., :3], smooth[..., :3]) + smooth[..., 3:]
-    lightmap = _exposed(light + 100 * (face.material.flags & EMITS_LIGHT))
+    lightmap = _exposed(light + (GLASS_GLOW if face.material.flags & Surface.LIGHT else 0))
     left, top = (lines.start for lines in face.grid)
     for tile in face.tiles():
         columns, rows = tile.grid

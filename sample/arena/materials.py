@@ -4,9 +4,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 
 from fragreel.core.geometry import Vec3
-
-SOLID, WATER_CONTENTS = 0x1, 0x20
-EMITS_LIGHT, SKY_SURFACE, WARP, ONE_THIRD_OPAQUE = 0x1, 0x4, 0x8, 0x10
+from fragreel.quake2.bsp import Contents, Surface
 
 
 class Fit(Enum):
@@ -31,7 +29,7 @@ class Material:
     scale: float = 0.5
     fit: Fit = Fit.TILE
     flags: int = 0
-    contents: int = SOLID
+    contents: int = Contents.SOLID
 
     @property
     def texture(self) -> str:
@@ -39,7 +37,7 @@ class Material:
 
     @property
     def lightmapped(self) -> bool:
-        return not self.flags & (SKY_SURFACE | WARP)
+        return not self.flags & (Surface.SKY | Surface.WARP)
 
 
 @dataclass(frozen=True)
@@ -77,7 +75,7 @@ class Livery:
 
     @property
     def lamp(self) -> Material:
-        return Material(f"lamp_{self.name}", (16, 32), fit=Fit.PANEL, flags=EMITS_LIGHT)
+        return Material(f"lamp_{self.name}", (16, 32), fit=Fit.PANEL, flags=Surface.LIGHT)
 
 
 RED = Livery("red", -1, paint=(0.74, 0.13, 0.10), light=(1.0, 0.30, 0.16))
@@ -96,6 +94,6 @@ TIMBER = Material("timber", (64, 64), scale=2.0)
 BRONZE = Material("bronze", (64, 64), scale=1.0)
 FOLIAGE = Material("foliage", (32, 32), scale=2.0)
 TERRACE = Material("terrace", (64, 64), scale=4.0)
-LANTERN = Material("lantern", (16, 32), fit=Fit.PANEL, flags=EMITS_LIGHT)
-WATER = Material("water", (64, 64), scale=1.5, flags=WARP | ONE_THIRD_OPAQUE, contents=WATER_CONTENTS)
-SKY = Material("sky", (16, 16), scale=16.0, flags=SKY_SURFACE)
+LANTERN = Material("lantern", (16, 32), fit=Fit.PANEL, flags=Surface.LIGHT)
+WATER = Material("water", (64, 64), scale=1.5, flags=Surface.WARP | Surface.ALPHA_33, contents=Contents.WATER)
+SKY = Material("sky", (16, 16), scale=16.0, flags=Surface.SKY)

@@ -12,7 +12,6 @@ from typing import NamedTuple
 
 from fragreel.core.geometry import Vec3
 from fragreel.sample.arena.brushes import Brush, Plane, dot, vec
-from fragreel.sample.arena.materials import SOLID
 
 EPSILON = 0.01
 CROWD = 12
@@ -53,7 +52,7 @@ def partition(brushes: Sequence[Brush]) -> Node:
 
 def _split(low: Vec3, high: Vec3, pieces: list[_Piece]) -> Node | Leaf:
     for brush, planes in pieces:
-        if not planes and brush.contents & SOLID:
+        if not planes and brush.solid:
             return Leaf(low, high, [brush])
     own_plane = next((piece.planes[0] for piece in pieces if piece.planes), None)
     if own_plane is None:
@@ -106,7 +105,7 @@ def place_face(tree: Node, corners: Sequence[Vec3], plane: Plane) -> tuple[Node,
     while waiting:
         node = waiting.pop()
         if isinstance(node, Leaf):
-            if not any(brush.contents & SOLID for brush in node.brushes):
+            if not any(brush.solid for brush in node.brushes):
                 leafs.append(node)
             continue
         normal, distance = node.plane

@@ -10,7 +10,7 @@ import numpy as np
 from fragreel.core.geometry import Floats
 from fragreel.quake2.figures import props
 from fragreel.quake2.figures.catalogue import figure_for, is_flag
-from fragreel.quake2.figures.meshes import Mesh
+from fragreel.quake2.figures.meshes import Indexes, Mesh
 from fragreel.quake2.figures.poses import pose_of
 from fragreel.quake2.normals import NORMALS
 from fragreel.sample.arena.materials import LIVERIES
@@ -22,7 +22,7 @@ from fragreel.sample.match.snapshots import STANDING_FLAG
 
 COMMON_SKIN, NO_TEAM = "models/sample/skin.pcx", (0.36, 0.35, 0.33)
 _HEADER = struct.Struct("<4s16i")
-_NO_GL_COMMANDS = bytes(4)
+_STRIP = np.dtype([("length", "<i4"), ("corners", [("place", "<f4", 2), ("vertex", "<i4")], 3)])
 _NORMALS = np.array(NORMALS, np.float32).T
 
 
@@ -80,11 +80,19 @@ def md2_bytes(frames: Sequence[Mesh], places: Floats, skin_path: str) -> bytes:
         places.astype("<i2").tobytes(),
         np.hstack([clockwise, clockwise]).astype("<u2").tobytes(),
         b"".join(packed),
-        _NO_GL_COMMANDS,
+        _gl_commands(clockwise, places),
     ]
     offsets = np.cumsum([_HEADER.size, *map(len, lumps)])
-    counts = 1, len(places), len(places), len(clockwise), 1, len(frames)
+    counts = 1, len(places), len(places), len(clockwise), len(lumps[-1]) // 4, len(frames)
     return _HEADER.pack(b"IDP2", 8, *SKIN_SIZE, len(packed[0]), *counts, *offsets) + b"".join(lumps)
+
+
+def _gl_commands(triangles: Indexes, places: Floats) -> bytes:
+    """The triangles again, each as a strip of its own, for the game's OpenGL renderer."""
+    strips = np.zeros(len(triangles), _STRIP)
+    strips["length"], strips["corners"]["vertex"] = 3, triangles
+    strips["corners"]["place"] = (places[triangles] + 0.5) / SKIN_SIZE
+    return strips.tobytes() + bytes(4)
 
 
 def _packed_frame(mesh: Mesh, number: int) -> bytes:

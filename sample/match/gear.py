@@ -56,6 +56,7 @@ BLASTER = Weapon(
     damage=15,
     obituary="{victim} was blasted by {killer}",
 )
+"""Everyone spawns with it. Its bolts are not simulated, so it has no ammunition and the script cannot fire it."""
 SUPER_SHOTGUN = Weapon(
     weapons.SUPER_SHOTGUN,
     classname="weapon_supershotgun",

@@ -73,7 +73,8 @@ def map_entities() -> Iterator[dict[str, str]]:
     """The map's entity lump."""
 
     def entity(classname: str, origin: Vec3, **keys: object) -> dict[str, str]:
-        place = " ".join(f"{part:g}" for part in origin)
+        x, y, z = origin
+        place = f"{x:g} {y:g} {z + 1:g}"  # the game refuses what starts in touch with the floor
         return {"classname": classname, "origin": place, **{key: str(value) for key, value in keys.items()}}
 
     yield {"classname": "worldspawn", "message": MAP_TITLE, "sky": SKY_NAME}

@@ -58,7 +58,7 @@ def test_another_process_writes_the_same_bytes(sample, tmp_path):
 def test_the_tree_agrees_with_the_brushes_about_what_is_solid(collision):
     points = np.random.default_rng(1).uniform(SKY_LOW, (*SKY_HIGH[:2], 450), (30_000, 3))
     (x, y, _), inside = points.T.copy(), np.zeros(len(points), bool)
-    for brush in (brush for brush in build_arena().brushes if brush.contents & Contents.SOLID):
+    for brush in (brush for brush in build_arena().brushes if brush.solid):
         normals, distances = zip(*(side.plane for side in brush.sides), strict=True)
         near = np.flatnonzero((x > brush.low[0]) & (x < brush.high[0]) & (y > brush.low[1]) & (y < brush.high[1]))
         inside[near] |= (points[near] @ np.transpose(normals) < distances).all(axis=1)
