@@ -1,0 +1,107 @@
+"""How fast stories are found: from a demo with start-up included, in a log ten times as long, and under a `star`.
+
+usage: python benchmarks/matching.py [STOCK_GAME_FOLDER]
+
+The ten-minute duel is on q2dm1, so it needs the stock game for its map. Without that, the five-minute CTF match is
+the only demo timed. Each figure is the best of a few runs. The exit status is 1 if a target is missed.
+"""
+
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fragreel.core import Event, LimitError
+from fragreel.logger.schema import SCHEMA
+from fragreel.matcher import Matcher, compile_patterns
+from fragreel.services.sources import Source, open_source
+from fragreel.services.stories import find_stories
+
+SHARED = Path(__file__).resolve().parents[2] / "shared"
+RUNS = 3
+LEAST_SPEED, MOST_GROWTH = 200, 12
+STARS = {
+    "star": "(star (kill :killerName ?A))",
+    "star in within-time": "(within-time 150 (star (kill :killerName ?A)))",
+    "star in dontmatch": "(dontmatch :bad_dfa (spawn :playerName ?A) :good_dfa (star (kill :killerName ?A)))",
+}
+
+
+def seconds(job: Callable[[], object], timer: Callable[[], float] = time.process_time) -> float:
+    def once() -> float:
+        start = timer()
+        job()
+        return timer() - start
+
+    return min(once() for _ in range(RUNS))
+
+
+def whole_command(demo: Path, games: Sequence[Path]) -> float:
+    """Times match speed, by the clock."""
+    command = [Path(sys.executable).with_name("fragreel"), "match", demo, "--top", "8"]
+    command += [word for game in games for word in ("-g", game)]
+    taken = seconds(lambda: subprocess.run(command, check=True, capture_output=True), time.perf_counter)
+    replay = open_source(demo, games).replay
+    assert replay
+    print(
+        f"{demo.name:22} {replay.duration:4.0f} s of play in {taken:.2f} s: {replay.duration / taken:.0f}x match speed"
+    )
+    return replay.duration / taken
+
+
+def lengthened(source: Source, times: int) -> Source:
+    """One game that plays the same match over and over, with the same players and new pawns."""
+    start, *middle, end = source.events
+    events = [start]
+    for lap in range(times):
+        for event in middle:
+            fields = {
+                name: f"{value}_{lap}" if name.endswith("Pawn") else value for name, value in event.fields.items()
+            }
+            events.append(Event(event.type, start.id + len(events), event.timestamp + lap * end.timestamp, fields))
+    events.append(replace(end, id=start.id + len(events), timestamp=times * end.timestamp))
+    return replace(source, events=events)
+
+
+def growth(source: Source) -> float:
+    short, long = lengthened(source, 1), lengthened(source, 10)
+    usual, tenfold = seconds(lambda: find_stories(short)), seconds(lambda: find_stories(long))
+    sizes = f"{len(short.events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
+    print(f"{source.path.name:22} {sizes}: {tenfold / usual:.1f}x")
+    return tenfold / usual
+
+
+def star(label: str, text: str) -> None:
+    patterns = compile_patterns(f"(pattern many {text})", SCHEMA)
+    kills = [Event("kill", number, number, {"killerName": "Ann"}) for number in range(200)]
+
+    def count(every: bool) -> int | None:
+        matcher = Matcher(patterns, SCHEMA, every=every)
+        try:
+            return sum(len(matcher.feed(kill)) for kill in kills)
+        except LimitError:
+            return None
+
+    default = f"{count(False)} matches in {seconds(lambda: count(False)):.2f} s"
+    ending = "stops at its limit" if count(True) is None else "ends"
+    print(f"{label:22} 200 kills: {default}; --all {ending} after {seconds(lambda: count(True)):.2f} s")
+
+
+def main() -> None:
+    games = [SHARED / "game", *map(Path, sys.argv[1:2])]
+    duel, ctf = SHARED / "demos/people/duel-q2dm1.mvd2", SHARED / "demos/scripted/ctf-a.mvd2"
+    whole_command(ctf, games)
+    slow = len(games) > 1 and whole_command(duel, games) < LEAST_SPEED
+    steep = max(growth(open_source(demo, games)) for demo in (duel, ctf)) > MOST_GROWTH
+    for label, text in STARS.items():
+        star(label, text)
+    print(
+        f"Targets: the ten-minute duel at {LEAST_SPEED}x or more; ten times the log in {MOST_GROWTH}x the time or less."
+    )
+    sys.exit(int(slow or steep))
+
+
+if __name__ == "__main__":
+    main()
