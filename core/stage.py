@@ -1,12 +1,15 @@
 """`Stage`: all that the director knows of a game. Times are demo seconds; see `geometry` for axes and angles."""
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, Protocol
+from typing import TYPE_CHECKING, Literal, Protocol
 
-from numpy.typing import ArrayLike
+if TYPE_CHECKING:  # the command line imports `core` just to show its help, which must not wait for numpy
+    from numpy.typing import ArrayLike
 
-from fragreel.core.geometry import Bools, Floats, Vec3
+    from fragreel.core.geometry import Bools, Floats, Vec3
 
 
 @dataclass(frozen=True)

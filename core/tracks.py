@@ -2,11 +2,10 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, field
+from dataclasses import asdict, dataclass
 from itertools import groupby
 
 from fragreel.core.events import Event
-from fragreel.core.geometry import Vec3
 
 TRACK_VERSION = 1
 
@@ -23,8 +22,8 @@ class Camera:
     frame: int
     time: float
     shot: int
-    position: Vec3
-    angles: Vec3
+    position: tuple[float, float, float]
+    angles: tuple[float, float, float]
     fov: float
     aspect: float
     subjects: tuple[int, ...] = ()
@@ -47,7 +46,7 @@ class Track:
     demo: str = ""
     pattern: str = ""
     title: str = ""
-    events: tuple[Event, ...] = field(default=())
+    events: tuple[Event, ...] = ()
     crosshair: bool = False
 
     @property

@@ -1,1 +1,39 @@
-"""The command line, the pipeline and the daemon."""
+"""The command line, the pipeline and the daemon.
+
+The public names are imported when first used, so that `fragreel --help` need not load every stage.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from fragreel.services.pipeline import FilmOptions, Report, film_stories, highlights
+    from fragreel.services.planning import PlanOptions
+    from fragreel.services.sources import Source, open_source
+    from fragreel.services.stories import StoryOptions, find_stories
+
+__all__ = [
+    "FilmOptions",
+    "PlanOptions",
+    "Report",
+    "Source",
+    "StoryOptions",
+    "film_stories",
+    "find_stories",
+    "highlights",
+    "open_source",
+]
+
+_HOMES = {
+    "PlanOptions": "planning",
+    "Source": "sources",
+    "StoryOptions": "stories",
+    "find_stories": "stories",
+    "open_source": "sources",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES.get(name, 'pipeline')}"), name)

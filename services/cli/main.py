@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -24,6 +23,8 @@ app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
 def _show_version(asked: bool) -> None:
     if asked:
+        from importlib import metadata
+
         print(f"fragreel {metadata.version('fragreel')}")
         raise typer.Exit
 
