@@ -6,6 +6,7 @@ The ten-minute duel is on q2dm1, so it needs the stock game for its map. Without
 the only demo timed. Each figure is the best of a few runs. The exit status is 1 if a target is missed.
 """
 
+import os
 import subprocess
 import sys
 import time
@@ -17,10 +18,11 @@ from fragreel.core import Event, LimitError
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher import Matcher, compile_patterns
 from fragreel.services.sources import Source, open_source
-from fragreel.services.stories import find_stories
+from fragreel.services.stories import StoryOptions, find_stories
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 RUNS = 3
+EVERY_STORY = StoryOptions(top=None)
 LEAST_SPEED, MOST_GROWTH = 200, 12
 STARS = {
     "star": "(star (kill :killerName ?A))",
@@ -42,11 +44,13 @@ def whole_command(demo: Path, games: Sequence[Path]) -> float:
     """Times match speed, by the clock."""
     command = [Path(sys.executable).with_name("fragreel"), "match", demo, "--top", "8"]
     command += [word for game in games for word in ("-g", game)]
+    before = os.times()
     taken = seconds(lambda: subprocess.run(command, check=True, capture_output=True), time.perf_counter)
+    busy = (sum(os.times()[2:4]) - sum(before[2:4])) / RUNS
     replay = open_source(demo, games).replay
     assert replay
     print(
-        f"{demo.name:22} {replay.duration:4.0f} s of play in {taken:.2f} s: {replay.duration / taken:.0f}x match speed"
+        f"{demo.name:22} {replay.duration:4.0f} s of play in {taken:.2f} s ({busy:.2f} s of CPU): {replay.duration / taken:.0f}x match speed"
     )
     return replay.duration / taken
 
@@ -67,7 +71,7 @@ def lengthened(source: Source, times: int) -> Source:
 
 def growth(source: Source) -> float:
     short, long = lengthened(source, 1), lengthened(source, 10)
-    usual, tenfold = seconds(lambda: find_stories(short)), seconds(lambda: find_stories(long))
+    usual, tenfold = seconds(lambda: find_stories(short, EVERY_STORY)), seconds(lambda: find_stories(long, EVERY_STORY))
     sizes = f"{len(short.events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
     print(f"{source.path.name:22} {sizes}: {tenfold / usual:.1f}x")
     return tenfold / usual

@@ -71,5 +71,10 @@ class Automaton:
         return moves
 
     @cached_property
+    def size(self) -> int:
+        """Its states, with those of its bad parts."""
+        return len(self.states) + sum(watch.automaton.size for watch in self.watches.values())
+
+    @cached_property
     def event_types(self) -> frozenset[str]:
         return frozenset(self.moves).union(*(watch.automaton.event_types for watch in self.watches.values()))

@@ -16,8 +16,8 @@ FUNCTION_WORDS = frozenset({*FUNCTIONS, *TALLIES, DURATION})
 
 def call(name: str, *arguments: Expression) -> Call:
     inside = (term for argument in arguments for term in terms(argument))
-    written = any(isinstance(term, Constant) and isinstance(term.value, str) for term in inside)
-    return Call(name, arguments, caseless=written and name in EQUALITIES)
+    written = (isinstance(term, Constant) and isinstance(term.value, str) for term in inside)
+    return Call(name, arguments, caseless=name in EQUALITIES and any(written))
 
 
 @dataclass(frozen=True)

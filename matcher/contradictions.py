@@ -8,10 +8,14 @@ from fragreel.matcher.expressions import Call, Constant, Expression, Scene, Tall
 from fragreel.matcher.functions import ORDERINGS, as_number, equal
 from fragreel.matcher.tree import Guard
 
+_MOST_COMPARED = 60  # guards; the search is quadratic
+
 
 def contradiction(guards: Sequence[Guard]) -> str | None:
     """Why these guards cannot hold together, if that is plain."""
-    conditions = [guard.condition for guard in guards if not guard.tallies or guard.form is guards[-1].form]
+    conditions = [
+        guard.condition for guard in guards[:_MOST_COMPARED] if not guard.tallies or guard.form is guards[-1].form
+    ]
     for condition in conditions:
         if all(isinstance(term, Call | Constant) for term in terms(condition)) and not condition.evaluate(Scene(())):
             return f"{condition} is always false"

@@ -28,11 +28,14 @@ def compile_part(part: Part, width: int, place: Place, outside: frozenset[int] =
     """The automaton of a pattern's body, or of a bad part around which the slots `outside` can be bound."""
     states = determinise(build(part, place), place)
     visible = outside | bindable(part)
-    watches = {}
+    watches, size = {}, len(states)
     for scope, horizon in _dontmatches(part, math.inf):
         # A bad match lies inside the good one, so it is no longer: that lets its runs expire.
         bad = Scoped(Within(horizon, scope.form), scope.bad) if horizon < math.inf else scope.bad
         watches[scope] = Watch(compile_part(bad, width, place, visible), tuple(sorted(mentioned(bad) & visible)))
+        size += watches[scope].automaton.size
+        if size > MAX_STATES:
+            raise too_large(f"{MAX_STATES:,} states", place)
     return Automaton(states, watches, width)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from fragreel.core.events import Value
+from fragreel.matcher.limits import MAX_TEXT
 
 Known = Value | None
 
@@ -61,7 +62,7 @@ def _numeric(compute: Callable[..., float | None]) -> Callable[..., Known]:
 
 
 def _joined(*values: Known) -> Known:
-    return None if None in values else "".join(map(str, values))
+    return None if None in values else "".join(map(str, values))[:MAX_TEXT]
 
 
 def _in_words(value: Known) -> Known:

@@ -2,9 +2,10 @@
 
 MAX_FILE_BYTES = 1 << 20
 MAX_NESTING = 64
+MAX_TEXT = 1_000  # characters in quotes, or made by `stradd`
 MAX_FORMS = 20_000  # in one pattern, once its sub-patterns are written out
 MAX_STEPS = 1_000  # in one pattern, once its repeats are written out
-MAX_STATES = 2_000
+MAX_STATES = 2_000  # with those of its bad parts
 MAX_TRANSITIONS = 20_000
 
 # The rest hold for one pattern in one game.

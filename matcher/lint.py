@@ -9,6 +9,7 @@ from fragreel.core.schema import Schema
 from fragreel.matcher.contradictions import contradiction
 from fragreel.matcher.expressions import Call, Constant, Expression, FieldValue, Variable, terms
 from fragreel.matcher.functions import EQUALITIES, ORDERINGS, as_number
+from fragreel.matcher.limits import MAX_STEPS
 from fragreel.matcher.pattern import Pattern
 from fragreel.matcher.tree import (
     AtLeast,
@@ -67,7 +68,7 @@ def _certain(part: Part) -> list[Step]:
     if isinstance(part, Union) and len(part.parts) > 1:
         return []
     inside = [step for child in children(part) for step in _certain(child)]
-    return inside * min(part.fewest, 3) if isinstance(part, Repeat) else inside
+    return (inside * min(part.fewest, 3))[:MAX_STEPS] if isinstance(part, Repeat) else inside
 
 
 def _shortest(part: Part) -> float:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 from fragreel.core.errors import LimitError
 from fragreel.core.events import Event
 from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
 from fragreel.matcher.limits import MAX_ALL_MATCHES, MAX_MATCHED_EVENTS, MAX_MATCHES
-from fragreel.matcher.narration import Narrator
+from fragreel.matcher.narration import narrative_of
 from fragreel.matcher.pattern import Match, Pattern
 from fragreel.matcher.runner import Runner
 from fragreel.matcher.runs import Keep, Run
@@ -27,7 +28,7 @@ class Matcher:
         self._patterns = patterns
         self._keep = Keep.ALL if every else Keep.BEST
         self._games = Games(schema, frozenset().union(*(pattern.facts for pattern in patterns)))
-        self._narrator = Narrator()
+        self._numbers = count(1)
         self._world: World | None = None
         self._runners: dict[str, list[tuple[Pattern, Runner]]] = {}
         self._matches: Counter[Pattern] = Counter()
@@ -35,10 +36,10 @@ class Matcher:
 
     def feed(self, event: Event) -> list[Narrative]:
         """The narratives that end with this event, titled, scored, and numbered from 1 as they are found."""
-        return [self._narrator.narrative(match) for match in self.matches(event)]
+        return [narrative_of(match, next(self._numbers)) for match in self._matches_ending(event)]
 
-    def matches(self, event: Event) -> list[Match]:
-        """What `feed` narrates: in the order of their patterns, and the fullest first."""
+    def _matches_ending(self, event: Event) -> list[Match]:
+        """In the order of their patterns, and the fullest first."""
         moment = self._games.witness(event)
         if moment.world is not self._world:
             self._begin(moment.world)

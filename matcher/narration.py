@@ -1,43 +1,34 @@
 """A match as a narrative: the events to film, its title, and the parts of its score."""
 
 import math
-from collections import Counter
 from collections.abc import Sequence
 
 from fragreel.core.narratives import Narrative
 from fragreel.matcher.expressions import Variable
 from fragreel.matcher.functions import Known, as_number, spoken
-from fragreel.matcher.pattern import Formula, Match, Pattern
+from fragreel.matcher.pattern import Formula, Match
 
 RARITY = "rarity"
 _DEFAULT_RARITY = 5.0  # as a good story of the library's, so that a designer's first pattern gets filmed
 _PLAYER_KEYS = ("Pawn", "ID")
 
 
-class Narrator:
-    """Numbers narratives, and takes turns among a pattern's titles so that a match's stories do not all read alike."""
-
-    def __init__(self) -> None:
-        self._told: Counter[Pattern] = Counter()
-        self._count = 0
-
-    def narrative(self, match: Match) -> Narrative:
-        filmed = [link for link in match.links if not link.step.offscreen] or match.links
-        titles = titles_of(match)
-        parts = score_parts(match)
-        self._count += 1
-        self._told[match.pattern] += 1
-        return Narrative(
-            pattern=match.pattern.name,
-            id=self._count,
-            events=tuple(link.moment.event for link in filmed),
-            bindings=match.bindings,
-            focus={link.moment.event.id: link.step.focus for link in filmed if link.step.focus},
-            title=titles[(self._told[match.pattern] - 1) % len(titles)],
-            description=match.pattern.description,
-            score=round(sum(parts.values()), 2),
-            parts=parts,
-        )
+def narrative_of(match: Match, number: int) -> Narrative:
+    filmed = [link for link in match.links if not link.step.offscreen] or match.links
+    title, *other_titles = titles_of(match)
+    parts = score_parts(match)
+    return Narrative(
+        pattern=match.pattern.name,
+        id=number,
+        events=tuple(link.moment.event for link in filmed),
+        bindings=match.bindings,
+        focus={link.moment.event.id: link.step.focus for link in filmed if link.step.focus},
+        title=title,
+        description=match.pattern.description,
+        score=round(sum(parts.values()), 2),
+        parts=parts,
+        other_titles=tuple(other_titles),
+    )
 
 
 def titles_of(match: Match) -> list[str]:

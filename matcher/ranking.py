@@ -79,6 +79,12 @@ def _with_extras(narratives: Sequence[Narrative], schema: Schema) -> Iterator[Na
         yield _with_part(narrative, "extras", extras) if extras > 0 else narrative
 
 
+def _reworded(narrative: Narrative, turn: int) -> Narrative:
+    """Stories of one kind take turns among their pattern's titles, so that a top list does not repeat itself."""
+    titles = [narrative.title, *narrative.other_titles]
+    return replace(narrative, title=titles.pop(turn % len(titles)), other_titles=tuple(titles))
+
+
 class _Filmed:
     """The moments that the stories chosen so far have used."""
 
@@ -104,21 +110,32 @@ def ranked(
     filmed = _Filmed()
     patterns: Counter[str] = Counter()
     players: Counter[Value] = Counter()
-    queue = [(-one.score, -len(one.events), index) for index, one in enumerate(narratives)]
-    heapq.heapify(queue)
+    # Stories of one pattern and one player lose worth together, so only the best of each such pile competes.
+    piles = _piles(narratives, schema)
+    queue = [(-math.inf, number) for number in range(len(piles))]
     while queue:
-        hoped, length, index = heapq.heappop(queue)
-        narrative = narratives[index]
-        if any(map(filmed.holds, narrative.events)):
+        hoped, number = heapq.heappop(queue)
+        own, pile = piles[number]
+        while pile and any(map(filmed.holds, pile[-1].events)):
+            pile.pop()
+        if not pile:
             continue
-        own = heroes(narrative, schema)
+        best = pile[-1]
         exposure = min((players[player] for player in own), default=0)
-        likeness = (1 + _SAME_PATTERN * patterns[narrative.pattern]) * (1 + _SAME_HERO * exposure)
-        worth = min(narrative.score, narrative.score / likeness)
-        if worth < -hoped:
-            heapq.heappush(queue, (-worth, length, index))
-        elif wanted(narrative):
-            filmed.add(narrative)
-            patterns[narrative.pattern] += 1
+        likeness = (1 + _SAME_PATTERN * patterns[best.pattern]) * (1 + _SAME_HERO * exposure)
+        worth = min(best.score, best.score / likeness)
+        heapq.heappush(queue, (-worth, number))
+        if worth >= -hoped and wanted(pile.pop()):
+            told = _reworded(best, patterns[best.pattern])
+            filmed.add(best)
+            patterns[best.pattern] += 1
             players.update(own)
-            yield _with_part(narrative, "variety", worth - narrative.score) if worth < narrative.score else narrative
+            yield _with_part(told, "variety", worth - best.score) if worth < best.score else told
+
+
+def _piles(narratives: Sequence[Narrative], schema: Schema) -> list[tuple[frozenset[Value], list[Narrative]]]:
+    """The narratives by pattern and heroes, each pile with its best on top: then the fullest, then the earliest."""
+    piles: dict[tuple[str, frozenset[Value]], list[Narrative]] = defaultdict(list)
+    for narrative in sorted(narratives, key=lambda one: (-one.score, -len(one.events))):
+        piles[narrative.pattern, heroes(narrative, schema)].append(narrative)
+    return [(own, pile[::-1]) for (_, own), pile in piles.items()]

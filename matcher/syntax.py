@@ -9,7 +9,7 @@ from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
 
 from fragreel.core.errors import InputError, LimitError, Place
 from fragreel.core.events import Value
-from fragreel.matcher.limits import MAX_NESTING
+from fragreel.matcher.limits import MAX_NESTING, MAX_TEXT
 
 GROUP, VARIABLE, KEYWORD, MARK, NUMBER, TEXT, WORD = "GROUP", "VARIABLE", "KEYWORD", "MARK", "NUMBER", "TEXT", "WORD"
 
@@ -108,6 +108,8 @@ def _form(node: Tree[Token] | Token, source: SourceText, depth: int) -> Form:
         form = Form(node.type, str(node), source, node.line or 1, node.column or 1)
         if form.kind == NUMBER and len(form.text) > _LONGEST_NUMBER:
             raise LimitError(f"a number can have at most {_LONGEST_NUMBER} characters.", form.place)
+        if len(form.text) > MAX_TEXT + 2:
+            raise LimitError(f"this text is longer than the limit of {MAX_TEXT:,} characters.", form.place)
         return form
     bracket = _form(node.children[0], source, depth)
     if depth > MAX_NESTING:

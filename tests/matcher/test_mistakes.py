@@ -100,7 +100,7 @@ def test_a_common_mistake_gets_its_own_message(text, marked, said):
         ("(atleast-time 6 (within-time 5 (repeat 2 (kill))))", "lasts at most 5 s"),
         ("(atleast-time 1 (kill))", "one event takes no time"),
         ("(concat (endgame) (kill))", "can only come last"),
-        ("(repeat 0 (kill))", "never empty"),
+        ("(repeat 0 " + "(repeat 3 " * 50 + "(kill)" + ")" * 51, "never empty"),
         ("(dontmatch :bad (kill) :good (concat (spawn) (kill :killerName ?A) (spawn)))", "forbids it"),
         (":modes ctf :unless ctf (kill)", "rules out"),
     ],
@@ -155,8 +155,10 @@ DOUBLING = "(define (d0) (kill))" + "".join(f"(define (d{n + 1}) (concat (d{n}) 
         ("(repeat 99999 (repeat 99999 (repeat 0 (kill))))", "20,000 transitions"),
         ("(concat (star (union (kill) (spawn))) (kill) (repeat 20 (union (kill) (spawn))))", "2,000 states"),
         (f"{DOUBLING} (pattern p (d25))", "20,000 forms"),
+        ("(repeat 0 (concat" + "(dontmatch :bad (repeat 900 (kill)) :good (kill))" * 500 + "))", "2,000 states"),
+        (f'(kill :killerName "{"x" * 1001}")', "1,000 characters"),
     ],
-    ids=["nesting", "steps", "transitions", "states", "definitions"],
+    ids=["nesting", "steps", "transitions", "states", "definitions", "bad parts", "text"],
 )
 def test_a_pattern_past_a_limit_is_refused(text, said):
     with pytest.raises(LimitError, match=said):

@@ -56,3 +56,9 @@ def test_a_story_that_holds_another_gains_by_it():
 def test_a_story_belongs_to_its_hero_or_else_to_those_in_focus(text, expected):
     (story,) = narratives(text, kill(1, "a", "b"), act(2, "flagscore", "c"))
     assert heroes(story, SCHEMA) == expected
+
+
+def test_the_best_story_of_a_kind_gets_its_first_title_and_the_next_another():
+    text = ':title "far" :title "long" :score :distance (kill)'
+    stories = top(text, *(kill(9 * n, f"k{n}", f"v{n}", distance=far) for n, far in enumerate((10, 900, 5, 300))))
+    assert [(one.events[0].get("distance"), one.title) for one in stories[:2]] == [(900, "far"), (300, "long")]
