@@ -1,12 +1,9 @@
 """A narrative: the events that one pattern matched (Dominguez 2010, Figure 3.6)."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lxml import etree
-
 from fragreel.core.events import Event, Value
-from fragreel.core.markup import add_child, xml_safe, xml_text
 
 
 @dataclass(frozen=True)
@@ -45,17 +42,3 @@ class Narrative:
                 if (name := event.get(f"{role}Name")) is not None:
                     names.setdefault(event.fields.get(f"{role}ID", name), str(name))
         return tuple(names.values())
-
-
-def narratives_xml(narratives: Iterable[Narrative]) -> str:
-    root = etree.Element("Narratives")
-    for narrative in narratives:
-        element = etree.SubElement(root, "Narrative", name=xml_safe(narrative.pattern), ID=str(narrative.id))
-        for event in narrative.events:
-            reference = add_child(element, "ATMessageID", event.id)
-            if event.id in narrative.focus:
-                reference.set("focus", narrative.focus[event.id])
-        bindings = etree.SubElement(element, "bindings")
-        for name, value in narrative.bindings.items():
-            add_child(bindings, name, value)
-    return xml_text(root)

@@ -56,6 +56,7 @@ app.add_typer(server_jobs.jobs, name="jobs", rich_help_panel=server.PANEL)
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. This always ends in `SystemExit`."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and its idle threads spin
     gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     log, handler = logging.getLogger("fragreel"), WarningHandler()
     log.setLevel(logging.INFO)

@@ -9,7 +9,8 @@ from pathlib import Path
 
 from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
-from fragreel.core.narratives import Narrative, narratives_xml
+from fragreel.core.narrative_xml import narratives_xml
+from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.explain import is_around
 from fragreel.matcher.ranking import rescored
