@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats
-from fragreel.core.stage import Stage
+from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import pawns_of
 from fragreel.discourse.measures import SEEN_SIZE, Views, sizes_seen
@@ -13,6 +13,7 @@ from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.walls import inside_body
 
 BODY_RADIUS = 22.0
+HEIGHTS = {"pawn": 30.0, "flag": 80.0}  # units from an origin within which a line of sight is blocked
 BLOCKING_SHARE = 0.3  # of a shot
 CO_STAR_SHARE = 0.2
 
@@ -39,17 +40,25 @@ def subjects_of(brief: Brief, path: CameraPath, lead: str) -> tuple[str, ...]:
     return (lead, *(name for name in others if seen(brief.stage, path, brief.aspect, name).mean() >= CO_STAR_SHARE))
 
 
-def blockers(stage: Stage, path: CameraPath, subjects: Sequence[str], spared: Collection[str]) -> tuple[str, ...]:
-    """The bystanders who stand between the lens and the main subject for much of a shot."""
-    sight = stage.poses(subjects[0], path.times).positions - path.positions
+def in_the_way(stage: Stage, path: CameraPath, subject: str) -> list[Actor]:
+    """The pawns and flags that are between the lens and the subject for much of a shot."""
+    sight = stage.poses(subject, path.times).positions - path.positions
     lengths = np.maximum(np.sum(sight * sight, axis=-1), 1.0)
     found = []
     for actor in stage.actors(float(path.times[0]), float(path.times[-1])):
-        if actor.kind == "pawn" and actor.name not in subjects and actor.name not in spared:
+        if actor.kind != "missile" and actor.name != subject:
             poses = stage.poses(actor.name, path.times)
             offsets = poses.positions - path.positions
             along = np.sum(offsets * sight, axis=-1) / lengths
-            near = np.linalg.norm(offsets - sight * along[:, None], axis=-1) < BODY_RADIUS
-            if (near & (along > 0) & (along < 0.8) & poses.present).mean() >= BLOCKING_SHARE:
-                found.append(actor.name)
-    return tuple(found)
+            misses = np.abs(offsets - sight * along[:, None])
+            near = (np.hypot(misses[:, 0], misses[:, 1]) < BODY_RADIUS) & (misses[:, 2] < HEIGHTS[actor.kind])
+            standing = poses.present & (path.times < (actor.death or np.inf))
+            if (near & (along > 0) & (along < 0.8) & standing).mean() >= BLOCKING_SHARE:
+                found.append(actor)
+    return found
+
+
+def blockers(stage: Stage, path: CameraPath, subjects: Sequence[str], spared: Collection[str]) -> tuple[str, ...]:
+    """The bystanders who are in the way of the main subject."""
+    pawns = (actor.name for actor in in_the_way(stage, path, subjects[0]) if actor.kind == "pawn")
+    return tuple(name for name in pawns if name not in subjects and name not in spared)

@@ -78,9 +78,13 @@ class Album:
                 yield style if offset == offsets[0] else "", self._frame(track, camera.frame, size)
 
     def _a_kill(self) -> Narrative:
-        return min(
-            (story for story in self.stories if story.events[-1].type == "kill"), key=lambda one: len(one.events)
-        )
+        """The story of one kill at the closest range, which reads best in a small picture."""
+
+        def gap(story: Narrative) -> float:
+            killer, victim = (self.studio.stage.poses(pawn, [story.end]) for pawn in pawns_of(story.events[-1:]))
+            return float(np.linalg.norm(killer.positions - victim.positions))
+
+        return min((story for story in self.stories if [event.type for event in story.events] == ["kill"]), key=gap)
 
     def _best_shot(self, name: str) -> Shot:
         """The module's clearest take of any players who stand about as it would like them to."""
@@ -103,7 +107,7 @@ class Album:
     def _overview(self) -> Shot:
         """A fixed camera through which a player passes. `null` holds it."""
         story = self._a_kill()
-        shot = establish_cam(self.brief, pawns_of(story.events)[0], story.end - 1.0, 1.0)
+        shot = establish_cam(self.brief, pawns_of(story.events[-1:])[0], story.end - 1.0, 1.0)
         assert shot is not None
         return replace(shot, start=story.end - 2.0, end=story.end - 0.2, freeze=None)
 

@@ -15,7 +15,7 @@ from fragreel.discourse.briefs import Brief
 from fragreel.discourse.lenses import half_width, horizontal_fov, widened
 from fragreel.discourse.scenes import SceneSettings
 from fragreel.discourse.shots import CameraPath, Shot
-from fragreel.discourse.sight import lines_clear, seen
+from fragreel.discourse.sight import in_the_way, lines_clear, seen
 from fragreel.discourse.smoothing import key_times
 from fragreel.discourse.walls import CLEARANCE
 
@@ -130,6 +130,7 @@ def impact_cam(brief: Brief, pawn: str, instant: float, start: float, end: float
     fov = horizontal_fov(WIDE_FOV, brief.aspect)
     clear = positions[lines_clear(stage, spot, positions, instant, CLEARANCE)]
     paths = [CameraPath.looking_at(times, position, aim, fov) for position in clear]
+    paths = [path for path in paths if not in_the_way(stage, path, pawn)] or paths
     best = max(paths, key=lambda path: seen(stage, path, brief.aspect, pawn).sum(), default=None)
     if best is None or not seen(stage, best.at(instant - SHORTEST_FLIGHT), brief.aspect, pawn)[0]:
         return None
@@ -147,6 +148,6 @@ def _frozen(
     aim = brief.stage.poses(pawn, [time]).positions[0] + UP * 6.0
     for position in positions:
         path = CameraPath.looking_at(np.array([time]), position, aim, horizontal_fov(fov, brief.aspect))
-        if seen(brief.stage, path, brief.aspect, pawn)[0]:
+        if seen(brief.stage, path, brief.aspect, pawn)[0] and not in_the_way(brief.stage, path, pawn):
             return Shot(time, time, path, (pawn,), freeze=(time, seconds), label=label)
     return None

@@ -73,6 +73,12 @@ def test_character_cam_is_a_full_shot_from_a_low_three_quarter_angle():
     assert abs(np.degrees(np.arctan2(*path.positions[0, 1::-1]))) == pytest.approx(40)
 
 
+def test_a_frozen_shot_goes_round_someone_who_is_in_the_way():
+    stage = BoxStage([*standoff().walkers, Walker("cy", 2, [(0, 46, 39)])])
+    position = character_cam(brief_for(stage), "ann", 5.0, 1.0).path.positions[0]
+    assert np.degrees(np.arctan2(*position[1::-1])) == pytest.approx(-40)
+
+
 def test_a_scene_opens_with_frozen_introductions_and_a_fight_is_seen_through_the_eyes():
     shots = shots_of(standoff())
     assert [(shot.label, shot.introduces) for shot in shots] == [
