@@ -21,7 +21,7 @@ PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
 QUEUED_FRAMES = 4
-PIPE_BYTES = 1 << 20
+PIPE_BYTES = 1 << 18
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
 

@@ -28,15 +28,16 @@ class Sighting:
     anchors: Floats
 
 
-def cast_of(track: Track) -> set[int]:
-    """The slots of the story's players."""
+def _cast_of(track: Track, stage: Stage) -> set[int]:
+    """The slots of the story's players: those whom a shot is about, and those in its events."""
+    pawns = (stage.actor(str(event.get(f"{role}Pawn"))) for event in track.events for role in event.roles)
     slots = {slot for camera in track.cameras for slot in (*camera.subjects, camera.first_person, camera.introduces)}
-    return {slot for slot in slots if slot is not None}
+    return {slot for slot in (*slots, *(pawn.slot for pawn in pawns if pawn)) if slot is not None}
 
 
 def sightings(track: Track, stage: Stage) -> Iterator[Sighting]:
     """A sighting for each pawn of the story's players."""
-    cameras, cast = track.cameras, cast_of(track)
+    cameras, cast = track.cameras, _cast_of(track, stage)
     times, positions, angles, fovs, aspects = (
         np.array([getattr(camera, name) for camera in cameras], dtype=np.float64)
         for name in ("time", "position", "angles", "fov", "aspect")

@@ -28,9 +28,9 @@ def _event_frames(track: Track, leads: Sequence[Camera]) -> dict[int, str]:
     """The frames at which the story's events are first shown, with their types."""
     times, found = np.array([camera.time for camera in leads]), defaultdict(list)
     for event in track.events:
-        frame = int(np.abs(times - event.timestamp).argmin())
-        if abs(times[frame] - event.timestamp) <= max(0.2, 1 / track.fps):
-            found[frame].append(event.type)
+        showing = (times >= event.timestamp - 1e-3) & (times <= event.timestamp + max(0.2, 1 / track.fps))
+        if showing.any():
+            found[int(showing.argmax())].append(event.type)
     return {frame: ", ".join(dict.fromkeys(types)) for frame, types in found.items()}
 
 

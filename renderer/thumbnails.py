@@ -23,7 +23,7 @@ CLIMAX = 0.15
 
 
 def peak_frame(track: Track, studio: Studio) -> int:
-    """The frame, at one of the story's decisive events, that shows its players largest."""
+    """The frame, at one of the story's decisive events, that shows its players largest and clear of the edges."""
     events = [event for event in track.events if event.type in DECISIVE] or track.events[-1:]
     times = np.array([camera.time for camera in track.cameras])
     peaks = np.array([event.timestamp for event in events] or [np.median(times)])
@@ -31,7 +31,8 @@ def peak_frame(track: Track, studio: Studio) -> int:
     misses = np.maximum(np.maximum(-offsets - BEFORE, offsets - AFTER), 0).min(axis=1)
     worth = CLIMAX * (np.abs(offsets).argmin(axis=1) == len(peaks) - 1) - 0.1 * np.abs(offsets).min(axis=1)
     for sighting in sightings(track, studio.stage):
-        worth += np.minimum(sighting.heights, LARGE)
+        off_centre = np.abs(2 * sighting.anchors - 1).max(axis=1).clip(0, 1)
+        worth += np.minimum(sighting.heights, LARGE) * (1 - off_centre**4)
     whole = np.array([prominence(camera) for camera in track.cameras])
     return track.cameras[int(np.argmax(worth + whole - 10 * misses))].frame
 

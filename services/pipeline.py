@@ -91,8 +91,9 @@ def film_tracks(
     options: FilmOptions = DEFAULTS,
     progress: Progress | None = None,
 ) -> Report:
-    """Film tracks as they are. They replace those filmed before from the same `origin`, such as a plan's path."""
+    """Film tracks of one frame rate. They replace those filmed before from the same `origin`, such as a path."""
     request = _request(source, "render", origin)
+    options = replace(options, fps=tracks[0].fps) if tracks else options
     stories = [
         Story(source.path, request, Narrative(track.pattern, number, track.events, title=track.title), track=track)
         for number, track in enumerate(tracks)

@@ -1,5 +1,6 @@
 """The kill feed and the replay badge. Both follow the track's clock, so a moment shown twice is told twice."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -32,14 +33,13 @@ def _row(event: Event, in_story: bool, frames_shown: int, fps: int) -> Row:
 
 def feed_rows(news: Sequence[Event], story: set[int], times: Sequence[float], fps: int) -> list[tuple[Row, ...]]:
     """For each frame's demo time, the rows of the feed, oldest first. The `story`'s events are the last to go."""
-    news = [event for event in news if min(times) - STALE <= event.timestamp <= max(times)]
+    stamps = [event.timestamp for event in news]
     told: dict[Event, int] = {}
     frames = []
     for frame, time in enumerate(times):
         told = {event: since for event, since in told.items() if 0 <= time - event.timestamp <= SHOWN + STALE}
-        for event in news:
-            if time - STALE - 1 / fps <= event.timestamp <= time:
-                told.setdefault(event, frame)
+        for event in news[bisect_left(stamps, time - STALE - 1 / fps) : bisect_right(stamps, time)]:
+            told.setdefault(event, frame)
         rows = [_row(event, event.id in story, frame - since, fps) for event, since in told.items()]
         kept = sorted((row for row in rows if row.left > 0), key=lambda row: row.in_story)[-ROWS:]
         frames.append(tuple(row for row in rows if row in kept))

@@ -39,7 +39,7 @@ class _Layout(NamedTuple):
     title_lines: int
 
 
-_WIDE = _Layout(0.03, 0.11, 0.875, 0.96, 0.8, 2)
+_WIDE = _Layout(0.03, 0.11, 0.875, 0.96, 0.94, 2)
 _TALL = _Layout(0.09, 0.135, 0.76, 0.82, 0.91, 3)
 """Phone apps cover the top and the bottom of a tall video with their own controls."""
 
@@ -68,11 +68,13 @@ def _lay_stack(
 
 
 def lay_headline(picture: Image, title: str) -> None:
-    """Write a title large enough for a thumbnail."""
+    """Write a title large enough for a thumbnail. It goes at the top, clear of a video player's controls."""
     size = (picture.shape[1], picture.shape[0])
     layout, margin = _layout_of(size), _pixels(MARGIN, size)
     lines = plates.title(title, _pixels(HEADLINE, size), size[0] - 3 * margin, layout.title_lines + 1)
-    _lay_stack(picture, lines, margin, layout.player_bottom * size[1], _pixels(GAP, size), TITLE_SECONDS, 1.0)
+    gap = _pixels(GAP, size)
+    bottom = max(margin, layout.score_top * size[1]) + sum(line.height + gap for line in lines)
+    _lay_stack(picture, lines, margin, bottom, gap, TITLE_SECONDS, 1.0)
 
 
 class Captions:
@@ -86,7 +88,7 @@ class Captions:
         news = [event for event in studio.events if event.type in NEWS]
         self._rows = feed.feed_rows(news, {event.id for event in track.events}, self._times, track.fps)
         self._repeats = feed.repeats(self._times, track.fps)
-        self._survivors = [pawn for name in survivors(track.events) if (pawn := studio.stage.actor(name))]
+        self._survivors = [pawn for name in reversed(survivors(track.events)) if (pawn := studio.stage.actor(name))]
         finale = track.events[-1] if track.events else None
         hero = str(finale.get("killerSide") or finale.get("playerSide")) if finale else None
         time = finale.timestamp if finale else self._times[len(self._times) // 2]

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import NamedTuple
 
@@ -44,21 +44,24 @@ def _appearances(sighting: Sighting, track: Track) -> Iterator[list[Tag]]:
             yield [tag for _, tag in run]
 
 
+def _introductions(appearances: Iterable[list[Tag]], fps: int) -> Iterator[list[Tag]]:
+    """The parts of a pawn's appearances that carry its name. An introduction that is cut short goes on in the next."""
+    glimpse, owed, last_seen = max(round(GLIMPSE * fps), 1), 0, -math.inf
+    for run in sorted((run for run in appearances if len(run) >= glimpse), key=lambda run: run[0].camera.frame):
+        slot, camera = run[0].slot, run[0].camera
+        if camera.introduces == slot or camera.frame - last_seen > FORGOTTEN * fps:
+            owed = round(SHOWN * fps)
+        if owed >= glimpse:
+            yield run[:owed]
+        owed, last_seen = owed - len(run), run[-1].camera.frame
+
+
 def name_tags(track: Track, stage: Stage) -> dict[int, list[Tag]]:
     """The tags of each frame that has any."""
-    runs = [run for sighting in sightings(track, stage) for run in _appearances(sighting, track)]
     by_frame: dict[int, list[Tag]] = defaultdict(list)
-    owed: dict[int, int] = {}
-    last_seen: dict[int, float] = defaultdict(lambda: -math.inf)
-    glimpse = max(round(GLIMPSE * track.fps), 1)
-    for run in sorted((run for run in runs if len(run) >= glimpse), key=lambda run: run[0].camera.frame):
-        slot, camera = run[0].slot, run[0].camera
-        if camera.introduces == slot or camera.frame - last_seen[slot] > FORGOTTEN * track.fps:
-            owed[slot] = round(SHOWN * track.fps)
-        last_seen[slot] = run[-1].camera.frame
-        shown = run[: owed[slot]] if owed[slot] >= glimpse else []
-        owed[slot] -= len(shown)
-        for index, tag in enumerate(shown):
-            ease = min(min(index + 1, len(shown) - index) / (FADE * track.fps), 1)
-            by_frame[tag.camera.frame].append(tag._replace(opacity=tag.opacity * ease))
+    for sighting in sightings(track, stage):
+        for shown in _introductions(_appearances(sighting, track), track.fps):
+            for index, tag in enumerate(shown):
+                ease = min(min(index + 1, len(shown) - index) / (FADE * track.fps), 1)
+                by_frame[tag.camera.frame].append(tag._replace(opacity=tag.opacity * ease))
     return dict(by_frame)

@@ -177,7 +177,7 @@ def _conclude(report: "Report") -> None:
         for one in report.highlights
     ]
     if report.reel:
-        rows.append((report.reel.video, f"{report.reel.duration:.1f} s", "", f"{len(report.reel.chapters)} chapters"))
+        rows.append((report.reel.video, f"{report.reel.duration:.1f} s", "", "The reel"))
     if rows:
         print_table(("File", "Length", "Score", "Title"), rows)
         print(printable(f"Open {report.folder / PAGE}"))

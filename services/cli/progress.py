@@ -34,7 +34,7 @@ def progress_display() -> Iterator[Progress]:
     name, left = progress.TextColumn("{task.description}", markup=False), progress.TimeRemainingColumn(True, True)
     columns = (progress.SpinnerColumn(), name, progress.BarColumn(), progress.TaskProgressColumn(), left)
     with progress.Progress(*columns, console=Console(stderr=True), refresh_per_second=4, transient=True) as bars:
-        tasks = {"": bars.add_task("Getting ready", total=None)}
+        tasks = {"": bars.add_task("Working", total=None)}
 
         def show(label: str, done: int, total: int) -> None:
             if label not in tasks:

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -10,6 +11,7 @@ from fragreel.services.output.ledger import recipe_of
 
 _ART_FOLDERS = ("env", "models", "pics", "players", "sound", "sprites", "textures")
 _ARCHIVES = (".pak", ".pkz")
+_DEEPEST = 5  # folders; a link can lead round in a circle
 
 
 @cache
@@ -17,22 +19,23 @@ def release() -> str:
     return metadata.version("fragreel")
 
 
-def _art_files(mod_folder: Path) -> Iterator[Path]:
-    for child in mod_folder.iterdir():
-        if child.suffix.lower() in _ARCHIVES:
-            yield child
-        elif child.name.lower() in _ART_FOLDERS:
-            yield from (Path(folder, name) for folder, _, names in os.walk(child) for name in names)
+def _stamps(entry: "os.DirEntry[str]", depth: int = 0) -> Iterator[tuple[str, int, int]]:
+    """The name, size and time of a file, or of each file in a folder."""
+    with suppress(OSError):
+        if not entry.is_dir():
+            yield entry.name, entry.stat().st_size, entry.stat().st_mtime_ns
+        elif depth < _DEEPEST:
+            for child in list(os.scandir(entry)):
+                yield from _stamps(child, depth + 1)
 
 
-def _stamp(path: Path) -> tuple[str, int, int]:
-    try:
-        status = path.stat()
-    except OSError:
-        return path.name, 0, 0
-    return path.name, status.st_size, status.st_mtime_ns
+def _art_stamps(mod_folder: Path) -> Iterator[tuple[str, int, int]]:
+    with suppress(OSError):
+        for entry in list(os.scandir(mod_folder)):
+            if entry.name.lower() in _ART_FOLDERS or entry.name.lower().endswith(_ARCHIVES):
+                yield from _stamps(entry)
 
 
 def art_signature(mod_folders: Iterable[Path]) -> str:
     """Changes when art or sounds are added or replaced, but not when a server writes its logs and demos there."""
-    return recipe_of([sorted(map(_stamp, _art_files(folder))) for folder in mod_folders if folder.is_dir()])
+    return recipe_of([sorted(_art_stamps(folder)) for folder in mod_folders])

@@ -27,6 +27,9 @@ from fragreel.services.sources import Source
 
 log = logging.getLogger(__name__)
 
+LEEWAY = 1.0
+"""Seconds by which a track may run past its level, whose first or last picture is then held."""
+
 
 @dataclass(frozen=True)
 class Story:
@@ -121,6 +124,12 @@ class Scriptwriter:
         assert source.replay
         times = [camera.time for camera in track.cameras]
         level, options = source.replay.level_at(times[len(times) // 2]), self._options
+        if stray := [time for time in times if not level.start - LEEWAY <= time <= level.end + LEEWAY]:
+            raise InputError(
+                f"a camera is at {stray[0]:g} s, but {level.map_name} is played from {level.start:g} to "
+                f"{level.end:g} s of this demo. Keep a track's times within one level.",
+                source.path,
+            )
         start, end = (track.events[0].timestamp, track.events[-1].timestamp) if track.events else (times[0], times[-1])
         duration = round(track.duration, 3)
         script.highlight = replace(script.highlight, map=level.map_name, duration=duration, start=start, end=end)

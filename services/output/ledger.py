@@ -10,7 +10,7 @@ import shutil
 import uuid
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 from itertools import count
 from pathlib import Path, PurePosixPath
 
@@ -47,6 +47,9 @@ class _Entry:
     digest: str
 
 
+_ENTRIES = TypeAdapter(list[_Entry])
+
+
 def recipe_of(*ingredients: object) -> str:
     """A short digest of values whose `repr` is the same from run to run."""
     return hashlib.sha256(repr(ingredients).encode(errors="replace")).hexdigest()[:24]
@@ -75,15 +78,15 @@ class Ledger:
             return {}
         check_version(version, LEDGER_VERSION, self._path)
         try:
-            entries = TypeAdapter(list[_Entry]).validate_python(stored.get("files"))
+            entries = _ENTRIES.validate_python(stored.get("files"))
         except ValueError:
             return {}
         inside = self.folder.resolve()
         return {one.product.name: one for one in entries if inside in (inside / one.product.name).resolve().parents}
 
     def save(self) -> None:
-        files = [asdict(entry) for entry in self._entries.values()]
-        write_text(self._path, json.dumps({"version": LEDGER_VERSION, "files": files}))
+        files = _ENTRIES.dump_json(list(self._entries.values())).decode()
+        write_text(self._path, f'{{"version": {LEDGER_VERSION}, "files": {files}}}')
 
     def _is_ours(self, name: str) -> bool:
         path, entry = self.folder / name, self._entries.get(name)

@@ -129,8 +129,8 @@ def test_the_thumbnail_is_the_kill_under_the_title(studio, kill, beside_the_rail
     story = track(cameras(span(33, 37), **beside_the_rail[0]), title="A rail", events=(kill,))
     assert story.cameras[peak_frame(story, studio)].time == pytest.approx(kill.timestamp, abs=0.16)
     changed = np.any(thumbnail(story, studio, Finish(SIZE)) != thumbnail(story, studio, PLAIN), axis=-1)
-    assert changed[60:].any()
-    assert not changed[:60].any()
+    assert changed[:30].any()
+    assert not changed[30:].any()
 
 
 def test_a_storyboard_shows_every_shot_and_event_however_short(studio, kill, monkeypatch):

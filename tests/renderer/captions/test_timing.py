@@ -22,6 +22,10 @@ def test_a_player_is_named_over_their_head_for_a_while_when_first_seen():
     assert tag.anchor == pytest.approx((0.25, 0.36), abs=0.02)
 
 
+def test_a_victim_is_named_though_no_shot_is_about_them():
+    assert tagged(track(cameras(span(0, 1)), events=(kill(5, "b", "a"),)), standing()) == list(range(10))
+
+
 def test_the_tag_waits_until_the_door_opens():
     door = ((100, -200, 0), (110, 200, 300), (0, 2.95))
     assert tagged(track(cameras(span(0, 10), subjects=(1,))), standing(), boxes=[door])[0] == 30

@@ -7,17 +7,18 @@ import shutil
 from dataclasses import replace
 
 import pytest
-from filming import listed, probed, sine
+from filming import cameras, listed, probed, sine, track
 from pydantic import TypeAdapter
 from reference import reference
 
 from fragreel.core.errors import InputError
 from fragreel.core.eventlog import events_xml
+from fragreel.core.events import Event
 from fragreel.quake2.sounds import Wave, wav_bytes
 from fragreel.services.filming import workshop
 from fragreel.services.filming.ingredients import art_signature
 from fragreel.services.output import read_listing
-from fragreel.services.pipeline import FilmOptions, Footage, clip, film_stories, highlights
+from fragreel.services.pipeline import FilmOptions, Footage, clip, film_stories, film_tracks, highlights
 from fragreel.services.planning import PlanOptions
 from fragreel.services.sources import open_source
 from fragreel.services.stories import StoryOptions, moment
@@ -206,6 +207,21 @@ def test_several_demos_share_one_ranking_and_an_unreadable_one_is_only_a_failure
     assert [(failure.name, failure.bad_input) for failure in report.failures] == [("bad.dm2", True)]
     assert {one.demo for one in report.highlights} == {"openffa-30fps.mvd2", "duel-q2rdm2.dm2"}
     assert [one.track[:2] for one in sorted(report.highlights, key=lambda one: -one.score)] == ["01", "02", "03"]
+
+
+def test_a_track_that_leaves_its_level_is_refused(source, tmp_path):
+    (failure,) = film_tracks(source, [track(cameras([20, 21, 9999]))], "edited", tmp_path, DRY).failures
+    assert (failure.bad_input, "9999" in failure.reason) == (True, True)
+
+
+def test_a_track_of_one_frame_with_odd_events_and_players_is_filmed(source, tmp_path):
+    odd = Event("kill", 1, -5.0, {"killerPawn": 7, "killerHealth": "low", "victimPawn": "nobody", "victimName": "?"})
+    one = track(cameras([0], subjects=(-1, 900), first_person=900), fps=1, events=(odd,), title=" ", crosshair=True)
+    report = film_tracks(
+        source, [one], "edited", tmp_path, replace(TINY, footage=Footage(), storyboard=True, reel=True)
+    )
+    assert report.failures == ()
+    assert probed(tmp_path / "01-clip.mp4").video["nb_frames"] == "1"
 
 
 def test_a_log_keeps_its_plans_on_a_dry_run_and_cannot_be_filmed(source, stories, tmp_path):

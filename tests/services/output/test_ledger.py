@@ -77,6 +77,17 @@ def test_the_drafts_of_a_killed_run_and_a_damaged_ledger_are_cleared_away(tmp_pa
     assert listed(tmp_path) == [A.name]
 
 
+def test_a_ledger_of_the_first_release_opens(tmp_path):
+    (tmp_path / ".fragreel").mkdir()
+    (tmp_path / ".fragreel/ledger.json").write_text(
+        '{"version": 1, "files": [{"product": {"name": "01.mp4", "recipe": "a", "kind": "video", "request": "match"},'
+        ' "size": 1, "modified": 0, "digest": "ca978112ca1bbdcafac231b3"}]}'
+    )
+    (tmp_path / A.name).write_text("a")
+    with open_ledger(tmp_path) as ledger:
+        assert ledger.holds(A)
+
+
 def test_a_newer_ledger_is_refused_and_left_untouched(tmp_path):
     make(tmp_path)
     (tmp_path / ".fragreel/ledger.json").write_text(text := json.dumps({"version": 2}))
