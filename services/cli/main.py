@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.services.cli import check, demos, filming, plans, server, server_jobs, server_youtube, stories
+from fragreel.services.cli import built_in, check, demos, filming, plans, server, server_jobs, server_youtube, stories
 from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
@@ -44,6 +44,7 @@ app.command()(filming.render)
 app.command()(filming.sample)
 app.command()(demos.info)
 app.command()(demos.events)
+app.command()(built_in.copy)
 app.command()(stories.match)
 app.command()(check.check)
 app.command()(plans.plan)
