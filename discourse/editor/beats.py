@@ -14,6 +14,7 @@ from fragreel.discourse.editor.settings import BeatSettings, EditorSettings
 from fragreel.discourse.series import offered_shots
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.smoothing import key_times, runs
+from fragreel.discourse.solver.proxies import proxy_of
 
 KEY_IMPORTANCE = 1.0
 _LONGEST_BEAT = 5.5  # demo seconds
@@ -21,6 +22,8 @@ _SHORTEST_LEAD = 1.0  # a lead-in shorter than this, before a teleport, is dropp
 _AIRBORNE = 72.0  # units from an origin down to the floor, which is more than a jump
 _IDLE = 50.0  # units a second
 _LEAST_LEAD = 1.7  # demo seconds before a deed that are kept even if idle
+_NEARBY = (0.0, -0.5, 0.5, -3.0, 3.0, -10.0, 10.0)  # demo seconds
+_AT_ONCE = 0.3  # demo seconds
 _BEFORE_A_LAUNCH = 0.9
 _BURST_SECONDS, _BURST_REACH = 0.15, 220.0
 _EYES_ONLY = BeatSettings(importance=0.1, shots=())  # for a recorder who is not in the story
@@ -70,20 +73,23 @@ class Beat:
 def beats_of(brief: Brief, settings: EditorSettings) -> list[Beat]:
     """In order of time. An event with no pawn is filmed, on a stand-in, only when the story has nothing else."""
     events = brief.narrative.events
-    casts = [(event, pawns) for event in events if (pawns := _pawns_of(event, brief))]
-    casts = casts or [(event, (one.name,)) for event in events if (one := _stand_in(brief.stage, event.timestamp))]
-    beats = _merged([_beat(event, pawns, brief, settings) for event, pawns in casts])
+    beats = [_beat(event, pawns, brief, settings) for event in events if (pawns := _pawns_of(event, brief))]
+    beats = _merged(beats or [beat for event in events if (beat := _on_a_stand_in(event, brief, settings))])
     if brief.window:
         return _filling(beats, brief.window, brief.stage, settings)
     if beats:
         beats[0] = replace(beats[0], start=beats[0].start - settings.opening * (not beats[0].offered))
-        beats[-1] = replace(beats[-1], end=beats[-1].end + settings.closing * (not beats[-1].offered))
+        finish = beats[-1].time - _AT_ONCE
+        beats = [
+            replace(beat, end=beat.end + settings.closing) if beat.time >= finish and not beat.offered else beat
+            for beat in beats
+        ]
     beats = [trimmed for beat in beats if (trimmed := _trimmed(_without_idling(beat, brief.stage), brief.stage))]
     return sorted([*beats, *_journeys(beats, brief.stage, settings)], key=lambda beat: beat.time)
 
 
 def travel(stage: Stage, start: float, end: float, near: Sequence[str], settings: EditorSettings) -> Iterator[Beat]:
-    """Beats that cover a stretch with no event in it, on the first player of `near` who is there, through any respawn."""
+    """Beats for a stretch with no event in it, on the first player of `near` who is there, through any respawn."""
     slots = [actor.slot for name in near if (actor := stage.actor(name))]
     spawns = [one.spawn for one in stage.actors(start, end) if one.slot in slots[:1] and start < one.spawn < end]
     for first, last in pairwise([start, *sorted(spawns), end]):
@@ -105,6 +111,14 @@ def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSe
     return Beat(
         event, time, start, end, pawns, victim, wishes, launch, offered, _is_airborne(brief.stage, victim, time)
     )
+
+
+def _on_a_stand_in(event: Event, brief: Brief, settings: EditorSettings) -> Beat | None:
+    """The beat of an event that names nobody. Players leave the world as a match ends, so it may have to move."""
+    for time in event.timestamp + np.array(_NEARBY):
+        if pawn := _stand_in(brief.stage, float(time)):
+            return _beat(replace(event, timestamp=float(time)), (pawn.name,), brief, settings)
+    return None
 
 
 def _is_airborne(stage: Stage, victim: str | None, time: float) -> bool:
@@ -179,7 +193,7 @@ def _trimmed(beat: Beat, stage: Stage) -> Beat | None:
     if end <= start:
         return None
     times = key_times(start, end)
-    presences = [stage.poses(name, times).present for name in beat.actors]
+    presences = [proxy_of(stage, name, times).present for name in beat.actors]
     # A long lead-in is worth having only on the main actor.
     leads = presences[0] | (np.any(presences, axis=0) & (times > beat.time - beat.settings.before))
     stretches = [(times[low], times[high - 1]) for low, high in runs(leads)]
@@ -195,7 +209,7 @@ def _trimmed(beat: Beat, stage: Stage) -> Beat | None:
 
 
 def _journeys(beats: Sequence[Beat], stage: Stage, settings: EditorSettings) -> Iterator[Beat]:
-    """A glimpse of the middle of each long way that a pawn goes from one beat to the next; a short way is shown whole."""
+    """A glimpse of the middle of each long way that a pawn goes between two beats. A short way is shown whole."""
     for index, (beat, following) in enumerate(pairwise(beats)):
         seconds = max(one.settings.journey * (one.actors[0] == following.actors[0]) for one in beats[: index + 1])
         gap, middle = following.start - beat.end, (following.start + beat.end) / 2

@@ -1,4 +1,4 @@
-"""What a cut costs (He, Cohen and Salesin 1996, section 2.2): the line of interest, jump cuts, and cutting on action."""
+"""What a cut costs (He, Cohen and Salesin 1996, section 2.2): the line of interest, jump cuts, cuts on action."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""Chooses which take is on screen at each step of a scene, by dynamic programming over where every shot starts and ends."""
+"""Chooses the take for each step of a scene, by dynamic programming over where every shot starts and ends."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.editor.takes import rushes
 
-_BRIEF, _FLASH, _DRAWN_OUT = 4.0, 6.0, 0.25
+_BRIEF, _FLASH, _DRAWN_OUT = 4.0, 8.0, 0.25
 _FLASH_SECONDS = 1.25
 _LONG_SHOT = 2.4  # times the shortest wanted, past which a shot begins to drag
 

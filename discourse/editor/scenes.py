@@ -1,7 +1,7 @@
 """A scene: beats that follow one another with no jump in time, sampled, with everyone who is on stage."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -18,6 +18,7 @@ from fragreel.discourse.solver.proxies import Proxy, proxy_of, standing_flags, s
 # Demo seconds from an event, and how much the viewer wants to see each party then.
 _DOER = ((0.1, 0.6), (1.0, 0.6))
 _DONE_TO = ((-2.2, -0.9, 0.3, 1.2), (0.0, 1.0, 1.2, 0.05))
+_UPRIGHT_GAIN = 0.6
 _BURSTING = 0.2  # demo seconds from a death within which a body that vanishes has burst
 _LONG_SCENE = 40.0  # demo seconds after which a scene ends where it can, as cutting takes the square of its length
 _MOST_WEIGHT = 1.5  # however important an event, so that the editor's other rules still count
@@ -42,6 +43,11 @@ class Scene:
     @property
     def steps(self) -> int:
         return len(self.times) - 1
+
+    @property
+    def magnification(self) -> float:
+        """How much larger a given share of the height looks in this frame than in a wide one."""
+        return float(max(1 / self.aspect, 1.0) ** _UPRIGHT_GAIN)
 
     def index(self, time: float) -> int:
         """The instant nearest to a demo time."""
@@ -103,9 +109,7 @@ def grouped(beats: Sequence[Beat], brief: Brief, settings: EditorSettings) -> li
     return [sorted(group, key=lambda beat: beat.time) for group in groups]
 
 
-def scene_of(
-    beats: Sequence[Beat], span: tuple[float, float], speeds: Speeds, brief: Brief, aspect: float | None = None
-) -> Scene:
+def scene_of(beats: Sequence[Beat], span: tuple[float, float], speeds: Speeds, brief: Brief) -> Scene:
     stage, named = brief.stage, {name: None for beat in beats for name in beat.actors}
     story = {*pawns_of(brief.narrative.events), *named}
     slots = {actor.slot for name in story if (actor := stage.actor(name))}
@@ -116,4 +120,8 @@ def scene_of(
     proxies = {name: proxy_of(stage, name, times) for name in pawns}
     players = {name: proxy for name, proxy in proxies.items() if pawns[name]}
     bystanders = {name: proxy for name, proxy in proxies.items() if not pawns[name] and proxy.present.any()}
-    return Scene(stage, tuple(beats), aspect or brief.aspect, speeds, times, video, players, bystanders)
+    return Scene(stage, tuple(beats), brief.aspect, speeds, times, video, players, bystanders)
+
+
+def scene_of_one(beat: Beat, span: tuple[float, float], speeds: Speeds, brief: Brief) -> Scene:
+    return scene_of([replace(beat, start=span[0], end=span[1], offered=())], span, speeds, brief)

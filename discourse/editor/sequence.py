@@ -91,14 +91,13 @@ def shot_of(piece: Piece, scene: Scene) -> Shot:
 
 def _hidden(piece: Piece, scene: Scene) -> tuple[str, ...]:
     """Bystanders who block the lens are left out for the whole shot, so that nobody is seen to vanish."""
-    positions, span = piece.review.take.path.positions[piece.steps], slice(piece.first, piece.last)
     blows = np.zeros(len(scene.times), dtype=bool)
     for beat in scene.beats:
         blows |= beat.is_key & (np.abs(scene.times - beat.time) <= measures.KILL_INSTANT)
     hidden = []
     for name, instants in piece.review.in_the_way.items():
-        at_the_lens = np.linalg.norm(scene.bystanders[name].origins[span] - positions, axis=-1) < 70
-        if (during := instants[piece.steps]).sum() > _PASSING or (during & (at_the_lens | blows[span])).any():
+        blocking, unwelcome = instants[piece.steps], piece.review.unwelcome[name][piece.steps]
+        if unwelcome.any() or blocking.sum() > _PASSING or (blocking & blows[piece.first : piece.last]).any():
             hidden.append(name)
     return tuple(hidden)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
@@ -27,6 +27,7 @@ _COMPANY = 1.6  # demo seconds within which one pawn's two victims can share a s
 _HURRIED = 2.2  # demo seconds
 _FALLING = 0.15  # demo seconds after a death
 _APPROACH = ((-1.8, -1.1, -0.2, 0.2), (0.0, 1.0, 1.0, 0.0))  # demo seconds from an event; the attention to its place
+_RESPAWN_STEPS = 3
 _FAR = 700.0  # units
 _JUST_BEFORE = 2e-3  # demo seconds
 
@@ -53,19 +54,28 @@ class Take:
 def rushes(scene: Scene, brief: Brief) -> list[Take]:
     """Every take of a scene. Whatever else fails, the last ones cover all of it."""
     takes: list[Take] = []
-    for beat in scene.beats:
+    for index, beat in enumerate(scene.beats):
+        if any(_has_takes_for(one, beat) for one in scene.beats[:index]):
+            continue
         reach = _reach(beat, scene)
         takes += _solved(beat, scene, brief)
         if not _is_hurried(beat, scene):
             takes += _baked(scene, _from_the_virtual_cinematographer(beat, scene, brief))
         takes += (replace(take, offered=True) for take in _baked(scene, beat.offered))
-        takes += _through_the_eyes(scene, brief, beat.actors[0], beat.actors[:1], *reach)
-        for recorder in _recorders(scene, *reach):
-            for name in (name for name in beat.actors if recorder not in beat.actors[:1]):
-                takes += _through_the_eyes(scene, brief, recorder, (name,), *reach)
+        # A one-player recording holds nobody else's view.
+        recorders = _recorders(scene, *reach)
+        for viewer, subject in product(recorders or beat.actors[:1], beat.actors if recorders else beat.actors[:1]):
+            if viewer == subject or viewer not in beat.actors:
+                takes += _through_the_eyes(scene, brief, viewer, (subject,), *reach)
     for recorder in _recorders(scene, 0, scene.steps):
         takes += _through_the_eyes(scene, brief, recorder, (recorder,) * (recorder in scene.players), 0, scene.steps)
     return [*takes, _standing_by(scene, brief)]
+
+
+def _has_takes_for(one: Beat, other: Beat) -> bool:
+    """Whether one beat's takes serve another as well, as when two players kill each other."""
+    within = one.start <= other.start + HANDLE / 2 and other.end <= one.end + HANDLE / 2
+    return within and set(one.actors) == set(other.actors) and not other.offered
 
 
 def _from_the_virtual_cinematographer(beat: Beat, scene: Scene, brief: Brief) -> Iterator[Shot]:
@@ -123,7 +133,7 @@ def _is_hurried(beat: Beat, scene: Scene) -> bool:
 
 
 def _is_lone(beat: Beat, scene: Scene) -> bool:
-    """Whether the beat's two actors may not fit one picture, or the first is missing, so that the second needs takes of their own."""
+    """Whether the second actor needs takes of their own: the first is missing, or both may not fit one picture."""
     if not scene.players[beat.actors[0]].present[scene.index(beat.start) + 1 : scene.index(beat.end)].all():
         return True
     here, there = (scene.players[name].origins[scene.index(beat.time)] for name in beat.actors)
@@ -182,11 +192,11 @@ def _setting(beat: Beat, scene: Scene, cast: Sequence[str], first: int, last: in
 def _through_the_eyes(
     scene: Scene, brief: Brief, name: str, subjects: tuple[str, ...], first: int, last: int
 ) -> Iterator[Take]:
-    """A take runs one step past the end of a life, which joins it to the next life's."""
+    """A take runs a little past the end of a life, which joins it to the next life's."""
     fov = horizontal_fov(brief.style.fov, scene.aspect)
     stretches = [*_stretches(scene, name, first, last)]
     for start, end in stretches:
-        end += (start, end) == stretches[-1] and end < last
+        end = min(end + _RESPAWN_STEPS * ((start, end) == stretches[-1]), last)
         times = _times(scene, start, end)
         poses = scene.stage.poses(name, times)
         path = CameraPath(times, poses.eyes, poses.angles, np.full(len(times), fov))

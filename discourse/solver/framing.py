@@ -1,4 +1,4 @@
-"""The objective function (Burelli 2015, section 3). Aim and lens follow from a position, so solvers search only that."""
+"""The objective function (Burelli 2015, section 3). Aim and lens follow from a position, which solvers seek."""
 
 import numpy as np
 

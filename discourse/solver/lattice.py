@@ -1,4 +1,4 @@
-"""The places from which a shot could be taken: at every few instants, the open points of a shell round the main actor."""
+"""Where a shot could be taken from: at every few instants, the open points of a shell round the main actor."""
 
 from dataclasses import dataclass
 
@@ -26,7 +26,7 @@ _HUB_STEADYING = 0.3  # seconds of video
 
 @dataclass(frozen=True, eq=False)
 class Lattice:
-    """`sightings` are ordered by instant; `layers` are the instants that have any. `hubs` (n, 3) are the shells' centres.
+    """`sightings` are in order of instant, and `layers` the instants with any. `hubs` (n, 3) are the shells' centres.
 
     `cramped` counts 1 for a wall within `ELBOW_ROOM` of a point, and 1 for the floor close below it.
     """

@@ -1,4 +1,4 @@
-"""Actor proxies (Burelli 2015, section 3): a steady stand-in for each actor, so that no hop or twitch reaches the camera."""
+"""Actor proxies (Burelli 2015, section 3): steady stand-ins, so that no hop or twitch moves the camera."""
 
 from dataclasses import dataclass, replace
 
@@ -73,7 +73,8 @@ def proxy_of(stage: Stage, name: str, times: Floats, attention: ArrayLike = 1.0)
     strides[breaks[breaks < len(times)]] = 0.0
     travel = _steadied_between(strides, breaks, _BEARING_STEADYING) + looks * _WALKING
     facing, heading = angles_of(looks)[:, 1], angles_of(travel)[:, 1]
-    return Proxy(name, poses.positions, centres, facing, heading, poses.present, poses.present * np.asarray(attention))
+    present = poses.present & (times >= (actor.spawn if (actor := stage.actor(name)) else -np.inf))
+    return Proxy(name, poses.positions, centres, facing, heading, present, present * np.asarray(attention))
 
 
 def standing_flags(stage: Stage, times: Floats) -> tuple[Proxy, ...]:

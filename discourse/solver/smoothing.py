@@ -59,9 +59,10 @@ def walled(stage: Stage, positions: Floats, times: Floats, radius: float) -> Boo
 
 def _heeding_the_visible(seen: Sightings) -> Sightings:
     """The frame makes room for an actor only from shortly before they come into sight, and not for a wall."""
-    instants = np.arange(len(seen.rows)) * STEP
+    instants = np.asarray(seen.rows * STEP, dtype=np.float64)
     hidden = lowest_near((seen.clear < 0.3).T.astype(np.float64), instants, _ANTICIPATION)
-    return replace(seen, attention=seen.attention * (1 - smoothed(hidden, instants, _ANTICIPATION).T))
+    heeded = np.subtract(1.0, smoothed(hidden, instants, _ANTICIPATION).T)
+    return replace(seen, attention=np.multiply(seen.attention, heeded))
 
 
 def _relaxed(guide: Floats, seconds: float, worse: Callable[[Floats], Bools], resting: float = 0.0) -> Floats:

@@ -1,4 +1,4 @@
-"""Two takes that each serve for half of a scene, and rivals for the second half: which does the editor cut to, and when?"""
+"""A take that serves for half of a scene, and rivals for the rest: which does the editor cut to, and when?"""
 
 from dataclasses import replace
 

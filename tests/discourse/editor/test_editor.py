@@ -9,6 +9,7 @@ from edited import broken_rules, edited
 from fragreel.core.errors import FragreelError, InputError
 from fragreel.core.events import Event
 from fragreel.discourse.library import Library
+from fragreel.discourse.measures import Views, sizes_seen
 
 LONG_WALL = ((-1500, 480, 0), (1500, 520, 300))
 
@@ -125,7 +126,9 @@ def test_nobody_pops_in_a_one_player_recording():
     killer, victim = duellists()
     victim.absent = ((0, 8.9),)
     extra = Walker("x", 5, [(0, 350, -60)], absent=((9.3, 9.9),))
-    assert_faultless(edited(BoxStage([killer, victim, extra], recorded_by="p0"), [kill(10, "p0", "p1")]))
+    film = edited(BoxStage([killer, victim, extra], recorded_by="p0"), [kill(10, "p0", "p1")])
+    assert_faultless(film)
+    assert {camera.first_person for camera in film.track.cameras} <= {None, 0}
 
 
 def test_the_recorders_eyes_stand_in_while_the_subject_is_out_of_the_recording():
@@ -151,6 +154,50 @@ def test_any_event_can_be_filmed_anywhere_in_the_recording(fields, time):
     film = edited(BoxStage(duellists()), [Event("soup", 1, time, fields)])
     assert_faultless(film)
     assert film.shots[0].start <= time <= film.shots[-1].end
+
+
+def test_the_end_of_a_match_is_filmed_though_everyone_has_just_left():
+    film = edited(BoxStage([Walker("a", 0, [(0, 0, 0)], end=9.9)]), [Event("endgame", 1, 10.0)])
+    assert_faultless(film)
+    assert film.measures.subject_share == 1
+
+
+def cameras_at(film, start, end):
+    return [camera for camera in film.track.cameras if start <= camera.time <= end]
+
+
+def sizes_of(film, cameras, place):
+    fields = ("time", "position", "angles", "fov", "aspect")
+    views = Views(*(np.array([getattr(camera, name) for camera in cameras]) for name in fields))
+    return sizes_seen(film.stage, views, np.tile(place, (len(cameras), 1)))
+
+
+def test_the_throw_of_a_long_lob_is_shown_as_well_as_its_end():
+    grenade = Walker("g", None, [(6.5, 0, 0), (10, 0, 900)], spawn=6.5, end=10, kind="missile", owner="k")
+    stage = BoxStage([Walker("k", 0, [(0, 0, 0)]), Walker("v", 1, [(0, 0, 950)], death=10), grenade], [LONG_WALL])
+    film = edited(stage, [kill(10, "k", "v")])
+    assert_faultless(film)
+    assert sizes_of(film, cameras_at(film, 6.2, 6.6), (0, 0, 24)).min() > 0.25
+
+
+def test_a_flag_is_seen_before_it_is_taken_and_stays_out_of_the_foreground():
+    runner = Walker("a", 0, [(0, -900, 0), (7, -900, 0), (10, 0, 0), (13, 0, 900)])
+    stage = BoxStage([runner, Walker("flag", None, [(0, 0, 0)], kind="flag")])
+    film = edited(stage, [Event("flagpickup", 1, 10.0, {"playerPawn": "a", "flagName": "flag"})])
+    assert sizes_of(film, cameras_at(film, 9.1, 9.8), (0, 0, 24)).min() > 0
+    assert sizes_of(film, film.track.cameras, (0, 0, 60)).max() < 0.9
+
+
+def test_a_victim_in_mid_air_is_not_looked_down_on():
+    stage = BoxStage([Walker("k", 0, [(0, 0, 0)]), Walker("v", 1, [(0, 300, 0, 170)], death=10)])
+    film = edited(stage, [kill(10, "k", "v")])
+    assert max(camera.position[2] for camera in cameras_at(film, 9.6, 10)) < 170
+
+
+def test_an_opening_in_which_nobody_moves_is_dropped():
+    idle = [Walker("p0", 0, [(0, -100, 0)]), duellists()[1]]
+    starts = [edited(BoxStage(walkers), [kill(10, "p0", "p1")]).shots[0].start for walkers in (duellists(), idle)]
+    assert starts[0] < 7.1 < 8.2 < starts[1]
 
 
 def test_an_empty_stage_cannot_be_filmed():

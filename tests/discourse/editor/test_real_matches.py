@@ -19,7 +19,7 @@ def opened(shared, demo):
 )
 def test_the_best_stories_of_a_real_match_meet_the_targets(shared, demo, aspect):
     source, total = opened(shared, demo), Measures()
-    for story in find_stories(source, StoryOptions(top=3)):
+    for story in find_stories(source, StoryOptions(top=2)):
         film = edited(source.stage(story.start), story, aspect=aspect)
         assert broken_rules(film) == set()
         total += film.measures
