@@ -49,10 +49,9 @@ def whole_command(demo: Path, games: Sequence[Path]) -> float:
     busy = (sum(os.times()[2:4]) - sum(before[2:4])) / RUNS
     replay = open_source(demo, games).replay
     assert replay
-    print(
-        f"{demo.name:22} {replay.duration:4.0f} s of play in {taken:.2f} s ({busy:.2f} s of CPU): {replay.duration / taken:.0f}x match speed"
-    )
-    return replay.duration / taken
+    speed = replay.duration / taken
+    print(f"{demo.name:22} {replay.duration:.0f} s of play in {taken:.2f} s ({busy:.2f} s of CPU): {speed:.0f}x")
+    return speed
 
 
 def lengthened(source: Source, times: int) -> Source:
@@ -71,7 +70,9 @@ def lengthened(source: Source, times: int) -> Source:
 
 def growth(source: Source) -> float:
     short, long = lengthened(source, 1), lengthened(source, 10)
-    usual, tenfold = seconds(lambda: find_stories(short, EVERY_STORY)), seconds(lambda: find_stories(long, EVERY_STORY))
+    # The short log is timed ten times over, so that both timings see as much of the machine's noise.
+    usual = seconds(lambda: [find_stories(short, EVERY_STORY) for _ in range(10)]) / 10
+    tenfold = seconds(lambda: find_stories(long, EVERY_STORY))
     sizes = f"{len(short.events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
     print(f"{source.path.name:22} {sizes}: {tenfold / usual:.1f}x")
     return tenfold / usual

@@ -53,13 +53,14 @@ class Runner:
         return list(finished.values())
 
     def _advance(self, moment: Moment) -> list[Run]:
-        for watcher, sightings in self._watchers:
+        for watcher, sightings in self._watchers if self._pools else ():  # with no run live, no window is open
             if moment.event.type in watcher._automaton.event_types:
                 watcher._report(moment, sightings)
         arrivals: list[Run] = []
         for step, transitions in self._automaton.moves.get(moment.event.type, {}).items():
-            if (values := self._read(step, moment)) is not None:
-                for transition in transitions:
+            ready = [way for way in transitions if way.source.number == 0 or way.source in self._pools]
+            if ready and (values := self._read(step, moment)) is not None:
+                for transition in ready:
                     arrivals += self._cross(transition, values, moment)
         self._allowance += MOVES_PER_EVENT
         if arrivals:
@@ -135,6 +136,7 @@ class Runner:
         """Drop the dead runs that no event has touched. Doing so when their number doubles keeps the cost linear."""
         for pool in self._pools.values():
             pool.remove_if(lambda run: obstacle(run, moment, self._watched))
+        self._pools = {state: pool for state, pool in self._pools.items() if pool.size}
         if self.live_runs > MAX_LIVE_RUNS:
             message = f"this pattern has more than the limit of {MAX_LIVE_RUNS:,} part-matches at once. {_ADVICE}"
             raise LimitError(message, self._place)

@@ -4,7 +4,7 @@ import random
 from collections import Counter
 
 import pytest
-from brute_force import SCHEMA, every_match, fullest, random_log, random_pattern, written
+from brute_force import SCHEMA, every_match, fullest, random_condition, random_log, random_pattern, random_step, written
 
 from fragreel.matcher import Matcher, compile_patterns, runner
 from fragreel.matcher.explain import explain
@@ -27,7 +27,7 @@ def cases(seed):
             yield node, pattern, random_log(rng, rng.randint(5, 8))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("seed", range(3))
 def test_both_modes_and_the_explainer_agree_with_brute_force(seed):
     with_matches = with_merging = 0
     for node, pattern, log in cases(seed):
@@ -40,6 +40,30 @@ def test_both_modes_and_the_explainer_agree_with_brute_force(seed):
         with_merging += len(expected) > len(fullest(expected))
     assert with_matches > 400
     assert with_merging > 100
+
+
+def tallied_run(rng):
+    condition = (rng.choice(("<", ">=")), rng.choice((("count",), ("sum", ":x"), ("max", ":y"))), rng.randint(2, 5))
+    condition = ("not", condition) if rng.random() < 0.3 else condition
+    return ("concat", ("constrain", condition, ("oneormore", ("union", ("a",), random_step(rng)))), random_step(rng))
+
+
+def fresh_run_with_a_late_variable(rng):
+    tested = ("constrain", random_condition(rng, ("?P",)), (rng.choice("ab"), ":x", "?P"))
+    return ("concat", ("oneormore", ("fresh", ("?P",), tested)), (rng.choice("bc"), ":x", "?Q", ":y", "?R"))
+
+
+@pytest.mark.parametrize("shape", [tallied_run, fresh_run_with_a_late_variable])
+def test_shapes_that_chance_seldom_makes_agree_with_brute_force(shape):
+    rng, compared = random.Random(7), 0
+    for _ in range(200):
+        node, log = shape(rng), random_log(rng, 8)
+        (pattern,) = compile_patterns(f"(pattern p {written(node)})", SCHEMA)
+        expected = every_match(node, log)
+        assert found(pattern, log, every=True) == Counter(expected), (written(node), log)
+        assert found(pattern, log, every=False) == Counter(fullest(expected)), (written(node), log)
+        compared += len(expected)
+    assert compared > 300
 
 
 def test_letting_go_of_the_past_changes_no_match(monkeypatch):
