@@ -14,7 +14,7 @@ from fragreel.renderer.clock import runs_on
 from fragreel.renderer.compositing import composite
 from fragreel.renderer.encoding import X264, Encoder, encode
 from fragreel.renderer.ffmpeg import FfmpegError, check
-from fragreel.renderer.pixels import Image, Size, keep_freed_memory
+from fragreel.renderer.pixels import Image, Size, prepare_for_frames
 from fragreel.renderer.sound.soundtrack import story_sound, write_soundtrack
 from fragreel.renderer.studio import Studio
 
@@ -36,7 +36,7 @@ class Finish:
 
 def pictures(track: Track, studio: Studio, finish: Finish, progress: Progress | None = None) -> Iterator[Image]:
     """Each frame in RGB."""
-    keep_freed_memory()
+    prepare_for_frames()
     captions = Captions(track, studio, finish.size) if finish.captions else None
     upcoming: dict[int, Camera] = {}
 

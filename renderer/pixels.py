@@ -24,12 +24,12 @@ COLOUR_TAGS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "
 """What a video made from `i420` must say of itself, as options of ffmpeg."""
 
 
-def keep_freed_memory() -> None:
-    """Have glibc reuse the memory of one frame for the next, by showing it a block larger than any of them.
-
-    It gives blocks back to the system until it has freed a larger one (see M_MMAP_THRESHOLD in `man mallopt`), and
-    faulting fresh pages in for every picture costs 4 ms a frame at 1280x720.
-    """
+def prepare_for_frames() -> None:
+    """Set this process up for a stream of pictures. At 1280x720, it saves about 5 ms of CPU a frame."""
+    # OpenCV's threads would spin while the drawing and the encoder want the cores.
+    cv2.setNumThreads(1)
+    # glibc gives large blocks back to the system, to be faulted in again for the next frame, until it has freed a
+    # larger one: see M_MMAP_THRESHOLD in `man mallopt`.
     np.empty(_LARGEST_REUSED_BLOCK, np.uint8)
 
 

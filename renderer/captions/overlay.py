@@ -18,7 +18,7 @@ from fragreel.renderer.studio import Studio
 
 # Lengths are in 720ths of the frame's shorter side.
 UNITS = 720
-TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 60, 30, 42, 34, 32, 36, 50, 92
+TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 60, 30, 42, 34, 32, 36, 50, 80
 MARGIN, GAP, POINTER, CROSSHAIR = 32, 4, 16, 11
 
 TITLE_SECONDS, WIPE, FADE = 3.2, 0.3, 0.25
