@@ -5,12 +5,17 @@ LINKS := build/typing/fragreel
 
 .PHONY: demo test lint links
 
+# The job whose system packages are asked for together with Python's own, so that one command installs them all.
+JOB := venv
+demo: JOB := film
+test: JOB := test
+
 demo: .venv/installed
-	scripts/system-packages film
+	@scripts/system-packages film
 	$(BIN)/fragreel sample -o out/sample
 
 test: lint
-	scripts/system-packages test
+	@scripts/system-packages test
 	$(BIN)/pytest -n 2 --dist loadfile -q
 
 lint: .venv/installed links
@@ -22,11 +27,11 @@ lint: .venv/installed links
 # mypy, import-linter and editors cannot follow setuptools' package-dir, so they get the installed shape as links.
 links:
 	@mkdir -p $(LINKS)
-	@ln -sfn ../../../package/__init__.py $(LINKS)/__init__.py
+	@for file in __init__.py __main__.py; do ln -sfn ../../../package/$$file $(LINKS)/$$file; done
 	@for folder in $(FOLDERS); do ln -sfn ../../../$$folder $(LINKS)/$$folder; done
 
 .venv/installed: pyproject.toml
-	$(PYTHON) -c 'import ensurepip' 2>/dev/null || scripts/system-packages venv
-	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --editable '.[dev]'
-	touch $@
+	@test -x $(BIN)/pip || { PYTHON='$(PYTHON)' scripts/system-packages $(JOB) venv && $(PYTHON) -m venv .venv; }
+	@echo "Installing Fragreel and its libraries in .venv. The first time, this takes a few minutes."
+	@$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@
