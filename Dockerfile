@@ -1,4 +1,4 @@
-FROM python:3.12-slim-bookworm
+FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
  && apt-get install -y --no-install-recommends ffmpeg libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \

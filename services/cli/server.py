@@ -42,9 +42,17 @@ def init(
     tell(f"Wrote {config}. Read it through, then run `fragreel doctor` and `fragreel serve`.")
 
 
+class _DaemonLog(logging.Handler):
+    """Unlike a command's log, it gives the time, and repeats a warning each time that it applies."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        level = f"{record.levelname.lower()}: " if record.levelno > logging.INFO else ""
+        tell(f"{time.strftime('%Y-%m-%d %H:%M:%S')} {level}{self.format(record)}")
+
+
 def _log_with_times() -> None:
-    for handler in logging.getLogger("fragreel").handlers:
-        handler.setFormatter(logging.Formatter("%(asctime)s %(message)s", "%Y-%m-%d %H:%M:%S"))
+    log = logging.getLogger("fragreel")
+    log.handlers, log.propagate = [_DaemonLog()], False
 
 
 def serve(
@@ -73,6 +81,8 @@ def serve(
             log.info("The log socket is at %s.", daemon.socket_address)
         if daemon.gallery_address:
             log.info("The gallery is at http://%s/", daemon.gallery_address.reachable)
+        if not any(server.gtv or server.folders for server in settings.server):
+            log.warning("no [[server]] has `gtv` or `folders`, so there will be no demo to film.")
         log.info("Ready.")
         while not stop.is_set():
             time.sleep(0.1)  # Windows delivers no signal to a thread that waits on an event.

@@ -59,12 +59,10 @@ class OnCelery:
     def close(self) -> None:
         self._app.close()
 
-    def workers(self, pattern: str = "*") -> list[str]:
+    def workers(self) -> list[str]:
         """The names of the workers that answer a ping."""
         with self._connected() as connection:
-            replies = self._app.control.broadcast(
-                "ping", connection=connection, reply=True, timeout=PING_SECONDS, pattern=pattern, matcher="glob"
-            )
+            replies = self._app.control.ping(connection=connection, timeout=PING_SECONDS)
         return [name for reply in replies or () for name in reply]
 
     @contextmanager
@@ -80,7 +78,7 @@ class OnCelery:
 
 def check_worker(settings: Settings) -> str:
     with closing(OnCelery(settings)) as backend:
-        if not (names := backend.workers(f"*@{socket.gethostname()}")):
+        if not (names := [name for name in backend.workers() if name.endswith(f"@{socket.gethostname()}")]):
             raise FragreelError("No worker on this machine answers. Start one with `fragreel worker`.")
     return f"Listening: {', '.join(names)}"
 

@@ -21,14 +21,14 @@ from fragreel.services.daemon.supervision import game_folders
 FIRST_FRAME_SECONDS = 3.0
 DEMOS_TRIED = 5
 
-GTV_REMEDY = """Restart Q2PRO with: +set sv_mvd_enable 2 +set sv_mvd_spawn_dummy 2
-GTV is on TCP, at the game's own port number. If sv_mvd_password is set, `password` must match it."""
-RECORDING = """Restart Q2PRO with: +set sv_mvd_enable 1 +set sv_mvd_spawn_dummy 2
+GTV_REMEDY = """Restart Q2PRO with: +set sv_mvd_enable 2 +set sv_mvd_spawn_dummy 2 +set sv_mvd_password SECRET
+and make `password` that secret. GTV is on TCP, at the game's own port number."""
+RECORDING = """Restart Q2PRO with: +set sv_mvd_enable 1 +set sv_mvd_spawn_dummy 2 (sv_mvd_enable 2 for GTV too)
 and put these in its configuration, before the `map` command:
   set com_time_format "%H%M%S"
   set sv_changemapcmd "mvdrecord ${com_date}_${com_time}_${mapname}"
 Demos then appear in the mod's demos folder. sv_mvd_autorecord alone records nothing."""
-OPENTDM_RECORDING = """Restart Q2PRO with: +set sv_mvd_enable 1
+OPENTDM_RECORDING = """Restart Q2PRO with: +set sv_mvd_enable 1 (or 2, for GTV too)
 and put this in its configuration, with no mvdrecord in sv_changemapcmd, since the two would clash:
   set g_record_mvd 1
 Demos then appear in the mod's demos folder."""

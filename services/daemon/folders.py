@@ -65,6 +65,7 @@ class FolderWatch:
         self._known = {row["path"]: Stamp(row["size"], row["modified"]) for row in rows}
         self._paths = {stamp: path for path, stamp in self._known.items()}
         self._old = {row["path"] for row in rows if row["old"]}
+        self._backfills = any(server.backfill for server in settings.server)
         self._changing: dict[Path, _Change] = {}
         self._backfill: dict[Path, Server] = {}
 
@@ -128,13 +129,17 @@ class FolderWatch:
             )
 
     def _look_at(self, path: Path) -> None:
-        stamp, now = stamp_of(path), time.monotonic()
+        stamp, now, text = stamp_of(path), time.monotonic(), path_text(path)
+        if stamp and self._known.get(text) == stamp and not (self._backfills and text in self._old):
+            self._changing.pop(path, None)
+            return
         server = next((server for folder, server in self._owners if path.is_relative_to(folder)), None)
         if not stamp or not server or stamp.size <= UNPLAYED_BYTES or path.is_relative_to(self._settings.data):
             self._changing.pop(path, None)
             self._backfill.pop(path, None)
-        elif self._known.get(path_text(path)) == stamp or self._followed_rename(path, stamp):
-            if server.backfill and path_text(path) in self._old:
+        elif self._known.get(text) == stamp or self._followed_rename(path, stamp):
+            self._changing.pop(path, None)
+            if server.backfill and text in self._old:
                 self._backfill[path] = server
         else:
             self._backfill.pop(path, None)
@@ -152,7 +157,6 @@ class FolderWatch:
                 "UPDATE jobs SET source = :new, wanted = :new WHERE way = 'folder' AND source = :former",
                 {"new": path_text(path), "former": former},
             )
-        self._changing.pop(path, None)
         return True
 
     def _submit(self, path: Path, server: Server, stamp: Stamp) -> None:

@@ -63,8 +63,8 @@ class _Game:
     def end(self, journal: Path) -> str:
         if self._warm_up or not (self._marked or self._narratives):
             return "That was only a warm-up." if self._warm_up else "Nothing happened in that game."
-        known = self._book.where("key = ?", (journal.stem,))
-        found = f"{self._events} events, {len(self._narratives)} narratives."
+        known, count = self._book.where("key = ?", (journal.stem,)), len(self._narratives)
+        found = f"{self._events} events, {count} narrative{'s' * (count != 1)}."
         return f"Job {(known[0] if known else self._hand_on(journal, found)).id}: {found}"
 
     def _hand_on(self, journal: Path, found: str) -> Job:

@@ -41,7 +41,7 @@ def remove_spent_recordings(data: DataFolder, book: JobBook, in_use: Collection[
         with suppress(FileNotFoundError, InputError):  # A journal outlasts its recording if handing it on failed.
             closed -= {origin.recording} if (origin := read_origin(journal)) else set()
     unread = book.where("way = 'live' AND step IN ('fetch', 'read') AND state != 'dropped'")
-    for name in closed - {job.wanted for job in unread}:
+    for name in closed - {job.wanted for job in unread if not job.removed}:
         (data.recordings / name).unlink()
 
 

@@ -49,6 +49,7 @@ class Result(BaseModel, frozen=True):
 
     error: str = ""
     hopeless: bool = False
+    timed_out: bool = False
     shortfall: str = ""
     matches: tuple[Found, ...] = ()
     stories: int = 0

@@ -25,6 +25,8 @@ DELIVERIES_AT_ONCE = 4
 HOUSEKEEPING_SECONDS = 30.0
 TRIES_FOR_EVERY_CLIP = 2
 
+_UNMEASURED = f"bytes IS NULL AND NOT {ACTIVE}"
+
 
 class Scheduler:
     """`recordings` holds the names of the live recordings that are still being written."""
@@ -34,7 +36,7 @@ class Scheduler:
         self._data = DataFolder(settings.data)
         self._foreman = Foreman(settings, book, backend)
         self._deliveries: dict[int, threading.Thread] = {}
-        self._next_housekeeping = 0.0
+        self._next_housekeeping, self._tidy = 0.0, True
         self.bytes_used = 0
         self._foreman.recover()
 
@@ -70,7 +72,9 @@ class Scheduler:
         if not self._book.count("id = ? AND work = ?", (job.id, job.work)):
             return  # An earlier result of this tick replaced it.
         if result.error:
-            self._book.fail(job, result.error, hopeless=result.hopeless)
+            # A render that runs out of time twice would otherwise keep a worker from every other match.
+            again = result.timed_out and job.reason == result.error
+            self._book.fail(job, result.error, hopeless=result.hopeless or again)
         elif job.step == Step.FILM:
             self._take_films(job, result)
         elif result.shortfall and job.way == Way.SOCKET and is_patient(self._settings, job):
@@ -121,11 +125,13 @@ class Scheduler:
             deliver(self._settings, self._book, job)
 
     def _keep_house(self) -> None:
-        if time.monotonic() >= self._next_housekeeping or self._book.count(f"bytes IS NULL AND NOT {ACTIVE}"):
-            self._next_housekeeping = time.monotonic() + HOUSEKEEPING_SECONDS
-            try:
-                remove_dropped(self._data, self._book)
-                remove_spent_recordings(self._data, self._book, self._recordings)
-                self.bytes_used = keep_to_budget(self._data, self._book)
-            except OSError as error:
-                log.warning("Could not remove old files: %s", error)
+        """Now and then, and as soon as a job ends unless the last attempt failed."""
+        if time.monotonic() < self._next_housekeeping and not (self._tidy and self._book.count(_UNMEASURED)):
+            return
+        self._next_housekeeping, self._tidy = time.monotonic() + HOUSEKEEPING_SECONDS, False
+        try:
+            remove_dropped(self._data, self._book)
+            remove_spent_recordings(self._data, self._book, self._recordings)
+            self.bytes_used, self._tidy = keep_to_budget(self._data, self._book), True
+        except OSError as error:
+            log.warning("Could not remove old files: %s", error)

@@ -112,12 +112,13 @@ class Daemon:
         watch = FolderWatch(settings, self.book)
         watch.scan()
 
+        reader = parts.enter_context(closing(Database(self.data.database, read_only=True)))
         parts.callback(self._stop_threads)
         self._start("scheduler", self._schedule)
         self._start("folders", lambda: watch.run(self._stop))
         self._start("intake", lambda: asyncio.run(self._take_in(log_socket)))
         if web_socket:
-            self._start_gallery(web_socket)
+            self._start_gallery(web_socket, reader)
 
     def _start(self, name: str, work: Callable[[], None]) -> None:
         """A part that fails, as on a full disk, is started again."""
@@ -156,8 +157,7 @@ class Daemon:
         if server:
             server.close()
 
-    def _start_gallery(self, listener: socket.socket) -> None:
-        database = self._parts.enter_context(closing(Database(self.data.database, read_only=True)))
+    def _start_gallery(self, listener: socket.socket, database: Database) -> None:
         config = uvicorn.Config(
             gallery_app(self.settings, database, self.vitals),
             log_config=None,
@@ -168,6 +168,5 @@ class Daemon:
             timeout_graceful_shutdown=1,
         )
         server = uvicorn.Server(config)
-        self._parts.callback(self._stop_threads)
         self._parts.callback(setattr, server, "should_exit", True)
         self._start("gallery", lambda: server.run([listener.dup()]))

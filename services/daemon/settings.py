@@ -95,7 +95,7 @@ _any_case = BeforeValidator(lambda given: given.strip().lower() if isinstance(gi
 LocalPath = Annotated[Path, PlainValidator(_path)]
 LocalPaths = Annotated[tuple[LocalPath, ...], _one_or_many]
 OptionalPath = Annotated[LocalPath | None, BeforeValidator(lambda given: given or None)]
-Words = Annotated[tuple[str, ...], _one_or_many]
+Words = Annotated[tuple[Annotated[str, AfterValidator(lambda word: word.replace("\u00a0", " "))], ...], _one_or_many]
 WebAddress = Annotated[str, _url("https", "http")]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 

@@ -44,12 +44,12 @@ def carry_out(name: str, settings: Settings) -> None:
         log.debug("Starting to %s %s.", order.step, order.key)
         failure = _supervise(folder, order, settings)
     except (InputError, OSError) as error:
-        failure = str(error)
+        failure = Result(error=str(error))
     if failure and folder.result() is None:
-        folder.finish(Result(error=failure))
+        folder.finish(failure)
 
 
-def _supervise(folder: OrderFolder, order: Order, settings: Settings) -> str:
+def _supervise(folder: OrderFolder, order: Order, settings: Settings) -> Result | None:
     """Returns why the child stopped, for the case that it left no result."""
     profile = settings.profile(order.server)
     paths = {"games": game_folders(profile), "patterns": profile.patterns, "series": profile.series}
@@ -65,10 +65,10 @@ def _supervise(folder: OrderFolder, order: Order, settings: Settings) -> str:
             while folder.beat(beats := beats + 1):
                 with suppress(subprocess.TimeoutExpired):
                     status = child.wait(BEAT_SECONDS)
-                    return f"The worker's process stopped with status {status}. {_last_words(output)}".strip()
+                    return Result(error=f"The worker stopped with status {status}. {_last_words(output)}".strip())
                 if time.monotonic() > deadline:
-                    return f"It took longer than the {order.seconds:g} s that `render_seconds` allows."
-            return ""
+                    return Result(error=f"It ran past `render_seconds`, {order.seconds:g} s.", timed_out=True)
+            return None
         finally:
             _kill_with_its_children(child)
 

@@ -35,7 +35,7 @@ _templates.filters.update(
     clock=clock,
     day=lambda played: f"{datetime.fromtimestamp(played, UTC):%d %b %Y}".lstrip("0"),
     hour=lambda played: f"{datetime.fromtimestamp(played, UTC):%H:%M} UTC",
-    kind=lambda pattern: pattern.replace("-", " ").replace("_", " "),
+    kind=lambda pattern: f"#{pattern}",
     counted=lambda count, one, many="": f"{count:,} {one if count == 1 else many or one + 's'}",
 )
 _templates.globals.update(UNNAMED=UNNAMED)

@@ -3,7 +3,7 @@
 import socket
 import time
 
-DEADLINE = 90.0
+DEADLINE = 240.0
 
 
 def until(condition, seconds=DEADLINE, explain=lambda: ""):

@@ -103,7 +103,7 @@ def test_a_log_on_the_socket_is_published_everywhere_on_its_demos_clock(rig, sta
     with Daemon(rig.settings):
         start_worker()
         sent = fragreel("send", rig.root / "log.xml", "-c", rig.config, "--demo", "match.mvd2", "--offset", -1000)
-        assert sent.out == "Job 1: 3 events, 1 narratives.\n"
+        assert sent.out == "Job 1: 3 events, 1 narrative.\n"
         job, story = published(rig, youtube, discord)
     assert story.events == (kill.flat(),)
     times = [camera.time for camera in read_track(rig.data.films(job.key) / story.track).cameras]
@@ -147,11 +147,9 @@ def test_a_watched_demo_is_published_everywhere_though_a_worker_and_then_the_dae
     assert "Traceback" not in rig.story()
 
 
-def test_a_render_that_never_ends_is_stopped_and_leaves_no_process(rig, monkeypatch):
+def test_a_render_that_never_ends_is_stopped_twice_then_given_up_and_leaves_no_process(rig, monkeypatch):
     monkeypatch.setattr(supervision, "TASK", ("sh", "-c", f"echo $$ > '{rig.root}/pid'; sleep 999 & wait"))
-    rig.set(
-        {"jobs.render_seconds": 2, "jobs.deadline_seconds": 0}, {"name": "ctf", "folders": "demos", "backfill": True}
-    )
+    rig.set({"jobs.render_seconds": 1}, {"name": "ctf", "folders": "demos", "backfill": True})
     (rig.demos / "match.mvd2").write_bytes(b"never read")
     with Daemon(rig.settings):
         [job] = until(lambda: rig.jobs("state = 'failed'"))

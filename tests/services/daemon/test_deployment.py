@@ -69,7 +69,8 @@ def test_the_services_commands_and_health_checks_work_together_and_outlast_redis
         "0.0.0.0:8080": f"127.0.0.1:{web_port}",
         "127.0.0.1:8080": f"127.0.0.1:{web_port}",
         "redis:6379": f"127.0.0.1:{redis_port}",
-        "[jobs]": '[socket]\nlisten = ""\n[jobs]\nniceness = 0\nquiet_seconds = 0\nretry_seconds = 0.2\nlease_seconds = 5',
+        "[youtube]": '[socket]\nlisten = ""\n[youtube]',
+        "[jobs]": "[jobs]\nniceness = 0\nquiet_seconds = 0\nretry_seconds = 0.2\nlease_seconds = 5",
     }
 
     def local(text):

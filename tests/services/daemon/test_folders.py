@@ -84,6 +84,14 @@ def test_a_recording_that_breaks_off_is_filmed_once_patience_runs_out(rig, bench
     assert bench.settle() == ["done"]
 
 
+def test_a_filmed_scrap_does_not_turn_the_whole_match_away(rig, bench, opening):
+    for name, size in (("scrap.mvd2", 20_000), ("whole.mvd2", None)):
+        (rig.demos / name).write_bytes(opening.path.read_bytes()[:size])
+        os.utime(rig.demos / name, (1e9, 1e9))
+        bench.settle()
+    assert [0 < len(order.identity.marks) < 4 for order in bench.filmed] == [True, False]
+
+
 def test_each_match_of_a_file_gets_a_job(rig, bench, demo):
     (rig.demos / "ffa.mvd2").write_bytes(demo("openffa-30fps.mvd2"))
     assert bench.settle() == ["done", "done"]

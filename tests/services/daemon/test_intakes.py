@@ -1,13 +1,16 @@
 """The socket and the live stream, as far as the jobs that they make."""
 
 import asyncio
+import re
+import socket
 import threading
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 from command import fragreel
 from gtv_standin import DATA, RESTART, GtvStandIn, captured_messages, message
-from waiting import free_port, until
+from waiting import DEADLINE, free_port, until
 
 from fragreel.core.events import Event
 from fragreel.logger.dispatcher import Channel, Dispatcher
@@ -191,13 +194,24 @@ def test_a_senders_own_pawns_become_the_demos(opening):
     assert with_demo_pawns(foreign, read_replay(path).roster.pawns.values()) == kills
 
 
+def test_the_manuals_example_gets_the_reply_that_it_shows(rig):
+    manual = (Path(__file__).resolve().parents[3] / "docs/server-protocol.md").read_text(encoding="utf-8")
+    sent, reply = re.findall(r"```xml\n(.*?)```", manual, re.DOTALL)
+    rig.set({"socket.token": "SECRET"})
+    with Daemon(rig.settings), socket.create_connection(rig.settings.socket.listen, DEADLINE) as client:
+        client.sendall(sent.encode())
+        client.shutdown(socket.SHUT_WR)
+        assert client.makefile().readlines()[1] == reply.replace("Job 12", "Job 1")
+    assert [(job.server, job.wanted) for job in rig.jobs()] == [("ctf", "friday/final.mvd2")]
+
+
 def test_the_thesis_log_with_no_demo_keeps_its_story_and_its_plan(rig, shared):
     example = shared / "thesis-example"
     rig.set({"patterns": example / "patterns", "socket.token": "sesame", "films.style": ""})
     with Daemon(rig.settings):
         assert fragreel("send", example / "log.xml", "-c", rig.config, "--token", "guess").status == 2
         assert "no [[server]]" in fragreel("send", example / "log.xml", "-c", rig.config, "--server", "tdm").err
-        assert fragreel("send", example / "log.xml", "-c", rig.config).out == "Job 1: 11 events, 1 narratives.\n"
+        assert fragreel("send", example / "log.xml", "-c", rig.config).out == "Job 1: 11 events, 1 narrative.\n"
         [job] = rig.until(lambda: rig.jobs("state = 'done'"))
         assert "/clips/" not in rig.get("/").text
     films = rig.data.films(job.key)

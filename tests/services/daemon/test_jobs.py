@@ -118,6 +118,15 @@ def test_each_server_has_its_own_number_of_videos_and_its_own_approval(rig, benc
     assert [order.films.videos for order in bench.filmed] == [1, 7]
 
 
+def test_a_small_copy_is_ordered_only_where_discord_will_have_no_link(rig, bench, discord):
+    linked = {"name": "duel", "gallery.address": "https://clips.example.org"}
+    rig.set({"discord.webhook": discord.webhook, "discord.file_megabytes": 2}, {"name": "ctf"}, linked)
+    bench.restart()
+    add_match(rig, 2), add_match(rig, 1, "duel")
+    assert bench.settle() == ["done", "done"]
+    assert [order.small_bytes for order in bench.filmed] == [2 << 20, 0]
+
+
 def test_nothing_is_published_until_a_person_approves_it(rig, bench, youtube, discord):
     rig.publish_to(youtube, discord)
     bench.restart()

@@ -1,4 +1,5 @@
 import re
+from pathlib import Path
 
 import pytest
 from command import fragreel
@@ -54,6 +55,18 @@ def test_settings_of_the_first_release_open_and_each_server_overrides_only_what_
 )
 def test_settings_as_people_save_them_mean_the_same(read, first_release, change, encoding):
     assert read(change(first_release), encoding) == read(first_release)
+
+
+def test_a_name_pasted_with_a_no_break_space_still_opts_out(read):
+    assert read('films.opt_out = "He\u00a0Was Lag "').films.leaves_out(("Bo", "he was lag"))
+
+
+def test_the_manuals_example_is_valid(read, monkeypatch):
+    manual = (Path(__file__).resolve().parents[3] / "docs/server.md").read_text(encoding="utf-8")
+    for name in ("CTF", "DUEL"):
+        monkeypatch.setenv(f"{name}_WEBHOOK", f"https://discord.example/{name}")
+    servers = read(re.search(r"```toml\n(.*?)```", manual, re.DOTALL)[1]).server
+    assert [(one.films.videos, one.discord.webhook[-4:]) for one in servers] == [(3, "/CTF"), (1, "DUEL")]
 
 
 def test_secrets_come_from_the_environment_and_only_the_daemon_needs_them(read, monkeypatch):
