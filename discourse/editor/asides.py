@@ -1,6 +1,7 @@
 """Makes up for what one camera could not show, with a split screen or a second look."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.editor.beats import Beat
@@ -13,6 +14,7 @@ from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.editor.split_screen import AT_ONCE, with_split_screen
 from fragreel.discourse.shots import Shot
 
+_LINGER = 1.0  # demo seconds
 _DISTANT_VICTIM = 0.18  # of a wide frame's height
 
 
@@ -39,7 +41,17 @@ def with_asides(scene: Scene, edit: Sequence[Piece], brief: Brief, settings: Edi
     placed = [[shot] for shot in shots]
     for beat in (beat for beat in wanting if not _is_among(beat, splits)):
         placed[_place_for_a_look(beat, shots, scene)] += second_look(beat, scene, edit, brief, settings)
+    if len(placed[-1]) > 1:
+        placed = _hurried_to_the_look(placed, max(beat.time for beat in scene.beats))
     return [shot for group in placed for shot in group]
+
+
+def _hurried_to_the_look(placed: list[list[Shot]], last_event: float) -> list[list[Shot]]:
+    """A scene that ends on a second look does not linger before it."""
+    *earlier, (tail, *looks) = placed
+    if earlier and tail.start > last_event + AFTER:
+        return [*earlier, looks]
+    return [*earlier, [replace(tail, end=min(tail.end, max(last_event, tail.start + 0.5) + _LINGER)), *looks]]
 
 
 def _is_among(beat: Beat, splits: Sequence[float]) -> bool:

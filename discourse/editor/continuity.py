@@ -10,7 +10,7 @@ from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.solver.proxies import STEP, steadied
 
 CUT, ON_ACTION, NEAR_AN_EVENT = 0.55, -0.35, 3.0
-CROSSING, JUMP_CUT, SAME_AGAIN = 6.0, 6.0, 0.5
+CROSSING, JUMP_CUT, SAME_AGAIN = 6.0, 6.0, 0.8
 JUMP_ANGLE = 30.0  # degrees round the actor that a cut must move the camera, unless it changes their size
 JUMP_RATIO = 1.7
 _ON_THE_LINE = 0.1  # the sine of the angle within which a camera is on neither side

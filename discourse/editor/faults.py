@@ -33,9 +33,10 @@ def _subject_lost(viewing: Viewing) -> Floats | float:
     take = viewing.take
     if not take.subjects:
         return _ONLY_THE_RECORDER if take.first_person else _NOBODY_AT_ALL
-    if take.subjects[0] == take.first_person or take.subjects[0] not in viewing.looks:
-        return 0.0
-    return np.where(viewing.looks[take.subjects[0]].sizes < SEEN_SIZE * MARGIN, _MAIN_UNSEEN, 0.0)
+    if take.subjects[0] == take.first_person:
+        return np.where(viewing.scene.players[take.subjects[0]].present[viewing.instants], 0.0, _ONLY_THE_RECORDER)
+    look = viewing.looks.get(take.subjects[0])
+    return np.where(look.sizes < SEEN_SIZE * MARGIN, _MAIN_UNSEEN, 0.0) if look else _MAIN_UNSEEN
 
 
 def _from_within(viewing: Viewing) -> Floats:

@@ -13,7 +13,7 @@ from fragreel.discourse.editor.takes import FIRST_PERSON
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.solver.proxies import STEP
 
-_OVERUSE = 0.45  # for a second of a kind of shot that fills all the other scenes
+_OVERUSE = 0.8  # for a second of a kind of shot that fills all the other scenes
 _FIRST_PERSON_PRICES = (0.0, 1.0, 4.0, 16.0)
 _KEPT_REGARDLESS, _KEPT_IF_SOUND = (0.25, 0.15), (1.5, 0.6)  # demo seconds before and after events
 _STUB = 1.2  # seconds of video

@@ -12,6 +12,7 @@ from fragreel.discourse.solver.proxies import BODY_RADII, Setting
 from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
 
 SAFE_AREA = 0.78  # of the picture, inside which actors are kept
+HEADROOM = 1.2  # a figure that jumps or raises a weapon is drawn this much taller
 VISIBILITY_POWER, OCCLUSION_POWER = 4, 2
 _LETTING_GO = (0.9, 1.25)  # how far apart two actors are, as a share of the safe area, as the second is let go
 _CENTRED = PositionOnScreen(weight=0.3)
@@ -31,7 +32,9 @@ def framed(shot: Composition, setting: Setting, seen: Sightings, zoom: Floats | 
     places = [role.position_on_screen or _CENTRED for role in shot.actor]
     x, y, weights = np.array([(place.x, place.y, place.weight + 1e-3) for place in places]).T[..., None]
     pan = _aim(seen.across, half_across, zoom * setting.aspect, x, weights, holds)
-    return Pictures(setting, seen, heights, lifts, pan, _aim(above, half_height, zoom, y, weights, holds), zoom)
+    return Pictures(
+        setting, seen, heights, lifts, pan, _aim(above, HEADROOM * half_height, zoom, y, weights, holds), zoom
+    )
 
 
 def as_filmed(shot: Composition, setting: Setting, path: CameraPath) -> Pictures:

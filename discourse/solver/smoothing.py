@@ -14,7 +14,7 @@ from fragreel.core.stage import Stage
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.smoothing import lowest_near, smoothed
 from fragreel.discourse.solver.compositions import Composition
-from fragreel.discourse.solver.framing import SAFE_AREA, fovs_of, framed
+from fragreel.discourse.solver.framing import HEADROOM, SAFE_AREA, fovs_of, framed
 from fragreel.discourse.solver.lattice import CLEARANCE
 from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.proxies import MIDDLE, STEP, Setting
@@ -114,4 +114,4 @@ def _steady_aim(ideal: Pictures) -> Floats:
 def _off_centre(pictures: Pictures) -> Floats:
     """For each actor, how far out their farthest edge is: 1 at the edge of the picture."""
     across = np.abs(pictures.x) + pictures.sizes / (2 * pictures.setting.aspect)
-    return np.asarray(np.maximum(across, np.abs(pictures.y) + pictures.sizes))
+    return np.asarray(np.maximum(across, np.abs(pictures.y) + HEADROOM * pictures.sizes))

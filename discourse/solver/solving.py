@@ -18,7 +18,7 @@ from fragreel.discourse.solver.operator import operated
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
 from fragreel.discourse.solver.smoothing import smoothed_path
 
-LONGEST_SOLVE = 12.0  # seconds of video; the smoother's work grows with the cube of a path's length
+LONGEST_SOLVE = 60.0  # seconds; a longer shot is sampled more coarsely, as smoothing takes the cube of its length
 
 
 class Solver:
@@ -54,7 +54,7 @@ def solve_named(name: str, actors: Sequence[str], start: float, end: float, brie
         file = brief.library.find("shots", name)
         raise InputError(f"this shot needs {len(shot.actor)} actors, and its series gives it {len(actors)}.", file)
     cast = tuple(actors[: len(shot.actor)])
-    instants = int(min(max(end - start, STEP), 5 * LONGEST_SOLVE) / STEP) + 1
+    instants = int(min(max(end - start, STEP), LONGEST_SOLVE) / STEP) + 1
     times = np.linspace(start, max(end, start + STEP), instants + 1)
     solver = Solver(Setting(brief.stage, times, brief.aspect, tuple(proxy_of(brief.stage, one, times) for one in cast)))
     paths = [(side, solver.path(side)) for side in (shot, shot.mirrored())]

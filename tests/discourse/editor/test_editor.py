@@ -191,7 +191,7 @@ def test_a_flag_is_seen_before_it_is_taken_and_stays_out_of_the_foreground():
 def test_a_victim_in_mid_air_is_not_looked_down_on():
     stage = BoxStage([Walker("k", 0, [(0, 0, 0)]), Walker("v", 1, [(0, 300, 0, 170)], death=10)])
     film = edited(stage, [kill(10, "k", "v")])
-    assert max(camera.position[2] for camera in cameras_at(film, 9.6, 10)) < 170
+    assert max(camera.position[2] for camera in film.runs()[0] if 9.6 < camera.time < 10) < 170
 
 
 def test_an_opening_in_which_nobody_moves_is_dropped():
