@@ -69,11 +69,11 @@ def lengthened(source: Source, times: int) -> Source:
 
 
 def growth(source: Source) -> float:
-    short, long = lengthened(source, 1), lengthened(source, 10)
-    # The short log is timed ten times over, so that both timings see as much of the machine's noise.
-    usual = seconds(lambda: [find_stories(short, EVERY_STORY) for _ in range(10)]) / 10
+    # Ten short logs are timed together, so that both timings last as long and read as much memory.
+    shorts, long = [lengthened(source, 1) for _ in range(10)], lengthened(source, 10)
+    usual = seconds(lambda: [find_stories(short, EVERY_STORY) for short in shorts]) / 10
     tenfold = seconds(lambda: find_stories(long, EVERY_STORY))
-    sizes = f"{len(short.events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
+    sizes = f"{len(shorts[0].events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
     print(f"{source.path.name:22} {sizes}: {tenfold / usual:.1f}x")
     return tenfold / usual
 

@@ -14,9 +14,7 @@ _CAMERA_SUFFIXES = (".xml", ".toml")
 def check(
     paths: Annotated[
         list[Path] | None,
-        typer.Argument(
-            metavar="PATH...", help="Pattern files, camera files or folders. By default, the built-in ones."
-        ),
+        typer.Argument(metavar="PATH", help="Pattern files, camera files or folders. By default, the built-in ones."),
     ] = None,
     graph: Annotated[bool, typer.Option("--graph", help="Draw each pattern's automaton.")] = False,
     dot: Annotated[bool, typer.Option("--dot", help="Draw them for Graphviz: pipe this to `dot -Tsvg`.")] = False,

@@ -1,7 +1,6 @@
 """What `fragreel match` finds in each source, and its three formats."""
 
 import json
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -14,7 +13,7 @@ from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.explain import is_around
 from fragreel.matcher.ranking import rescored
-from fragreel.services.cli.terminal import print_table, printable, tell
+from fragreel.services.cli.terminal import print_table, print_xml, printable, tell
 from fragreel.services.sources import Source, open_source
 from fragreel.services.stories import StoryOptions, best_of, find_narratives, of_players, patterns_for
 
@@ -69,13 +68,13 @@ def listing_of(source: Source, options: StoryOptions, at: float | None, *, every
     return Listing(source.path, names, listed, {number: rank for rank, number in enumerate(chosen, 1)})
 
 
-def print_xml(listings: Iterable[Listing]) -> None:
+def print_narratives(listings: Iterable[Listing]) -> None:
     """The thesis's format has no place for a source, so IDs run on from one source to the next."""
     narratives: list[Narrative] = []
     for listing in listings:
         last = max((narrative.id for narrative in narratives), default=0)
         narratives += [replace(narrative, id=narrative.id + last) for narrative in listing.narratives]
-    sys.stdout.write(narratives_xml(narratives))
+    print_xml(narratives_xml(narratives))
 
 
 def print_json(listings: Iterable[Listing]) -> None:

@@ -24,7 +24,7 @@ class Format(StrEnum):
 
 
 def match(
-    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE...", help="Demos, folders of them, or XML logs.")],
+    sources: Annotated[list[Path], typer.Argument(metavar="SOURCE", help="Demos, folders of them, or XML logs.")],
     games: Games = None,
     patterns: Patterns = None,
     add: Add = None,
@@ -48,7 +48,11 @@ def match(
     options = StoryOptions(tuple(patterns or ()), tuple(add or ()), tuple(skip or ()), top, player)
     opened, time = matches.Sources(demo_paths(sources), games), None if at is None else parse_time(at)
     if explain is None:
-        write = {Format.TABLE: matches.print_tables, Format.JSON: matches.print_json, Format.XML: matches.print_xml}
+        write = {
+            Format.TABLE: matches.print_tables,
+            Format.JSON: matches.print_json,
+            Format.XML: matches.print_narratives,
+        }
         write[form](matches.listing_of(source, options, time, every=every) for source in opened)
     elif form is not Format.TABLE or every or top or player:
         raise InputError("--explain writes its own report. Leave out --format, --all, --top and --player.")

@@ -7,6 +7,7 @@ from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.examples import failed_examples
 from fragreel.matcher.lint import mistakes
 from fragreel.services.library import load_patterns
+from fragreel.services.sources import open_source
 from fragreel.services.stories import StoryOptions, find_narratives, find_stories
 
 LIBRARY = load_patterns()
@@ -49,3 +50,8 @@ def test_each_capture_is_one_run_and_none_spans_two(shared):
 def test_a_quiet_match_gets_its_best_moments_and_an_empty_one_gets_none(shared):
     assert len(find_stories(reference(shared, "duel-q2rdm2.dm2"), StoryOptions(top=4))) == 4
     assert find_stories(reference(shared, "two-seconds.dm2")) == []
+
+
+def test_the_library_tells_the_thesis_log_which_has_none_of_our_extra_fields(shared):
+    (story,) = find_stories(open_source(shared / "thesis-example/log.xml"))
+    assert (story.pattern, [event.id for event in story.events]) == ("capturetheflag", [17, 36, 49])
