@@ -16,7 +16,7 @@ from fragreel.logger.items import QUAD, PowerUps, pickups
 from fragreel.logger.scores import Scores, side_of
 from fragreel.quake2 import weapons
 from fragreel.quake2.frames import Frame
-from fragreel.quake2.mods import is_ctf, match_clock
+from fragreel.quake2.mods import SUDDEN_DEATH, is_ctf, match_clock, stated_overtime
 from fragreel.quake2.pawns import Pawn
 from fragreel.quake2.referee import Ending
 from fragreel.quake2.roster import Death, FlagNews, News, Roster
@@ -24,10 +24,8 @@ from fragreel.quake2.roster import Death, FlagNews, News, Roster
 if TYPE_CHECKING:
     from fragreel.logger.terrain import Terrain
 
-_OVERTIME = re.compile(
-    r"Scores are tied -?\d+ - -?\d+, (adding \d+ minutes?(\(s\))? overtime\.|entering Sudden Death!)"
-)
-_FINISHED = ("timelimit", "scorelimit", "ended")
+_OVERTIME = re.compile(r"Scores are tied -?\d+ - -?\d+, (adding [\d.]+ minutes? overtime\.|entering Sudden Death!)")
+_FINISHED = ("timelimit", "scorelimit", "ended", "forfeit")
 
 
 class Game:
@@ -37,7 +35,7 @@ class Game:
         self._roster, self._terrain, self._is_ctf = roster, terrain, is_ctf(frame.strings)
         self._scores = Scores(frame, news, list(roster.clients.by_slot.values()), self._is_ctf)
         self._bodies, self._gunfire, self._flags = Bodies(), Gunfire(), FlagPlay()
-        self._power_ups = PowerUps(glow_is_team_colour=self._is_ctf)
+        self._power_ups = PowerUps(frame.strings)
         self._frame, self._news = frame, news
         self._before: Frame | None = None
         self._heights: dict[Pawn, int] = {}
@@ -57,7 +55,9 @@ class Game:
 
     def end(self, ending: Ending) -> Draft:
         how: dict[str, Value | None] = {"reason": ending, "finished": int(ending in _FINISHED)}
-        return Draft("endgame", {}, how | self._scores.result() | {"modes": self._modes()})
+        return Draft(
+            "endgame", {}, how | self._scores.result(self._news.lines, ending in _FINISHED) | {"modes": self._modes()}
+        )
 
     def drafts(self, frame: Frame, news: News) -> Iterator[Draft]:
         """A frame's events, causes before effects."""
@@ -76,8 +76,9 @@ class Game:
         yield from self._power_ups.endings(frame)
         if terrain:
             yield from terrain.losses_of_sight(frame.time, bodies)
-        for line in filter(_OVERTIME.fullmatch, news.lines):
-            yield Draft("overtime", {}, {"suddenDeath": int("Sudden Death" in line)})
+        yield from self._overtime(frame, news)
+        for player in self._roster.clients.left:
+            self._scores.withdraw(player)
         if self._is_ctf:
             self._flags.look(frame, pawns)
         self._before = frame
@@ -101,6 +102,12 @@ class Game:
         self._power_ups.notice(frame, self._roster.current)
         if self._terrain:
             self._terrain.update(frame, self._flags.stands)
+
+    def _overtime(self, frame: Frame, news: News) -> Iterator[Draft]:
+        """As it is announced, or at once if the recording starts in it."""
+        already = [stated_overtime(frame.strings)] if self._before is None else []
+        for text in filter(None, [*filter(_OVERTIME.fullmatch, news.lines)] or already):
+            yield Draft("overtime", {}, {"suddenDeath": int(SUDDEN_DEATH in text)})
 
     def _tally(self, frame: Frame, news: News) -> None:
         """Gather what tells the game's modes."""

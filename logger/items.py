@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Mapping
 
 from fragreel.logger.drafts import Draft
+from fragreel.quake2.configstrings import ConfigStrings
 from fragreel.quake2.constants import Channel, Effect, Stat
 from fragreel.quake2.frames import Frame
+from fragreel.quake2.mods import is_ctf, timer_icon_stats
 from fragreel.quake2.pawns import Pawn
 from fragreel.quake2.text import readable
 from fragreel.quake2.weapons import HAND_GRENADE, WEAPONS
@@ -68,12 +70,12 @@ def _likely_items(frame: Frame, before: Frame | None, slot: int) -> Iterator[str
 class PowerUps:
     """Who has which power-up: by the status bar's timers where a view is recorded, and by the glow."""
 
-    _TIMER_ICON_STATS = (9, 22, 29)  # the stock timer, and OpenFFA's and OpenTDM's second
     _SIGNS = ((QUAD, "p_quad", int(Effect.QUAD)), (INVULNERABILITY, "p_invulnerability", int(Effect.INVULNERABLE)))
     _BLINK = 0.55  # seconds; the glow blinks through its last three
 
-    def __init__(self, glow_is_team_colour: bool) -> None:
-        self._trusts_glow = not glow_is_team_colour
+    def __init__(self, strings: ConfigStrings) -> None:
+        self._trusts_glow = not is_ctf(strings)  # there, either power-up glows in the team's colour
+        self._icon_stats = timer_icon_stats(strings)
         self._held_until: dict[tuple[Pawn, str], float] = {}
 
     def has(self, pawn: Pawn, item: str) -> bool:
@@ -83,7 +85,7 @@ class PowerUps:
         for slot, pawn in pawns.items():
             if pawn.death is None and (body := frame.entities.get(slot + 1)):
                 stats = state.stats if (state := frame.players.get(slot)) else None
-                icons = [frame.strings.image(stats[n]) for n in self._TIMER_ICON_STATS if stats[n]] if stats else ()
+                icons = [frame.strings.image(stats[n]) for n in self._icon_stats if stats[n]] if stats else ()
                 for item, icon, glow in self._SIGNS:
                     if icon in icons:
                         self._held_until[pawn, item] = frame.time

@@ -1,46 +1,74 @@
 """The score, counted from the announcements: the stats miss a match's last frag, and CTF pads them with bonuses."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from fragreel.core.events import Value
 from fragreel.logger.drafts import Draft
 from fragreel.quake2.clients import Player
 from fragreel.quake2.constants import Stat
 from fragreel.quake2.frames import Frame
-from fragreel.quake2.mods import stated_scores, team_names
+from fragreel.quake2.mods import is_duel, stated_scores, team_names
 from fragreel.quake2.pawns import Pawn
+from fragreel.quake2.prints import verdict
 from fragreel.quake2.roster import Death, News
 from fragreel.quake2.text import readable
 
 
 def side_of(pawn: Pawn) -> str:
-    return pawn.team or f"P{pawn.player.id}"
+    return pawn.team or _own_side(pawn.player)
+
+
+def _own_side(player: Player) -> str:
+    return f"P{player.id}"
 
 
 class Scores:
-    """One match's scores. A recording that starts late begins from what the game shows in its first frame."""
+    """One match's scores. A recording that starts late begins from what the game shows in its first frame.
+
+    A client's demo of a free-for-all shows only the recorder's score. If it starts late, nobody is said to lead.
+    """
 
     def __init__(self, frame: Frame, news: News, players: list[Player], is_ctf: bool) -> None:
         self.frags = Counter[Player]()
         self._sides: dict[str, int] = {}
+        self._withdrawn: dict[str, int] = {}
         self._names: dict[str, Player | str] = {}
-        self._is_ctf = is_ctf
+        self._is_ctf, self._knows_all = is_ctf, True
         self._team_names = team_names(frame.strings)
-        self._stated = stated_scores(frame) if frame.time == frame.level.start else {}
-        if frame.time == frame.level.start and not is_ctf:
-            duellists = {self._team_names.get(team): score for team, score in self._stated.items()}
-            for player in players:
-                state = frame.players.get(player.slot)
-                self.frags[player] = duellists.get(player.name.strip(), state.stats[Stat.FRAGS] if state else 0)
+        if frame.time == frame.level.start:
+            self._take_up(frame, players)
         for pawn in news.spawned:
             self.enter(pawn)
-        self._leader = self._alone_in_front()
+        self._leader = _alone_in_front(self._sides)
+
+    def _take_up(self, frame: Frame, players: list[Player]) -> None:
+        stated = stated_scores(frame)
+        for player in players:
+            if (state := frame.players.get(player.slot)) and not self._is_ctf:
+                self.frags[player] = state.stats[Stat.FRAGS]
+        self._knows_all = frame.level.viewpoint is None or bool(stated) or not any(self.frags.values())
+        for team, score in stated.items():
+            if not is_duel(frame.strings):
+                self._sides[team], self._names[team] = score, self._team_names.get(team, team)
+            elif named := [player for player in players if player.name.strip() == self._team_names[team]]:
+                player = max(named, key=lambda player: player.slot + 1 in frame.entities)
+                self.frags[player] = self._sides[_own_side(player)] = score
+                self._names[_own_side(player)] = player
 
     def enter(self, pawn: Pawn) -> None:
         side = side_of(pawn)
-        self._sides.setdefault(side, self._stated.get(side, 0) if pawn.team else self.frags[pawn.player])
-        self._names[side] = readable(self._team_names.get(side, side)) if pawn.team else pawn.player
+        if self._withdrawn.pop(side, None) is not None:
+            self.frags[pawn.player] = 0
+        self._sides.setdefault(side, 0 if pawn.team else self.frags[pawn.player])
+        self._names[side] = self._team_names.get(side, side) if pawn.team else pawn.player
+
+    def withdraw(self, player: Player) -> None:
+        """One who leaves a free-for-all is out of the running, and starts from nothing. OpenTDM keeps their score."""
+        if not self._team_names and (side := _own_side(player)) in self._sides:
+            self._withdrawn[side] = self._sides.pop(side)
+            if side == self._leader:
+                self._leader = _alone_in_front(self._sides)
 
     def count_death(self, death: Death) -> None:
         scorer, points = death.killer or death.victim, 1 if death.killer and not death.team_kill else -1
@@ -53,27 +81,43 @@ class Scores:
         self.enter(pawn)
         self._sides[side_of(pawn)] += 1
 
-    def standing(self, side: str) -> dict[str, Value]:
-        best_other = max((score for other, score in self._sides.items() if other != side), default=0)
-        return {"lead": self._sides[side] - best_other, "sideScore": self._sides[side]}
+    def standing(self, side: str) -> dict[str, Value | None]:
+        return {"lead": _lead(side, self._sides) if self._knows_all else None, "sideScore": self._sides[side]}
 
     def lead_change(self, by: Pawn) -> Iterator[Draft]:
-        if (leader := self._alone_in_front()) and leader != self._leader:
+        if self._knows_all and (leader := _alone_in_front(self._sides)) and leader != self._leader:
             previous, self._leader = self._leader, leader
             yield Draft(
                 "leadchange", {"player": by}, {"side": leader, "previousSide": previous, **self.standing(leader)}
             )
 
-    def result(self) -> dict[str, Value | None]:
-        best, second = [*sorted(self._sides.values(), reverse=True), 0, 0][:2]
-        name = self._names[winner] if (winner := self._alone_in_front()) else None
+    def result(self, lines: list[str], finished: bool) -> dict[str, Value | None]:
+        """The server's word in the last frame's `lines` beats our count. Those who left count only in a cut match."""
+        if not self._knows_all:
+            return {}
+        sides = self._sides if finished else self._withdrawn | self._sides
+        winner, scores = _alone_in_front(sides), None
+        for name, stated in filter(None, map(verdict, lines)):
+            if named := [side for side in sides if self._name(side).strip() == name]:
+                winner, scores = named[-1], stated
+        best = sides[winner] if winner else max(sides.values(), default=0)
+        best, second = scores or (best, best - _lead(winner, sides) if winner else best if len(sides) > 1 else 0)
+        known = self._names[winner] if winner else None
         return {
             "winnerSide": winner,
-            "winnerName": name.shown_name if isinstance(name, Player) else name,
+            "winnerName": known.shown_name if isinstance(known, Player) else known and readable(known),
             "winnerScore": best,
             "runnerUpScore": second,
             "margin": best - second,
         }
 
-    def _alone_in_front(self) -> str | None:
-        return next((side for side in self._sides if int(self.standing(side)["lead"]) > 0), None)
+    def _name(self, side: str) -> str:
+        return known.name if isinstance(known := self._names[side], Player) else known
+
+
+def _lead(side: str, sides: Mapping[str, int]) -> int:
+    return sides[side] - max((score for other, score in sides.items() if other != side), default=0)
+
+
+def _alone_in_front(sides: Mapping[str, int]) -> str | None:
+    return next((side for side in sides if _lead(side, sides) > 0), None)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from fragreel.quake2.configstrings import ConfigStrings
 from fragreel.quake2.frames import Frame
-from fragreel.quake2.prints import presence
+from fragreel.quake2.prints import presence, sidelined
 from fragreel.quake2.text import plain, readable
 
 _REMEMBERED = 256  # players who left and may come back
@@ -26,11 +26,15 @@ class Player:
 
 
 class Clients:
-    """`by_slot` holds who is connected now. `by_name` also holds who left, or had another name, a frame ago."""
+    """`by_slot` holds who is connected now. `by_name` also holds who left, or had another name, a frame ago.
+
+    `left` are those who have just disconnected, or moved to the sidelines.
+    """
 
     def __init__(self) -> None:
         self.by_slot: dict[int, Player] = {}
         self.by_name: dict[str, list[Player]] = {}
+        self.left: list[Player] = []
         self._count = 0
         self._departed: list[Player] = []
         self._strings: ConfigStrings | None = None
@@ -45,6 +49,7 @@ class Clients:
     def update(self, frame: Frame, lines: list[str], on_field: Collection[int]) -> None:
         """`on_field` are the slots that had a pawn in the previous frame."""
         earlier = [(player.name, player) for player in self.by_slot.values()] if lines else []
+        self.left = []
         if frame.strings is not self._strings:
             self._strings = frame.strings
             self._read_names(frame, on_field)
@@ -55,6 +60,9 @@ class Clients:
         if lines:
             for name, player in dict.fromkeys([*((one.name, one) for one in self.by_slot.values()), *earlier]):
                 self.by_name.setdefault(name, []).append(player)
+        for name in filter(None, (sidelined(line, self.by_name) for line in lines)):
+            named = [player for player in self.by_name[name] if player.slot in on_field] or self.by_name[name]
+            self.left.append(min(named, key=lambda player: player.slot + 1 in frame.entities))
 
     def playing_in(self, slot: int) -> Player:
         """The player whose body is in a slot, even if the recording never named them."""
@@ -107,6 +115,7 @@ class Clients:
     def _leave(self, slot: int) -> None:
         if player := self.by_slot.pop(slot, None):
             self._renamed_unseen.pop(player, None)
+            self.left.append(player)
             self._departed = [*self._departed[-_REMEMBERED:], player]
 
     def _join(self, slot: int, name: str) -> Player:

@@ -30,10 +30,13 @@ class Stat(IntEnum):
     ARMOUR_ICON = 4
     ARMOUR = 5
     PICKUP_NAME = 8
+    TIMER_ICON = 9
     FRAGS = 14
     HURT = 15
+    CHASE = 16
     CTF_RED_CAPTURES = 18
     CTF_BLUE_CAPTURES = 20
+    CTF_STATUS = 28
 
 
 class Channel(IntEnum):

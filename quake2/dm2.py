@@ -1,11 +1,10 @@
 """Client demos, which hold what one client saw, and the original server's `serverrecord` demos."""
 
-import math
 from typing import NamedTuple
 
 from fragreel.core.errors import InputError
+from fragreel.quake2.chasing import attribute_view
 from fragreel.quake2.configstrings import ConfigStore
-from fragreel.quake2.constants import PLAYER_MODEL, MoveType, Stat
 from fragreel.quake2.entity_deltas import REMOVE, read_entity, read_header
 from fragreel.quake2.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState
 from fragreel.quake2.messages import Op, new_level, read_message
@@ -17,7 +16,6 @@ EXTENDED_PROTOCOL, WIDE_PROTOCOL, FOG_PROTOCOL = 3434, 3435, 3436
 _SERVER_RECORD = 2
 _FRAMES_KEPT = 32
 _LONGEST_GAP = 100  # ticks; a longer jump in the numbering is a paused or spliced recording, not lost packets
-_CHASE_REACH = 24  # units between the view and a body, for the view to be that player's
 
 
 class _Packet(NamedTuple):
@@ -45,7 +43,7 @@ class _LevelState:
         _server_count, kind, self.gamedir, slot, _title = (
             cursor.i32(), cursor.u8(), cursor.text(), cursor.i16(), cursor.text()
         )  # fmt: skip
-        self.viewpoint = None if kind == _SERVER_RECORD else max(slot, 0)
+        self.viewpoint = None if kind == _SERVER_RECORD else max(slot, -1)  # a relay's viewer can have no slot
         self.store = ConfigStore(self.dialect.layout)
         self.level: Level | None = None
         self.number: int | None = None
@@ -91,20 +89,10 @@ class _LevelState:
                 happenings.entity_events.append(EntityEvent(number, event, entities[number].origin))
 
     def seen(self, max_clients: int) -> tuple[dict[int, Entity], dict[int, PlayerState]]:
-        """The latest frame, with the view filed under the player whose eyes it is."""
         view, entities = self.latest
         if self.viewpoint is None:
             return entities, {}
-        own = entities.get(self.viewpoint + 1)
-        if own and own.models[0]:
-            if view.move_type == MoveType.NORMAL:
-                entities = entities | {own.number: own.posed_as(view)}
-            return entities, {self.viewpoint: view}
-        for number, body in entities.items():
-            is_player = number <= max_clients and body.models[0] == PLAYER_MODEL
-            if is_player and view.stats[Stat.HEALTH] > 0 and math.dist(body.origin, view.origin) <= _CHASE_REACH:
-                return entities, {number - 1: view._replace(move_type=MoveType.NORMAL)}
-        return entities, {self.viewpoint: view}
+        return attribute_view(view, entities, self.store.snapshot(), self.viewpoint, max_clients)
 
 
 def _expect(cursor: Cursor, op: Op) -> None:

@@ -122,8 +122,8 @@ class Level:
     """One map's stretch of a recording, from `start` to `end` in demo seconds. `end` grows while it is being read.
 
     `gamedir` is the mod's folder, `baseq2` for the stock game. `viewpoint` is the recording client's slot in a `.dm2`,
-    which holds only what that client saw; it is None where every player is recorded. `dummy` is the server's own
-    spectator.
+    which holds only what that client saw; it is None where every player is recorded, and -1 for a relay's viewer
+    who has no slot. `dummy` is the server's own spectator.
     """
 
     map_name: str

@@ -13,6 +13,7 @@ from fragreel.quake2.text import plain
 
 RED, BLUE = "Red", "Blue"
 TEAMS = (RED, BLUE)
+SUDDEN_DEATH = "Sudden Death"
 
 
 class Phase(Enum):
@@ -23,13 +24,14 @@ class Phase(Enum):
 
 # Indexes among the general configstrings. OpenTDM's first team is our Red, and its second follows at the next index.
 _TDM_TEAM_NAME, _TDM_TEAM_SCORE, _TDM_CLOCK, _TDM_STATUS, _TDM_PLAYERS = 0, 2, 4, 6, 256
-_FFA_CLOCK, _FFA_WARM_UP, _FFA_STATUS_STAT = 2, 7, 18
+_FFA_CLOCK, _FFA_WARM_UP, _FFA_PLAYERS = 2, 7, 10
+_FFA_STATUS_STAT, _FFA_TIMER_STAT, _TDM_TIMER_STAT = 18, 22, 29
 _TDM_PHASES = {
     "Warmup": Phase.WARM_UP,
     "Countdown": Phase.WARM_UP,
     "Match": Phase.PLAYING,
     "Overtime": Phase.PLAYING,
-    "Sudden Death": Phase.PLAYING,
+    SUDDEN_DEATH: Phase.PLAYING,
     "Match End": Phase.OVER,
 }
 _CTF_ICON = "i_ctf1"
@@ -72,8 +74,33 @@ def stated_phase(frame: Frame) -> Phase | None:
     if _is_openffa(strings):
         shown = {strings.get(index) for state in frame.players.values() if (index := state.stats[_FFA_STATUS_STAT])}
         return Phase.WARM_UP if shown & {"WRMUP", "CNTDN"} else Phase.PLAYING if shown else None
-    status = _ctf_status(strings)
-    return None if status is None else Phase.PLAYING if status[2] == "MATCH" else Phase.WARM_UP
+    if (status := _ctf_status(strings)) is None:
+        return None
+    # When a set-up runs out of time, ordinary play resumes: the line stays, but nobody is shown it.
+    shown_to = [state.stats[Stat.CTF_STATUS] for state in frame.players.values() if state.stats[Stat.HEALTH] > 0]
+    return Phase.PLAYING if status[2] == "MATCH" or (shown_to and not any(shown_to)) else Phase.WARM_UP
+
+
+def stated_overtime(strings: ConfigStrings) -> str | None:
+    """OpenTDM's `Overtime` or `Sudden Death`, while it lasts."""
+    texts = (_general(strings, index) for index in (_TDM_CLOCK, _TDM_STATUS) if _is_opentdm(strings))
+    return next((text for text in texts if text in ("Overtime", SUDDEN_DEATH)), None)
+
+
+def timer_icon_stats(strings: ConfigStrings) -> tuple[int, ...]:
+    """The stats that show a running power-up. OpenFFA's second one is OpenTDM's count of slugs."""
+    second = (_TDM_TIMER_STAT,) if _is_opentdm(strings) else (_FFA_TIMER_STAT,) if _is_openffa(strings) else ()
+    return (Stat.TIMER_ICON, *second)
+
+
+def slot_named_by(strings: ConfigStrings, index: int, max_clients: int) -> int | None:
+    """The slot that a configstring is about, if it is in one of the ranges where mods list players' names."""
+    layout = strings.layout
+    for first in (layout.skins, layout.general + _TDM_PLAYERS, layout.general + _FFA_PLAYERS, layout.general):
+        skin = strings.skin(index - first) if 0 <= index - first < max_clients else None
+        if skin and plain(strings.get(index)).startswith(plain(skin.name)):
+            return index - first
+    return None
 
 
 def match_clock(strings: ConfigStrings) -> int | None:
@@ -91,6 +118,12 @@ def team_names(strings: ConfigStrings) -> dict[str, str]:
     return {team: _general(strings, _TDM_TEAM_NAME + n) for n, team in enumerate(TEAMS)} if _is_opentdm(strings) else {}
 
 
+def is_duel(strings: ConfigStrings) -> bool:
+    """Whether OpenTDM has named both teams after their only players."""
+    listed = {plain(skin.name).strip() for slot in range(_TDM_PLAYERS) if (skin := strings.skin(slot))}
+    return bool(names := team_names(strings)) and listed.issuperset(names.values())
+
+
 def stated_scores(frame: Frame) -> dict[str, int]:
     """Each colour's frags in OpenTDM, or captures in CTF."""
     if _is_opentdm(frame.strings):
@@ -105,8 +138,13 @@ def stated_scores(frame: Frame) -> dict[str, int]:
 def _listed_team(strings: ConfigStrings, slot: int) -> str | None:
     """OpenTDM's `NAME (TEAM)`. An entry under another name is a former player's."""
     skin, entry = strings.skin(slot), _general(strings, _TDM_PLAYERS + slot)
-    names = team_names(strings).items() if skin else ()
-    return next((team for team, name in names if skin and entry == f"{plain(skin.name)} ({name})".strip()), None)
+    if skin is None:
+        return None
+    player = plain(skin.name)
+    for team, name in team_names(strings).items():
+        if entry == f"{player} ({name})".strip():
+            return None if name == player.strip() and is_duel(strings) else team  # as a duellist who rejoins is listed
+    return None
 
 
 def team_of(strings: ConfigStrings, slot: int, playing: list[int]) -> str | None:

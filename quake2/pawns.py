@@ -5,7 +5,7 @@ from enum import Enum, auto
 
 from fragreel.quake2.clients import Player
 from fragreel.quake2.constants import PLAYER_MODEL, Effect, MoveType, Stat
-from fragreel.quake2.frames import Frame
+from fragreel.quake2.frames import Entity, Frame
 
 DEATH_FRAMES = range(173, 198)
 CROUCH_FRAMES = range(135, 178)
@@ -55,9 +55,13 @@ def condition_of(frame: Frame, slot: int) -> Condition:
     return Condition.DEAD if has_fallen else Condition.ALIVE
 
 
+def eye_height(body: Entity) -> float:
+    return CROUCHING_EYE if body.frame in CROUCH_FRAMES else STANDING_EYE
+
+
 def sight_of(frame: Frame, slot: int) -> tuple[float, float, float]:
     """How far a present player's eyes are above their origin, and their pitch and yaw."""
     if state := frame.players.get(slot):
         return state.view_offset[2], state.view_angles[0], state.view_angles[1]
     body = frame.entities[slot + 1]
-    return CROUCHING_EYE if body.frame in CROUCH_FRAMES else STANDING_EYE, body.angles[0] * 3, body.angles[1]
+    return eye_height(body), body.angles[0] * 3, body.angles[1]

@@ -70,9 +70,14 @@ _TEAM_KILL = " ** team kill **"
 _PRESENCE = re.compile(r"(.+) (entered the game|connected|disconnected)(?: \(\d+ players?\))?", re.DOTALL)
 _FLAG = re.compile(r"(.+) (got|lost|returned|captured) the (RED|BLUE) flag!", re.DOTALL)
 _FLAG_WENT_HOME = re.compile(r"The (RED|BLUE) flag has returned!")
+_SIDELINES = re.compile(r"(.+?) (?:has )?moved to the sidelines(?: \(\d+ players?\))?", re.DOTALL)
+_VERDICT = re.compile(
+    r"(.+) wins(?:, (-?\d{1,6}) to (-?\d{1,6})\.| by forfeit!)|(RED|BLUE) team won over the \w+ team by \d+ POINTS!"
+)
 
-# Stock CTF announces this at the chat level. A player's line always has ": " in it, so none can equal it.
-MATCH_COMPLETED = "MATCH COMPLETED!"
+# Mods announce these at the chat level. A player's line always has ": " in it, so none can equal them.
+MATCH_COMPLETED, MATCH_ABORTED = "MATCH COMPLETED!", "Match aborted."
+_NOT_CHAT = re.compile(rf"(?:{MATCH_COMPLETED}|{re.escape(MATCH_ABORTED)}|\w+ team won over [\w ]+ POINTS!)\n?")
 
 
 class Obituary(NamedTuple):
@@ -90,6 +95,13 @@ class FlagLine(NamedTuple):
     player: str | None
 
 
+class Verdict(NamedTuple):
+    """The winner as announced: a team's or a duellist's name. A forfeit and a tie-break come with no `scores`."""
+
+    winner: str
+    scores: tuple[int, int] | None
+
+
 def announcements(frame: Frame) -> list[str]:
     """The frame's lines in order, without colour or chat. One that went to each client in turn comes once."""
     if not frame.happenings.prints:
@@ -97,7 +109,7 @@ def announcements(frame: Frame) -> list[str]:
     received, most, lines = Counter[tuple[int | None, str]](), Counter[str](), []
     for level, text, to in frame.happenings.prints:
         for line in map(plain, filter(None, text.split("\n"))):  # split first: a coloured 0x8A in a name is no break
-            if level < PrintLevel.CHAT or (to is None and plain(text).rstrip("\n") == MATCH_COMPLETED):
+            if level < PrintLevel.CHAT or (to is None and _NOT_CHAT.fullmatch(plain(text))):
                 received[to, line] += 1
                 if received[to, line] > most[line]:
                     most[line] += 1
@@ -109,6 +121,17 @@ def presence(line: str, names: Collection[str]) -> tuple[str, bool] | None:
     """Who arrived (True) or left (False), if the line says so."""
     found = _PRESENCE.fullmatch(line)
     return (found[1], found[2] != "disconnected") if found and found[1] in names else None
+
+
+def sidelined(line: str, names: Collection[str]) -> str | None:
+    """Who has stopped playing to watch, if the line says so."""
+    return found[1] if (found := _SIDELINES.fullmatch(line)) and found[1] in names else None
+
+
+def verdict(line: str) -> Verdict | None:
+    if not (found := _VERDICT.fullmatch(line)):
+        return None
+    return Verdict((found[1] or found[4].title()).strip(), (int(found[2]), int(found[3])) if found[2] else None)
 
 
 def obituaries(line: str, names: Collection[str]) -> Iterator[Obituary]:

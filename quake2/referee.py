@@ -1,13 +1,14 @@
 """Says when matches start and end within a level."""
 
+import re
 from collections.abc import Collection
 from typing import Literal, NamedTuple
 
 from fragreel.quake2.frames import Frame
 from fragreel.quake2.mods import Phase, stated_phase
-from fragreel.quake2.prints import MATCH_COMPLETED
+from fragreel.quake2.prints import MATCH_ABORTED, MATCH_COMPLETED
 
-Ending = Literal["timelimit", "scorelimit", "ended", "stopped", "cut", "warmup"]
+Ending = Literal["timelimit", "scorelimit", "ended", "forfeit", "stopped", "cut", "warmup"]
 
 _STARTS = ("Fight!", "Match has started!")
 _ENDINGS: dict[str, Ending] = {
@@ -18,7 +19,9 @@ _ENDINGS: dict[str, Ending] = {
     "Capturelimit hit.": "scorelimit",
     "Match ended.": "ended",
     "Match canceled, no players remaining.": "stopped",
+    MATCH_ABORTED: "stopped",
 }
+_TIE = re.compile(r"Tie game, -?\d+ to -?\d+\.")
 _SHORTEST_INTERMISSION = 1.0  # seconds; OpenTDM's status lags the end of a match by a frame or two
 
 
@@ -69,8 +72,10 @@ class Referee:
 
     def _ending(self, lines: list[str], names: Collection[str]) -> Ending | None:
         for line in lines:
-            if line in _ENDINGS:
-                return _ENDINGS[line]
+            if ending := _ENDINGS.get(line):
+                return "forfeit" if ending == "ended" and any(one.endswith(" by forfeit!") for one in lines) else ending
+            if _TIE.fullmatch(line):
+                return "timelimit"
             if line.endswith(" has ended the match.") and line.removesuffix(" has ended the match.") in names:
                 return "stopped"
         if self._presumed and (self._stated is Phase.WARM_UP or any(map(_announces_countdown, lines))):

@@ -62,6 +62,7 @@ class Roster:
         self._before: Frame | None = None
         self._awaiting_obituary: list[Pawn] = []
         self._seen_dead: set[int] = set()
+        self._replaced: dict[Player, Pawn] = {}
 
     def pawn_at(self, slot: int, time: float) -> Pawn | None:
         """The pawn that a slot had at that time, or had last."""
@@ -99,7 +100,7 @@ class Roster:
         slot, time = player.slot, frame.time
         team = team_of(frame.strings, slot, list(news.conditions))
         pawn = Pawn(f"Pawn_{player.id}_{player.lives}", player, player.shown_name, slot, team, time, time)
-        is_watched = frame.level.viewpoint is None or slot in frame.players
+        is_watched = frame.level.viewpoint is None or all(one and slot in one.players for one in (self._before, frame))
         pawn.seen_to_spawn = (is_watched and time > frame.level.start) or slot + 1 in teleported(frame)
         self.current[slot] = pawn
         self._seen_dead.discard(slot)
@@ -109,8 +110,12 @@ class Roster:
         return pawn
 
     def _spawn_the_risen(self, frame: Frame, news: News) -> None:
+        """A change of team kills and respawns within one frame, whose lines are about the pawn that it `_replaced`."""
+        self._replaced = {}
         for slot, condition in news.conditions.items():
             if condition is Condition.ALIVE and self._starts_a_life(slot, frame, news):
+                if (old := self.current.get(slot)) and old.death is None:
+                    self._replaced[old.player] = old
                 self._spawn(self.clients.playing_in(slot), frame, news)
 
     def _starts_a_life(self, slot: int, frame: Frame, news: News) -> bool:
@@ -162,7 +167,7 @@ class Roster:
         """Names need not be unique, so each goes to the player whose state fits best."""
         names, means = self.clients.by_name, obituary.means
         fallen = max(names[obituary.victim], key=lambda player: self._signs_of_death(player, news))
-        victim = self._pawn_of(fallen)
+        victim = self._replaced.get(fallen) or self._pawn_of(fallen)
         if victim in self._awaiting_obituary:
             self._awaiting_obituary.remove(victim)
         elif victim is None or victim.death is not None:
@@ -182,6 +187,8 @@ class Roster:
         if flag.player is None:
             return None
         player = max(self.clients.by_name[flag.player], key=lambda player: self._signs_of_flag(player, flag, frame))
+        if flag.action == "lost" and player in self._replaced:
+            return self._replaced[player]
         return self._acting_pawn(player, _PRINT_LAG, frame, news)
 
     def _signs_of_flag(self, player: Player, flag: FlagLine, frame: Frame) -> tuple[bool, bool]:
@@ -212,5 +219,7 @@ class Roster:
     def _retire(self, frame: Frame, news: News) -> None:
         for slot, pawn in list(self.current.items()):
             pawn.end = frame.time
-            if news.conditions.get(slot) is Condition.OUT or self.clients.by_slot.get(slot) is not pawn.player:
+            condition = news.conditions.get(slot)
+            is_out = condition is Condition.OUT or (condition is Condition.UNSEEN and pawn.player in self.clients.left)
+            if is_out or self.clients.by_slot.get(slot) is not pawn.player:
                 del self.current[slot]

@@ -13,10 +13,10 @@ END = b"\0\0"
 NO_VIEW = pack("<HI", 0, 0)
 
 
-def decoder(protocol, *messages, kind=1):
+def decoder(protocol, *messages, kind=1, slot=0):
     reader = Dm2Decoder()
     models = 62 if protocol > 34 else 32
-    start = pack("<BiiB", 12, protocol, 1, kind) + b"\0" + pack("<h", 0) + b"title\0"
+    start = pack("<BiiB", 12, protocol, 1, kind) + b"\0" + pack("<h", slot) + b"title\0"
     reader.decode(start + pack("<BH", 13, models + 1) + b"maps/base1.bsp\0" + b"".join(messages))
     return reader
 
@@ -48,6 +48,11 @@ def test_a_delta_builds_on_the_frame_that_it_names_and_lost_frames_take_time():
     (back,) = reader.decode(frame(505, 504, pack("<BB", 0, 7)))
     assert (late.time, list(late.entities)) == (0.4, [9])
     assert back.entities[7].origin == (0, 10, 0)
+
+
+def test_a_relays_viewer_with_no_slot_is_not_the_first_player():
+    (read,) = decoder(34, slot=-1).decode(frame(1, -1))
+    assert 0 not in read.players
 
 
 def test_an_unknown_message_costs_only_the_rest_of_its_block():

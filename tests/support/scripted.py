@@ -50,6 +50,13 @@ class Server:
         self.entities.pop(slot + 1, None)
         self.players.pop(slot, None)
 
+    def frag(self, victim=1, line="Bo was railed by Al"):
+        self.fall(victim)
+        self.say(line, level=1)
+        self.tick(12)
+        self.spawn(victim)
+        self.tick()
+
     def tick(self, count=1):
         for _ in range(count):
             self.level.end = time = round(len(self.frames) / 10, 1)
@@ -63,3 +70,11 @@ class Server:
 
     def events(self, *types, maps=None):
         return [event for event in derive_events(self.replay(), maps) if not types or event.type in types]
+
+
+def opentdm(status, viewpoint=None):
+    """A duel between Al and Bo."""
+    server = Server("Al", "Bo", gamedir="renamed", viewpoint=viewpoint)
+    for index, text in enumerate(("Al", "Bo", "0", "0", "10:00", "0:00", status)):
+        server.general(index, text)
+    return server

@@ -1,0 +1,144 @@
+"""Who leads and who wins, when players come and go and recordings start late."""
+
+import pytest
+from scripted import Server, opentdm
+
+from fragreel.quake2.configstrings import CLASSIC
+
+
+def result(server, *fields):
+    (end,) = server.events("endgame")
+    return tuple(end.get(name) for name in fields or ("reason", "winnerName", "winnerScore", "runnerUpScore"))
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["Al disconnected", "Match ended.", "Bo wins by forfeit!"], ("forfeit", "Bo", 0, 1)),
+        (["Timelimit hit. Match ended.", "Bo wins, 7 to -2."], ("timelimit", "Bo", 7, -2)),
+    ],
+)
+def test_the_servers_verdict_beats_our_count(lines, expected):
+    server = opentdm("Match")
+    server.tick()
+    server.frag()
+    for line in lines:
+        server.say(line)
+    server.tick()
+    assert result(server) == expected
+
+
+def test_a_tie_ends_the_match_as_it_is_announced():
+    server = opentdm("Match")
+    server.tick()
+    server.say("Tie game, 0 to 0.")
+    server.tick(3)
+    assert result(server, "timestamp", "reason", "winnerName") == (0.1, "timelimit", None)
+
+
+def test_a_match_voted_away_is_not_finished_although_the_time_limit_is_announced():
+    server = opentdm("Match")
+    server.tick()
+    server.say("Match aborted.", level=3)
+    server.say("Timelimit hit. Match ended.")
+    server.tick()
+    assert result(server, "reason", "finished") == ("stopped", 0)
+
+
+def test_a_duellist_who_reconnects_keeps_their_side_and_score():
+    server = opentdm("Match")
+    server.tick()
+    server.frag()
+    server.remove(0)
+    server.say("Al disconnected")
+    server.tick(20)
+    server.name(3, "Al", "female/athena")
+    server.general(256 + 3, "Al (Al)")
+    server.spawn(3)
+    server.tick()
+    server.frag()
+    assert [(kill.get("killerSide"), kill.get("lead")) for kill in server.events("kill")] == [("P1", 1), ("P1", 2)]
+
+
+def test_a_late_client_demo_counts_the_score_of_an_opponent_not_yet_seen():
+    server = opentdm("Match", viewpoint=0)
+    server.general(2, "4")
+    server.general(3, "9")
+    server.remove(1)
+    server.tick()
+    server.frag(0, "Al cratered.")
+    server.frag(0, "Al was railed by Bo")
+    assert [event.get("lead") for event in server.events("suicide", "kill", "leadchange")] == [-6, 7]
+
+
+def test_a_late_client_demo_of_a_free_for_all_names_no_leader():
+    server = Server("Al", "Bo", "Cy", viewpoint=0)
+    server.stat(0, 14, 12)
+    server.tick()
+    server.frag()
+    server.say("Fraglimit hit.")
+    server.tick()
+    (kill,) = server.events("kill", "leadchange")
+    assert (kill.get("killerScore"), kill.get("lead")) == (13, None)
+    assert result(server) == ("scorelimit", None, None, None)
+
+
+@pytest.mark.parametrize("viewpoint", [None, 2])
+@pytest.mark.parametrize(
+    "line", ["Al disconnected", "Al has moved to the sidelines", "Al moved to the sidelines (2 players)"]
+)
+@pytest.mark.parametrize(("ending", "winner"), [("Timelimit hit.", ("Cy", 1)), ("", ("Al", 2))])
+def test_one_who_left_a_free_for_all_cannot_win_it(viewpoint, line, ending, winner):
+    server = Server("Al", "Bo", "Cy", viewpoint=viewpoint)
+    server.tick()
+    for killer in ("Al", "Al", "Cy"):
+        server.frag(1, f"Bo was railed by {killer}")
+    server.remove(0)
+    server.say(line)
+    server.tick(5)
+    server.say(ending)
+    server.tick()
+    assert result(server, "winnerName", "winnerScore") == winner
+
+
+def test_one_who_comes_back_to_a_free_for_all_starts_from_nothing():
+    server = Server("Al", "Bo")
+    server.tick()
+    server.frag()
+    server.remove(0)
+    server.say("Al has moved to the sidelines")
+    server.tick(5)
+    server.spawn(0)
+    server.tick()
+    server.frag()
+    assert [(kill.get("killerID"), kill.get("killerScore")) for kill in server.events("kill")] == [(1, 1), (1, 1)]
+
+
+def ctf():
+    server = Server("Al", "Bo")
+    server.store.set(CLASSIC.images + 1, "i_ctf1")
+    server.name(0, "Al", "male/ctf_r")
+    server.name(1, "Bo", "male/ctf_b")
+    server.tick()
+    return server
+
+
+def test_ctf_points_break_a_tie_in_captures():
+    server = ctf()
+    server.say("MATCH COMPLETED!", level=3)
+    server.say("Al: RED team won over the BLUE team by 9 POINTS!", level=3)
+    server.say("BLUE team won over the RED team by 3 POINTS!", level=3)
+    server.tick()
+    assert result(server) == ("timelimit", "Blue", 0, 0)
+
+
+def test_a_carrier_who_changes_team_dies_and_drops_the_flag_on_the_old_one():
+    server = ctf()
+    server.say("Al got the BLUE flag!")
+    server.tick()
+    server.name(0, "Al", "male/ctf_b")
+    for line in ("Al killed himself.", "Al lost the BLUE flag!", "Al changed to the BLUE team."):
+        server.say(line)
+    server.tick(10)
+    told = [(e.type, e.get("playerTeamColor")) for e in server.events("spawn", "suicide", "flagdrop")[2:]]
+    assert told == [("spawn", "Blue"), ("suicide", "Red"), ("flagdrop", "Red")]
