@@ -117,14 +117,26 @@ def _containers(folder: Path) -> Iterator[_Container]:
 def is_mod_folder(folder: Path) -> bool:
     """Whether this is `baseq2` or a mod's folder, rather than the folder that holds them."""
     names = children(folder)
-    return BASE not in names and any(name in _MOD_CONTENTS or name.endswith(_ARCHIVE_SUFFIXES) for name in names)
+    has_content = any(name in _MOD_CONTENTS or name.endswith(_ARCHIVE_SUFFIXES) for name in names)
+    return BASE not in names and (has_content or folder.name.lower() == BASE)
+
+
+def _is_maps_folder(folder: Path) -> bool:
+    return folder.name.lower() == "maps" and not is_mod_folder(folder) and BASE in children(folder.parent.parent)
+
+
+def _neighbours(mod_folder: Path) -> dict[str, Path]:
+    """The other mods. Outside a game there are none, or a demo's mod name could pick any folder of the user's."""
+    found = children(mod_folder.parent)
+    return found if BASE in found else {}
 
 
 def _search_order(roots: Iterable[Path], gamedir: str) -> list[Path]:
     """The mod's folders, then the base game's, then any other folder that was named itself."""
-    roots = list(roots)
+    roots = [root.resolve() for root in roots]
+    roots = [root.parent if _is_maps_folder(root) else root for root in roots]
     named = [root for root in roots if is_mod_folder(root)]
-    holders = [children(root.resolve().parent if root in named else root) for root in roots]
+    holders = [_neighbours(root) if root in named else children(root) for root in roots]
     found = [holder[name] for name in (gamedir.lower(), BASE) for holder in holders if name in holder]
     return list(dict.fromkeys(folder.resolve() for folder in found + named))
 

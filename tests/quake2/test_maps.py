@@ -64,6 +64,20 @@ def test_a_path_from_a_demo_cannot_leave_the_game_folder(tmp_path, gamedir, path
     assert files.read(path) is files.read(str(tmp_path / "secret")) is None
 
 
+def test_a_mod_name_from_a_demo_cannot_pick_a_folder_beside_ones_own(tmp_path):
+    put(tmp_path / "mine/maps/a.bsp", b"map")
+    put(tmp_path / "Pictures/private.png", b"private")
+    files = GameFiles([tmp_path / "mine"], "pictures")
+    assert (files.read("maps/a.bsp"), files.read("private.png")) == (b"map", None)
+
+
+@pytest.mark.parametrize("given", ["", "BASEQ2", "CTF", "CTF/MAPS"])
+def test_any_folder_on_the_way_to_the_map_will_do_as_the_game(tmp_path, given):
+    put(tmp_path / "BASEQ2/config.cfg", b"")
+    put(tmp_path / "CTF/MAPS/A.BSP", b"map")
+    assert GameFiles([tmp_path / given], "ctf").read("maps/a.bsp") == b"map"
+
+
 def test_the_map_is_chosen_by_checksum_past_other_builds_and_damaged_copies(tmp_path, data):
     put(tmp_path / "ctf/maps/q2rdm2.bsp", data[:5000])
     put(tmp_path / "baseq2/pak0.pak", pak("maps/q2rdm2.bsp", data.replace(b"worldspawn", b"worldspaWn")))
