@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple, TypeVar, cast
 
 import numba
@@ -31,7 +32,11 @@ class Hull(NamedTuple):
 
 
 def _compiled(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    jit = partial(numba.njit, nogil=True, error_model="numpy")
+    try:
+        return cast(_Function, jit(cache=True)(function))
+    except RuntimeError:  # neither the package nor the user's home can be written to, so each run compiles
+        return cast(_Function, jit()(function))
 
 
 @_compiled

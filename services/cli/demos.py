@@ -11,7 +11,7 @@ import typer
 from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
 from fragreel.services.cli.options import Games
-from fragreel.services.cli.terminal import print_table, printable, tell
+from fragreel.services.cli.terminal import print_table, print_xml, printable, tell
 
 if TYPE_CHECKING:
     from fragreel.services.summaries import DemoSummary, MatchSummary
@@ -37,11 +37,14 @@ def events(
     from fragreel.services.sources import open_source
 
     found = open_source(demo, game).events
-    sys.stdout.write(events_xml(found) if form is EventFormat.XML else events_jsonl(found))
+    if form is EventFormat.XML:
+        print_xml(events_xml(found))
+    else:
+        sys.stdout.write(events_jsonl(found))
 
 
 def info(
-    demos: Annotated[list[Path], typer.Argument(metavar="DEMO...", help="Demos, or folders of them.")],
+    demos: Annotated[list[Path], typer.Argument(metavar="DEMO", help="Demos, or folders of them.")],
     form: Annotated[InfoFormat, typer.Option("--format", case_sensitive=False)] = InfoFormat.TABLE,
 ) -> None:
     """List each demo's map, players, score and frags."""
@@ -79,7 +82,8 @@ def _print_demo(summary: "DemoSummary") -> None:
 
 def _print_match(match: "MatchSummary") -> None:
     span = f"{clock(match.start)} to {clock(match.end)}"
-    print(printable(f"{match.map}, {match.mod} {match.modes}, {span}: {match.result}\n"))
+    game = " ".join(dict.fromkeys((match.mod, *match.modes.split())))
+    print(printable(f"{match.map}, {game}, {span}: {match.result}\n"))
     print_table(
         ("Player", "Team", "Score", "Kills", "Deaths", "Captures"),
         ((p.name, p.team or "", p.score, p.kills, p.deaths, p.captures) for p in match.players),

@@ -69,7 +69,7 @@ class CameraFlags:
 
 @with_flag_groups
 def highlights(
-    demos: Annotated[list[Path], typer.Argument(metavar="DEMO...", help="Demos, or folders of them.")],
+    demos: Annotated[list[Path], typer.Argument(metavar="DEMO", help="Demos, or folders of them.")],
     games: Games = None,
     out: Out = OUT,
     best: Annotated[int | None, typer.Option("--best", metavar="N", min=1, help="Stories to film in all.")] = None,

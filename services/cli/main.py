@@ -1,8 +1,11 @@
 """The `fragreel` command. Commands import their stage only when run, so that `--help` answers at once."""
 
+import errno
 import gc
+import io
 import logging
 import os
+import re
 import sys
 from typing import Annotated
 
@@ -17,6 +20,9 @@ FAILED = 1
 
 # A replay is millions of small tuples with no cycles, which Python's default of 700 would scan over and over.
 _ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
+
+_BAD_PATH = (errno.EACCES, errno.EEXIST, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR, errno.EROFS)
+_FROM_HOME = re.compile(r"(--[a-z-]+=)?(~/.*)", re.DOTALL)
 
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
 
@@ -55,6 +61,30 @@ app.command(rich_help_panel=server.PANEL)(server_youtube.upload)
 app.add_typer(server_jobs.jobs, name="jobs", rich_help_panel=server.PANEL)
 
 
+def _with_home(argument: str) -> str:
+    """A shell leaves `~/` as it is in quotes, and after `--game=`."""
+    found = _FROM_HOME.fullmatch(argument)
+    return (found[1] or "") + os.path.expanduser(found[2]) if found else argument  # noqa: PTH111 (never raises)
+
+
+def _run(arguments: list[str] | None) -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a name may have letters that the terminal's encoding lacks
+    if sys.platform != "win32":  # there typer expands `~` and `*`, but only in arguments that it fetches itself
+        arguments = list(map(_with_home, sys.argv[1:] if arguments is None else arguments))
+    try:
+        app(args=arguments, prog_name="fragreel")
+    finally:
+        sys.stdout.flush()  # left until exit, a closed pipe or a full disk would end in Python's own complaint
+
+
+def _give_up_output() -> None:
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. This always ends in `SystemExit`."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and its idle threads spin
@@ -63,15 +93,14 @@ def main(arguments: list[str] | None = None) -> None:
     log.setLevel(logging.INFO)
     log.addHandler(handler)
     try:
-        app(args=arguments, prog_name="fragreel")
+        _run(arguments)
     except FragreelError as error:
         tell(str(error))
         sys.exit(BAD_INPUT if isinstance(error, InputError) else FAILED)
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(FAILED)
     except OSError as error:
-        tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
-        sys.exit(FAILED)
+        _give_up_output()
+        if not isinstance(error, BrokenPipeError):
+            tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+        sys.exit(BAD_INPUT if error.filename and error.errno in _BAD_PATH else FAILED)
     finally:
         log.removeHandler(handler)

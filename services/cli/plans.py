@@ -1,13 +1,13 @@
 """`fragreel plan`, and the camera options that the filming commands share with it."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from fragreel.services.cli.options import DEFAULT_SIZE, Games, Patterns, Size, parse_size
-from fragreel.services.cli.terminal import tell
+from fragreel.services.cli.stories import Add, Player, Skip
+from fragreel.services.cli.terminal import print_xml, tell
 
 StyleName = Annotated[
     str | None,
@@ -26,12 +26,14 @@ def plan(
     source: Annotated[Path, typer.Argument(metavar="SOURCE", help="A demo, or an XML log of events.")],
     games: Games = None,
     patterns: Patterns = None,
+    add: Add = None,
+    skip: Skip = None,
     series: Series = None,
     style: StyleName = None,
     size: Size = DEFAULT_SIZE,
     fov: Fov = None,
     top: Annotated[int | None, typer.Option("--top", metavar="N", min=1, help="How many stories to plan.")] = None,
-    player: Annotated[str | None, typer.Option("--player", metavar="NAME", help="Only this player's stories.")] = None,
+    player: Player = None,
 ) -> None:
     """Print how the best stories would be filmed, as XML that you can edit and give to `render`."""
     from fragreel.discourse import plans_xml
@@ -43,9 +45,8 @@ def plan(
     options = PlanOptions(style, series, width / height, fov)
     options.chosen_style()
     opened = open_source(source, games)
-    stories = find_stories(opened, StoryOptions(tuple(patterns or ()), top=top or DEFAULT_TOP, player=player))
+    wanted = StoryOptions(tuple(patterns or ()), tuple(add or ()), tuple(skip or ()), top or DEFAULT_TOP, player)
+    stories = find_stories(opened, wanted)
     if not stories:
         tell(f"{source.name} holds no story that these patterns know.")
-    # In ASCII, a plan means the same whichever encoding a shell saves it in.
-    text = plans_xml(plan_stories(opened, stories, options))
-    sys.stdout.write(text.encode("ascii", "xmlcharrefreplace").decode("ascii"))
+    print_xml(plans_xml(plan_stories(opened, stories, options)))

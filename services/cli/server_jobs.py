@@ -104,7 +104,7 @@ def show(context: typer.Context, number: Number, config: OwnConfig = None) -> No
 @jobs.command()
 def retry(
     context: typer.Context,
-    numbers: Annotated[list[int] | None, typer.Argument(metavar="JOB...", help="The jobs' numbers.")] = None,
+    numbers: Annotated[list[int] | None, typer.Argument(metavar="JOB", help="The jobs' numbers.")] = None,
     config: OwnConfig = None,
     failed: Annotated[bool, typer.Option("--failed", help="Every job that failed.")] = False,
     skipped: Annotated[bool, typer.Option("--skipped", help="Every job that the backlog skipped.")] = False,

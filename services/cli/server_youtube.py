@@ -47,7 +47,7 @@ def login(
 
 
 def upload(
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Output folders, or videos.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="PATH", help="Output folders, or videos.")],
     config: Config = SETTINGS,
     server: ServerName = "",
     privacy: Annotated[str, typer.Option(help="unlisted (the default), public or private.")] = "",

@@ -1,5 +1,6 @@
 """What the commands write to the terminal. Text from a demo can never move the cursor or be read as markup."""
 
+import io
 import logging
 import re
 import sys
@@ -7,6 +8,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_WIDE_TAG = re.compile(r"<[^\s<>]*[^\x00-\x7f]")
 
 
 def printable(text: str) -> str:
@@ -16,6 +18,15 @@ def printable(text: str) -> str:
 def tell(message: str) -> None:
     """Write progress, a warning or an error to standard error."""
     print(printable(message), file=sys.stderr, flush=True)
+
+
+def print_xml(text: str) -> None:
+    """Write XML to standard output in ASCII, so that it means the same whichever encoding a shell saves it in."""
+    if _WIDE_TAG.search(text) and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")  # a tag's name cannot be spelled with references
+        sys.stdout.write(text)
+    else:
+        sys.stdout.write(text.encode("ascii", "xmlcharrefreplace").decode("ascii"))
 
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
