@@ -3,7 +3,7 @@
 usage: python benchmarks/matching.py [STOCK_GAME_FOLDER]
 
 The ten-minute duel is on q2dm1, so it needs the stock game for its map. Without that, the five-minute CTF match is
-the only demo timed. Each figure is the best of a few runs. The exit status is 1 if a target is missed.
+the only demo timed. Each figure comes from three runs. The exit status is 1 if a target is missed.
 """
 
 import os
@@ -31,13 +31,13 @@ STARS = {
 }
 
 
-def seconds(job: Callable[[], object], timer: Callable[[], float] = time.process_time) -> float:
+def seconds(job: Callable[[], object], timer: Callable[[], float] = time.process_time, runs: int = RUNS) -> float:
     def once() -> float:
         start = timer()
         job()
         return timer() - start
 
-    return min(once() for _ in range(RUNS))
+    return min(once() for _ in range(runs))
 
 
 def whole_command(demo: Path, games: Sequence[Path]) -> float:
@@ -69,10 +69,16 @@ def lengthened(source: Source, times: int) -> Source:
 
 
 def growth(source: Source) -> float:
-    # Ten short logs are timed together, so that both timings last as long and read as much memory.
+    # Ten short logs take turns with the long one, so that both meet the same noise and read as much memory.
     shorts, long = [lengthened(source, 1) for _ in range(10)], lengthened(source, 10)
-    usual = seconds(lambda: [find_stories(short, EVERY_STORY) for short in shorts]) / 10
-    tenfold = seconds(lambda: find_stories(long, EVERY_STORY))
+    turns = [
+        [
+            seconds(lambda logs=logs: [find_stories(log, EVERY_STORY) for log in logs], runs=1)
+            for logs in (shorts, [long])
+        ]
+        for _ in range(RUNS)
+    ]
+    usual, tenfold = sum(turn[0] for turn in turns) / RUNS / 10, sum(turn[1] for turn in turns) / RUNS
     sizes = f"{len(shorts[0].events)} events in {usual:.2f} s, {len(long.events)} in {tenfold:.2f} s"
     print(f"{source.path.name:22} {sizes}: {tenfold / usual:.1f}x")
     return tenfold / usual

@@ -84,7 +84,9 @@ def of_players(source: Source, narratives: Sequence[Narrative], options: StoryOp
     if shy := set().union(*map(players.named, options.without)):
         named = re.compile("|".join(rf"(?<!\w){re.escape(name)}(?!\w)" for name in players.names_of(shy)))
         narratives = [
-            one for one in narratives if shy.isdisjoint(players_in(one.events)) and not named.search(one.title)
+            one
+            for one in narratives
+            if shy.isdisjoint(players_in(one.events)) and not any(map(named.search, (one.title, *one.other_titles)))
         ]
     return narratives
 

@@ -7,6 +7,7 @@ import typer
 
 from fragreel.core.errors import InputError
 from fragreel.services.cli.terminal import printable, tell
+from fragreel.services.cli.wording import counted
 
 _CAMERA_SUFFIXES = (".xml", ".toml")
 
@@ -37,16 +38,12 @@ def check(
         "example": sum(len(pattern.examples) for pattern in checked.patterns),
         "camera file": len(cameras),
     }
-    summary = ", ".join(_counted(count, noun) for noun, count in counts.items() if count)
+    summary = ", ".join(counted(count, noun) for noun, count in counts.items() if count)
     if faults:
-        raise InputError(f"Found {_counted(len(faults), 'mistake')}.")
+        raise InputError(f"Found {counted(len(faults), 'mistake')}.")
     if not summary:
         raise InputError("there is no pattern or camera file here to check.", paths[0])
     (tell if dot else print)(f"No mistakes in {summary}.")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 's'}"
 
 
 def _pattern_files(paths: list[Path]) -> list[Path]:

@@ -14,6 +14,7 @@ from fragreel.matcher.pattern import Pattern
 from fragreel.matcher.syntax import folded
 from fragreel.matcher.tree import steps
 from fragreel.services.cli.terminal import printable
+from fragreel.services.cli.wording import counted
 from fragreel.services.sources import Source
 from fragreel.services.stories import StoryOptions, patterns_for
 
@@ -42,7 +43,7 @@ def _patterns(source: Source, wanted: str, options: StoryOptions) -> list[Patter
 def _report(pattern: Pattern, explanation: Explanation, source: Source, at: float | None) -> Iterator[str]:
     matches, misses = explanation.matches, explanation.misses
     around = "" if at is None else f" around {clock(at, 1)}"
-    counts = f"{_counted(len(matches), 'match')}, {_counted(len(misses), 'miss')}"
+    counts = f"{counted(len(matches), 'match')}, {counted(len(misses), 'miss')}"
     yield f"{pattern.name} in {source.path.name}{around}: {counts}"
     for modes in explanation.unsuited:
         yield f"  Its :modes or :unless keep it out of a game here, which is {' '.join(sorted(modes))}."
@@ -57,10 +58,6 @@ def _report(pattern: Pattern, explanation: Explanation, source: Source, at: floa
         yield ""
         yield from _miss(number, miss)
     yield ""
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'' if count == 1 else 'es'}"
 
 
 def _miss(number: int, miss: Miss) -> Iterator[str]:

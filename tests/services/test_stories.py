@@ -59,6 +59,13 @@ def test_a_player_who_opts_out_is_in_no_story_even_after_a_rename(ctf):
     assert "Mothra Prime" not in said
 
 
+def test_a_player_who_opts_out_is_not_named_by_a_storys_second_title_either(ctf):
+    story = next(one for one in ctf[1] if "Tungsten" not in (*one.players, one.title))
+    named = replace(story, title="A frag", other_titles=("Tungsten is avenged",))
+    assert choose_stories(ctf[0], [replace(named, other_titles=())], StoryOptions(without=("tungsten",)))
+    assert choose_stories(ctf[0], [named], StoryOptions(without=("tungsten",))) == []
+
+
 def test_a_story_that_a_clients_demo_does_not_show_is_matched_but_not_filmed(shared):
     source = reference(shared, "ctf-a-pov.dm2")
     found = find_narratives(source)
