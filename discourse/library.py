@@ -1,9 +1,10 @@
 """Finds camera files: first in a designer's own folders, then among the built-in ones."""
 
 import re
-import tomllib
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import suppress
+from copy import deepcopy
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -12,6 +13,7 @@ from pydantic import BaseModel, ValidationError
 from fragreel import camera_series
 from fragreel.core.errors import InputError, Place, check_version, did_you_mean
 from fragreel.core.files import MEGABYTE, read_text
+from fragreel.core.tomltext import parse_toml
 
 BUILT_IN = Path(camera_series.__file__).parent
 CAMERA_FILE_VERSION = 1
@@ -24,7 +26,6 @@ SUFFIXES = {
     "shots": ".toml",
     "styles": ".toml",
 }
-_CURLY = str.maketrans("\u201c\u201d\u2018\u2019", "\"\"''")
 
 Loaded = TypeVar("Loaded")
 Model = TypeVar("Model", bound=BaseModel)
@@ -88,20 +89,9 @@ def _files_in(folder: Path, kind: str) -> list[Path]:
 
 def read_toml(path: Path, model: type[Model]) -> Model:
     """A TOML camera file as a model. Its `version` is checked here, and is no part of the model."""
-    text = read_text(path, MAX_CAMERA_FILE_BYTES)
-    text = text.replace("\u00a0", " ")  # as pasted from a web page
-    text = "\n".join(line if '"' in line else line.translate(_CURLY) for line in text.split("\n"))
-    try:
-        table = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        reason, place = str(error), Place(path)
-        if found := re.search(r" \(at line (\d+), column (\d+)\)", reason):
-            line = int(found[1])
-            reason, place = reason[: found.start()], Place(path, line, int(found[2]), text.split("\n")[line - 1])
-        raise InputError(f"this is not valid TOML: {reason}.", place) from None
-    except (RecursionError, ValueError):
-        raise InputError("this TOML is nested too deeply, or holds an endless number.", path) from None
-    check_version(table.pop("version", CAMERA_FILE_VERSION), CAMERA_FILE_VERSION, path)
+    table = parse_toml(read_text(path, MAX_CAMERA_FILE_BYTES), path)
+    for key in [key for key in table if key.lower() == "version"]:
+        check_version(table.pop(key), CAMERA_FILE_VERSION, path)
     return validated(table, model, path)
 
 
@@ -110,13 +100,31 @@ def validated(table: Mapping[str, object], model: type[Model], path: Path) -> Mo
     try:
         return model.model_validate(table)
     except ValidationError as error:
-        fault = error.errors()[0]
+        if (lowered := _lowered(table, error)) != table:
+            return validated(lowered, model, path)
+        fault = min(error.errors(), key=lambda one: one["type"] != "extra_forbidden")  # a misspelt key is also missed
         keys = [str(key) for key in fault["loc"]]
         reason = fault["msg"].removeprefix("Value error, ").rstrip(".") + "."
         if fault["type"] == "extra_forbidden":
             reason = f"there is no such setting.{did_you_mean(keys[-1], _keys_of(model))}"
         words = [key for key in keys if not key.isdigit()]
         raise InputError(f"{'.'.join(keys)}: {reason}" if keys else reason, place_in(path, *words)) from None
+
+
+def _lowered(table: Mapping[str, object], error: ValidationError) -> Mapping[str, object]:
+    """A copy with the keys and keywords that were refused in lower case. The designer's own names are left alone."""
+    table = deepcopy(table)
+    for fault in reversed(error.errors()):
+        with suppress(LookupError, TypeError, AttributeError, ValueError):
+            *above, key = fault["loc"]
+            holder: Any = table
+            for step in above:
+                holder = holder[step]
+            if fault["type"] == "extra_forbidden" and str(key).lower() not in holder:
+                holder[str(key).lower()] = holder.pop(key)
+            elif fault["type"] in ("literal_error", "enum"):
+                holder[key] = holder[key].lower()
+    return table
 
 
 def _keys_of(model: type[BaseModel]) -> list[str]:
@@ -130,7 +138,7 @@ def place_in(path: Path, *words: str) -> Place:
     code = re.sub(r"(?m)^\s*?#.*", lambda comment: re.sub(".", " ", comment[0]), text)
     place, offset = Place(path), 0
     for word in words:
-        if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])").search(code, offset):
+        if found := re.compile(rf"(?<![\w-]){re.escape(word)}(?![\w-])", re.IGNORECASE).search(code, offset):
             offset, line = found.end(), text.count("\n", 0, found.start())
             column = found.start() - text.rfind("\n", 0, found.start())
             place = Place(path, line + 1, column, text.split("\n")[line], len(word))

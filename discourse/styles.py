@@ -43,4 +43,5 @@ class Style:
 
 
 def read_style(path: Path) -> Style:
-    return Style(name=path.stem, path=path, **dict(read_toml(path, _StyleFile)))
+    stored = read_toml(path, _StyleFile)
+    return Style(name=path.stem, path=path, **dict(stored) | {"director": stored.director.strip().lower()})

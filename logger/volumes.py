@@ -1,17 +1,16 @@
 """Named parts of a map: one around each flag, and any that a designer lists in `maps/NAME.volumes.toml`."""
 
 import math
-import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from fragreel.core.errors import InputError, LimitError, Place, check_version, did_you_mean
+from fragreel.core.errors import InputError, LimitError, check_version, did_you_mean
 from fragreel.core.files import decode_text
 from fragreel.core.geometry import Bools, Vec3
+from fragreel.core.tomltext import parse_toml
 
 if TYPE_CHECKING:  # importing it starts numba, which only a map is worth
     from fragreel.quake2.tracing import Collision
@@ -118,17 +117,13 @@ def _volume(name: str, entry: object, source: str) -> Volume:
         )
     if table.keys() == {"centre", "radius"} and _is_number(table["radius"]) and table["radius"] > 0:
         return Ball(name, _point(table, "centre", name, source), float(table["radius"]))
-    raise InputError(f"[{name}] needs two corners, from and to, or a centre and a radius above 0.", source)
+    raise InputError(
+        f"[{name}] needs two corners, from and to, or a centre and a radius that is a number above 0.", source
+    )
 
 
 def parse_volumes(data: bytes, source: str) -> list[Volume]:
-    text = decode_text(data, source).translate(str.maketrans("\u201c\u201d\u00a0\u2212", '"" -'))
-    try:
-        tables = tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError, ValueError) as error:
-        found = re.fullmatch(r"(.*) \(at line (\d+), column (\d+)\)", str(error))
-        place = Place(source, int(found[2]), int(found[3]), text.split("\n")[int(found[2]) - 1]) if found else source
-        raise InputError(f"this is not valid TOML: {found[1] if found else error}.", place) from None
+    tables = parse_toml(decode_text(data, source), source)
     version = next(
         (key for key, value in tables.items() if key.lower() == "version" and not isinstance(value, dict)), ""
     )

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-import tomllib
 from collections.abc import Sequence
 from importlib import resources
 from pathlib import Path
@@ -13,6 +12,7 @@ from pydantic import ValidationError
 
 from fragreel.core.errors import InputError, Place, check_version
 from fragreel.core.files import MEGABYTE, read_text
+from fragreel.core.tomltext import parse_toml
 from fragreel.services.daemon.settings import VERSION, Profile, Settings, UnknownKeyError
 
 SECRETS = frozenset({"webhook", "token", "password"})
@@ -21,8 +21,6 @@ MAX_DEPTH = 8
 Keys = tuple[str | int, ...]
 
 _VARIABLE = re.compile(r"\$(?:\$(?=\{)|\{(\w+)(?::-([^}]*))?\})")
-_CURLY = str.maketrans("\u201c\u201d\u2018\u2019\u00a0", "\"\"'' ")
-_BOOLEAN = re.compile(r"(?i)^([^=#\"']+=\s*)(true|false)(?=\s*(#|$))")
 _SPELLINGS = {"servers": "server", "game": "games", "folder": "folders"}
 
 
@@ -64,23 +62,12 @@ class _SettingsFile:
         self.lines = read_text(path, MEGABYTE).split("\n")
 
     def table(self) -> dict[str, Any]:
-        """A line that is not TOML gets a second try, with straight quotes and `true` in lower case."""
-        while True:
-            try:
-                return tomllib.loads("\n".join(self.lines))
-            except RecursionError:
-                raise InputError("this is nested too deeply.", self.path) from None
-            except ValueError as error:
-                found = re.search(r" \(at line (\d+), column (\d+)\)", str(error))
-                if not found:
-                    raise InputError(f"this is not valid TOML: {error}.", self.path) from None
-                number, reason = int(found[1]), str(error)[: found.start()]
-                line = self.lines[number - 1]
-                mended = _BOOLEAN.sub(lambda word: word[1] + word[2].lower(), line.translate(_CURLY))
-                if mended == line:
-                    place = self._at(number, int(found[2]))
-                    raise InputError(f"this is not valid TOML: {reason}.{_hint(reason, line)}", place) from None
-                self.lines[number - 1] = mended
+        try:
+            return parse_toml("\n".join(self.lines), self.path)
+        except InputError as error:
+            if error.place and error.place.line and error.place.column:  # that line may hold a secret
+                raise InputError(error.message, self._at(error.place.line, error.place.column)) from None
+            raise
 
     def tidied(self, value: Any, keys: Keys) -> Any:
         """Keys in their plain spelling, and the environment's variables filled in."""
@@ -149,14 +136,6 @@ class _SettingsFile:
         line = self.lines[number - 1]
         secret = re.search("|".join((*SECRETS, "redis")), line, re.IGNORECASE)
         return Place(self.path, number, column, "" if secret else line, width)
-
-
-def _hint(reason: str, line: str) -> str:
-    if "\\" in line:
-        return " Put a path with backslashes in single quotes."
-    return (
-        " Text goes in quotes, and a number has no comma or unit." if "=" in line and "overwrite" not in reason else ""
-    )
 
 
 def write_first_settings(path: Path, games: Sequence[Path], folders: Sequence[Path], gtv: str) -> None:

@@ -6,7 +6,10 @@ from briefing import brief_for, filmed, standoff
 from command import fragreel
 
 from fragreel.discourse import check_camera_files, planned
+from fragreel.discourse.directors import settings_of
 from fragreel.discourse.library import BUILT_IN
+from fragreel.discourse.solver import read_shot
+from fragreel.discourse.styles import read_style
 from fragreel.logger.schema import SCHEMA
 
 VERSION_1 = Path(__file__).parent / "fixtures" / "version1"
@@ -99,8 +102,26 @@ def test_a_slip_in_a_camera_file_is_shown_by_line(cameras, file, old, new, line,
     assert (Path(fault.place.file).name, fault.place.line) == (path.name, line)
 
 
+@pytest.mark.parametrize("setting", ["shots", "airborne_shots", "idioms", "modules"])
+def test_whatever_an_editors_style_names_must_exist(cameras, setting):
+    path = cameras / STYLE
+    path.write_text(f'director = "editor"\n[settings.beats.kill]\n{setting} = ["nowhere"]\n')
+    fault = check_camera_files([path], SCHEMA)[path]
+    assert ('"nowhere"' in fault.message, fault.place.line) == (True, 3)
+
+
 def test_check_reports_a_series_that_is_named_for_no_event(cameras):
     (cameras / SERIES).rename(cameras / "series" / "kil.xml")
     outcome = fragreel("check", cameras)
     assert outcome.status == 2
     assert 'Did you mean "kill"?' in outcome.err
+
+
+@pytest.mark.parametrize(("name", "read"), [("shots/side-on.toml", read_shot), ("styles/follow.toml", read_style)])
+def test_keys_and_keywords_may_be_in_any_letter_case(name, read, tmp_path):
+    def meaning(path):
+        found = read(path)
+        return (found.director, settings_of(found)) if read is read_style else (found.solver, found.actor)
+
+    (shouted := tmp_path / "a.toml").write_text((BUILT_IN / name).read_text("utf-8").upper(), "utf-8")
+    assert meaning(shouted) == meaning(BUILT_IN / name)
