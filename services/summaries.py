@@ -66,8 +66,12 @@ def _frag(event: Event) -> Frag:
     return Frag(event.timestamp, None if killer is None else str(killer), str(victim), str(event.get("damagetype")))
 
 
-def _result(end: Event) -> str:
+def result_in_words(end: Event) -> str:
     score, winner = f"{end.get('winnerScore')} to {end.get('runnerUpScore')}", end.get("winnerName")
+    if end.get("winnerScore") is None:
+        return "the full score is not in this recording"
+    if end.get("reason") == "forfeit" and winner:
+        return f"{winner} wins by forfeit, at {score}"
     if end.get("finished"):
         return f"{winner} wins, {score}" if winner else f"a tie, {score}"
     return f"unfinished; {winner} leads, {score}" if winner else f"unfinished, {score}"
@@ -77,7 +81,9 @@ def _match(events: Sequence[Event]) -> MatchSummary:
     start, end = events[0], events[-1]
     frags = [_frag(event) for event in events if event.type in ("kill", "suicide")]
     map_name, mod, modes = (str(start.get(name)) for name in ("map", "mod", "modes"))
-    return MatchSummary(map_name, mod, modes, start.timestamp, end.timestamp, _result(end), _players(events), frags)
+    return MatchSummary(
+        map_name, mod, modes, start.timestamp, end.timestamp, result_in_words(end), _players(events), frags
+    )
 
 
 def summarise(path: Path) -> DemoSummary:
