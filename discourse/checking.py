@@ -142,8 +142,10 @@ def _check_style(path: Path, library: Library, schema: Schema) -> None:
             raise InputError("a style's idiom has one actor: the player whom the scene follows.", place)
     elif isinstance(settings, EditorSettings):
         for beat in (*settings.beats.values(), settings.travel, settings.other):
-            for kind, name in [*(("shots", one) for one in beat.shots), *(("idioms", one) for one in beat.idioms)]:
-                library.find(kind, name, place_in(path, name))
+            for name in beat.shots + beat.airborne_shots:
+                library.find("shots", name, place_in(path, name))
+            for name in beat.idioms:
+                library.find("idioms", name, place_in(path, name))
             for name in beat.modules:
                 module_call(name, ROLES, place_in(path, name))
 
