@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats
-from fragreel.core.stage import Actor, Stage
+from fragreel.core.stage import Actor, Poses, Stage
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import pawns_of
 from fragreel.discourse.measures import SEEN_SIZE, Views, sizes_seen
@@ -13,7 +13,7 @@ from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.walls import inside_body
 
 BODY_RADIUS = 22.0
-HEIGHTS = {"pawn": 30.0, "flag": 80.0}  # units from an origin within which a line of sight is blocked
+BLOCKING_HEIGHTS = {"pawn": 30.0, "flag": 80.0}  # units from an origin within which a line of sight is blocked
 BLOCKING_SHARE = 0.3  # of a shot
 CO_STAR_SHARE = 0.2
 
@@ -27,6 +27,11 @@ def seen(stage: Stage, path: CameraPath, aspect: float, actor: str) -> Bools:
     poses = stage.poses(actor, path.times)
     large = sizes_seen(stage, views_of(path, aspect), poses.positions) >= SEEN_SIZE
     return np.asarray(large & poses.present & ~inside_body(path.positions, poses.positions))
+
+
+def standing(actor: Actor | None, poses: Poses, times: Floats) -> Bools:
+    """At each time, whether the actor is there and has not yet died."""
+    return poses.present if actor is None or actor.death is None else poses.present & (times < actor.death)
 
 
 def lines_clear(stage: Stage, starts: Floats, ends: Floats, times: Floats | float, radius: float = 0.0) -> Bools:
@@ -51,9 +56,8 @@ def in_the_way(stage: Stage, path: CameraPath, subject: str) -> list[Actor]:
             offsets = poses.positions - path.positions
             along = np.sum(offsets * sight, axis=-1) / lengths
             misses = np.abs(offsets - sight * along[:, None])
-            near = (np.hypot(misses[:, 0], misses[:, 1]) < BODY_RADIUS) & (misses[:, 2] < HEIGHTS[actor.kind])
-            standing = poses.present & (path.times < (actor.death or np.inf))
-            if (near & (along > 0) & (along < 0.8) & standing).mean() >= BLOCKING_SHARE:
+            near = (np.hypot(misses[:, 0], misses[:, 1]) < BODY_RADIUS) & (misses[:, 2] < BLOCKING_HEIGHTS[actor.kind])
+            if (near & (along > 0) & (along < 0.8) & standing(actor, poses, path.times)).mean() >= BLOCKING_SHARE:
                 found.append(actor)
     return found
 

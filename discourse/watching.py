@@ -6,7 +6,7 @@ import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, basis
 from fragreel.core.stage import Poses, Stage
-from fragreel.discourse.sight import lines_clear
+from fragreel.discourse.sight import lines_clear, standing
 from fragreel.discourse.smoothing import key_times, smoothed
 
 TICK = 0.1  # demo seconds
@@ -40,8 +40,7 @@ class Watch:
         return self.stage.poses(actor, self.times)
 
     def _alive(self, actor: str) -> Bools:
-        known = self.stage.actor(actor)
-        return self.poses(actor).present & (self.times < (known.death if known and known.death else np.inf))
+        return standing(self.stage.actor(actor), self.poses(actor), self.times)
 
     def _velocities(self, actor: str) -> Floats:
         ahead, back = (self.stage.poses(actor, self.times + way * TICK).positions for way in (1, -1))

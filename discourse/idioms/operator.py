@@ -1,7 +1,6 @@
 """Puts a state's camera on screen: the first module and instance that is clear and keeps the rules of continuity."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
 
 import numpy as np
 
@@ -11,6 +10,7 @@ from fragreel.discourse.idioms.rules import crosses_the_line, established_by, is
 from fragreel.discourse.idioms.takes import Take
 from fragreel.discourse.modules import MODULES, Setup
 from fragreel.discourse.modules.catalogue import ModuleCall
+from fragreel.discourse.scenes import Scene, cut_at_teleports
 from fragreel.discourse.shots import Shot
 from fragreel.discourse.sight import blockers, seen
 from fragreel.discourse.smoothing import key_times
@@ -127,11 +127,9 @@ def shot_of(take: Take, end: float, brief: Brief) -> Shot:
 def run_module(brief: Brief, call: ModuleCall, cast: Cast, start: float, end: float) -> list[Shot]:
     """One module, from whichever side of the line is clearer, with a cut wherever its first actor teleports."""
     lead = (cast[call.actors[0]] if call.actors else None) or next(filter(None, cast.values()))
-    cuts = [start, *(jump for jump in brief.stage.jumps(lead) if start < jump < end), end]
     shots = []
-    for first, last in pairwise(cuts):
-        operator = Operator(brief, lead, last)
-        takes = operator.instances(call, cast, first, last - first)
-        takes = takes or [operator.behind(first, last - first)]
-        shots.append(shot_of(min(takes, key=lambda take: take.spoilt.sum()), last, brief))
+    for scene in cut_at_teleports(Scene(start, end, lead), brief.stage):
+        operator, seconds = Operator(brief, lead, scene.end), scene.end - scene.start
+        takes = operator.instances(call, cast, scene.start, seconds) or [operator.behind(scene.start, seconds)]
+        shots.append(shot_of(min(takes, key=lambda take: take.spoilt.sum()), scene.end, brief))
     return shots

@@ -15,6 +15,7 @@ from fragreel.discourse.modifiers import Keyframes
 from fragreel.discourse.plans import CameraAction, CameraEvent
 from fragreel.discourse.playback.rig import eyes_of, has_transition, path_of
 from fragreel.discourse.playback.timeline import Clip, timeline
+from fragreel.discourse.sight import standing
 from fragreel.discourse.walls import inside_body
 
 SAME_POSE = 0.05  # units or degrees
@@ -146,7 +147,6 @@ def _hidden(action: CameraAction, stage: Stage, times: Floats, positions: Floats
         for actor in stage.actors(float(times.min()), float(times.max())):
             if actor.slot is not None and actor.kind == "pawn" and actor.name not in action.subjects + action.targets:
                 poses = stage.poses(actor.name, times)
-                standing = poses.present & (times < (actor.death or np.inf))
-                for index in np.flatnonzero(inside_body(positions, poses.positions) & standing):
+                for index in np.flatnonzero(inside_body(positions, poses.positions) & standing(actor, poses, times)):
                     hidden[index].add(actor.slot)
     return [tuple(sorted(slots)) for slots in hidden]
