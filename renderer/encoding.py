@@ -7,7 +7,7 @@ from pathlib import Path
 
 import ffmpeg
 
-from fragreel.renderer.ffmpeg import FfmpegError, Graph, feed, file_url
+from fragreel.renderer.ffmpeg import FfmpegError, Graph, feed, file_url, piped
 from fragreel.renderer.pixels import COLOUR_TAGS, Image, Size, i420
 
 FADE_IN, FADE_OUT = 0.25, 0.4
@@ -44,7 +44,7 @@ HARDWARE = (
 
 
 def _piped_i420(size: Size, fps: int) -> Graph:
-    return ffmpeg.input("pipe:", format="rawvideo", pix_fmt="yuv420p", s="{}x{}".format(*size), r=fps, **COLOUR_TAGS)
+    return piped("yuv420p", size, fps, **COLOUR_TAGS)
 
 
 def _output(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str | int) -> Graph:

@@ -8,9 +8,12 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from fractions import Fraction
 from pathlib import Path
 from queue import Full, Queue
 from typing import Any
+
+import ffmpeg
 
 from fragreel.core.errors import FragreelError
 
@@ -43,6 +46,12 @@ def program(name: str) -> str:
 def file_url(path: Path) -> str:
     """A path that ffmpeg cannot take for an option or a network address."""
     return f"file:{path.absolute()}"
+
+
+def piped(pixel_format: str, size: tuple[int, int], rate: int | Fraction, **options: str) -> Graph:
+    """The raw pictures that `feed` writes, as a graph's input."""
+    shape = {"pixel_format": pixel_format, "video_size": size, "framerate": str(rate)}
+    return ffmpeg.input("pipe:", format="rawvideo", **shape, **options)
 
 
 @contextmanager

@@ -10,12 +10,12 @@ from tempfile import TemporaryDirectory
 from fragreel.core.files import replacing
 from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
-from fragreel.renderer.clock import runs_on
 from fragreel.renderer.compositing import composite
 from fragreel.renderer.encoding import X264, Encoder, encode
 from fragreel.renderer.ffmpeg import FfmpegError, check
 from fragreel.renderer.pixels import Image, Size, prepare_for_frames
 from fragreel.renderer.sound.soundtrack import story_sound, write_soundtrack
+from fragreel.renderer.strands import runs_on
 from fragreel.renderer.studio import Studio
 
 log = logging.getLogger(__name__)

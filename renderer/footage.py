@@ -5,11 +5,9 @@ from fractions import Fraction
 from pathlib import Path
 from typing import Literal
 
-import ffmpeg
-
 from fragreel.core.files import replacing
 from fragreel.core.tracks import Track
-from fragreel.renderer.ffmpeg import check, feed, file_url
+from fragreel.renderer.ffmpeg import check, feed, file_url, piped
 from fragreel.renderer.films import Finish, Progress, pictures
 from fragreel.renderer.pixels import COLOUR_TAGS, Size
 from fragreel.renderer.sound.mastering import mastered
@@ -19,6 +17,8 @@ from fragreel.renderer.studio import Studio
 
 GAIN = -6.0
 """dB, the same for every take, so that they cut together. It leaves the limiter little to do."""
+PRORES_HQ = {"vcodec": "prores", "profile:v": 3, "pix_fmt": "yuv422p10le"}
+FFV1 = {"vcodec": "ffv1", "level": 3, "g": 1, "pix_fmt": "bgr0"}
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,13 @@ class Footage:
 
 
 def write_take(take: Track, studio: Studio, path: Path, size: Size, footage: Footage, progress: Progress) -> None:
-    rate = str(footage.rate(take.fps))
-    video = ffmpeg.input("pipe:", format="rawvideo", pix_fmt="rgb24", s="{}x{}".format(*size), framerate=rate)
+    video = piped("rgb24", size, footage.rate(take.fps))
     with replacing(path) as draft:
         if footage.codec == "prores":
             video = video.filter("scale", out_color_matrix="bt709", out_range="tv")
-            graph = video.output(file_url(draft), vcodec="prores", vprofile=3, pix_fmt="yuv422p10le", **COLOUR_TAGS)
+            graph = video.output(file_url(draft), **PRORES_HQ, **COLOUR_TAGS)
         else:
-            graph = video.output(file_url(draft), vcodec="ffv1", level=3, g=1, pix_fmt="bgr0")
+            graph = video.output(file_url(draft), **FFV1)
         frames = pictures(take, studio, Finish(size, captions=False), progress)
         feed(graph, (picture.reshape(-1).data for picture in frames))
         check(draft, take.frame_count)

@@ -10,10 +10,10 @@ from fragreel.core.clock import clock
 from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
 from fragreel.renderer.captions.typesetting import ACCENT, GREY, INK, WHITE, Cell, plate, shortened
-from fragreel.renderer.clock import lead_camera, runs_on
 from fragreel.renderer.compositing import composite
 from fragreel.renderer.films import Finish
 from fragreel.renderer.pixels import Image
+from fragreel.renderer.strands import lead_camera, runs_on
 from fragreel.renderer.studio import Studio
 
 LONG_SIDE = 480

@@ -11,7 +11,7 @@ import numpy as np
 from fragreel.core.geometry import Floats, Vec3
 from fragreel.core.stage import Stage
 from fragreel.core.tracks import Camera, Track
-from fragreel.renderer.clock import runs_on
+from fragreel.renderer.strands import runs_on
 
 COASTING = 0.4
 """Seconds in which a camera that runs on into a handle loses two thirds of its speed."""

@@ -5,11 +5,11 @@ import numpy as np
 from fragreel.core.tracks import Track
 from fragreel.renderer.captions import lay_headline
 from fragreel.renderer.captions.match import DECISIVE
-from fragreel.renderer.clock import prominence
 from fragreel.renderer.compositing import composite
 from fragreel.renderer.films import Finish
 from fragreel.renderer.pixels import Image
 from fragreel.renderer.sighting import sightings
+from fragreel.renderer.strands import prominence
 from fragreel.renderer.studio import Studio
 
 BEFORE, AFTER = 0.05, 0.15

@@ -11,9 +11,9 @@ from fragreel.renderer.captions import feed, plates
 from fragreel.renderer.captions.match import NEWS, Scoreboard, survivors
 from fragreel.renderer.captions.tags import Tag, name_tags
 from fragreel.renderer.captions.typesetting import SLANT, Sprite
-from fragreel.renderer.clock import lead_camera
 from fragreel.renderer.compositing import pane_of
 from fragreel.renderer.pixels import Image, Size
+from fragreel.renderer.strands import lead_camera
 from fragreel.renderer.studio import Studio
 
 # Lengths are in 720ths of the frame's shorter side.

@@ -10,10 +10,10 @@ from fragreel.core.geometry import Floats, basis
 from fragreel.core.stage import Stage
 from fragreel.quake2.frames import TICK
 from fragreel.quake2.sounds import Samples
-from fragreel.renderer.clock import Strand, prominence
 from fragreel.renderer.sound.bank import SoundBank
 from fragreel.renderer.sound.cues import STATIC, Cue
 from fragreel.renderer.sound.spool import RATE
+from fragreel.renderer.strands import Strand, prominence
 
 FULL_VOLUME_WITHIN = 80
 FALLOFF, STATIC_FALLOFF = 0.0005, 0.003

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from fragreel.core.tracks import Track
 from fragreel.quake2.frames import TICK
-from fragreel.renderer.clock import strands
 from fragreel.renderer.encoding import fades
 from fragreel.renderer.sound.cues import cues_of
 from fragreel.renderer.sound.listening import Listener, Voice
@@ -14,6 +13,7 @@ from fragreel.renderer.sound.mastering import faded, mastered
 from fragreel.renderer.sound.mixing import mixed
 from fragreel.renderer.sound.music import over_music
 from fragreel.renderer.sound.spool import Block, sample_count, spooled, write_wav
+from fragreel.renderer.strands import strands
 from fragreel.renderer.studio import Studio
 
 RING = 4.0

@@ -1,8 +1,8 @@
 import numpy as np
 from filming import camera, cameras, span, track
 
-from fragreel.renderer.clock import strands
 from fragreel.renderer.compositing import composite
+from fragreel.renderer.strands import strands
 
 COLOURS = [(200, 0, 0), (0, 100, 0), (0, 0, 240)]
 
