@@ -5,7 +5,7 @@ import math
 from fragreel.core.geometry import Vec3
 from fragreel.logger.bodies import Body
 from fragreel.logger.drafts import Draft
-from fragreel.quake2.flags import FLAG_NAMES, flags_shown
+from fragreel.quake2.flags import FLAG_NAMES, flags_shown, lies_dropped
 from fragreel.quake2.frames import Frame
 from fragreel.quake2.mods import BLUE, RED
 from fragreel.quake2.pawns import Pawn
@@ -22,6 +22,7 @@ class FlagPlay:
         self._carriers: dict[str, Pawn | None] = {}
         self._away: set[str] = set()
         self._announced: set[str] = set()
+        self._lying: set[str] = set()
 
     def carries(self, pawn: Pawn) -> bool:
         return pawn in self._carriers.values()
@@ -31,10 +32,12 @@ class FlagPlay:
         return round(math.dist(stand, body.origin)) if stand and body else None
 
     def look(self, frame: Frame, pawns: dict[int, Pawn]) -> None:
-        """Call after the frame's announcements. A recording can start with a flag in someone's hands."""
-        for colour, entity in flags_shown(frame).items():
+        """Call after the frame's announcements. A recording can start with a flag in someone's hands, or dropped."""
+        shown = flags_shown(frame)
+        self._lying = {colour for colour, entity in shown.items() if lies_dropped(entity, frame)}
+        for colour, entity in shown.items():
             if entity.number > frame.level.max_clients:
-                if colour not in self._away:
+                if colour not in self._away | self._lying:
                     self.stands[colour] = entity.origin
             elif colour not in self._announced:
                 self._carriers[colour] = pawns.get(entity.number - 1)
@@ -42,7 +45,7 @@ class FlagPlay:
 
     def announce(self, news: FlagNews, body: Body | None) -> Draft:
         (action, colour, _), pawn = news
-        flag, roles, was_home = FLAG_NAMES[colour], {"player": pawn}, colour not in self._away
+        flag, roles, was_home = FLAG_NAMES[colour], {"player": pawn}, colour not in self._away | self._lying
         self._announced.add(colour)
         self._carriers[colour] = pawn if action == "got" else None
         self._away = self._away | {colour} if action in ("got", "lost") else self._away - {colour}

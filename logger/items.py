@@ -68,13 +68,20 @@ def _likely_items(frame: Frame, before: Frame | None, slot: int) -> Iterator[str
 
 
 class PowerUps:
-    """Who has which power-up: by the status bar's timers where a view is recorded, and by the glow."""
+    """Who has which power-up: by the status bar's timers where a view is recorded, and by the glow.
 
-    _SIGNS = ((QUAD, "p_quad", int(Effect.QUAD)), (INVULNERABILITY, "p_invulnerability", int(Effect.INVULNERABLE)))
-    _BLINK = 0.55  # seconds; the glow blinks through its last three
+    In CTF either one glows in the team's colour, so only its sounds tell which it is.
+    """
+
+    _SIGNS = (
+        (QUAD, "p_quad", int(Effect.QUAD), ("items/damage.wav", "items/damage3.wav", "ctf/tech2x.wav")),
+        (INVULNERABILITY, "p_invulnerability", int(Effect.INVULNERABLE), ("items/protect.wav", "items/protect4.wav")),
+    )
+    _ANY_GLOW = int(Effect.QUAD | Effect.INVULNERABLE)
+    _BLINK, _CTF_BLINK = 0.55, 1.25  # seconds; the glow blinks through its last three, and in CTF all the time
 
     def __init__(self, strings: ConfigStrings) -> None:
-        self._trusts_glow = not is_ctf(strings)  # there, either power-up glows in the team's colour
+        self._is_ctf = is_ctf(strings)
         self._icon_stats = timer_icon_stats(strings)
         self._held_until: dict[tuple[Pawn, str], float] = {}
 
@@ -86,11 +93,15 @@ class PowerUps:
             if pawn.death is None and (body := frame.entities.get(slot + 1)):
                 stats = state.stats if (state := frame.players.get(slot)) else None
                 icons = [frame.strings.image(stats[n]) for n in self._icon_stats if stats[n]] if stats else ()
-                for item, icon, glow in self._SIGNS:
+                for item, icon, glow, sounds in self._SIGNS:
                     if icon in icons:
                         self._held_until[pawn, item] = frame.time
-                    elif self._trusts_glow and body.effects & glow:
+                    elif not self._is_ctf and body.effects & glow:
                         self._held_until[pawn, item] = frame.time + self._BLINK
+                    elif self._is_ctf and stats is None:
+                        heard = any(one.entity == body.number and one.name in sounds for one in frame.happenings.sounds)
+                        if heard or (body.effects & self._ANY_GLOW and self.has(pawn, item)):
+                            self._held_until[pawn, item] = frame.time + self._CTF_BLINK
 
     def endings(self, frame: Frame) -> Iterator[Draft]:
         for (pawn, item), until in list(self._held_until.items()):

@@ -14,3 +14,8 @@ def flags_shown(frame: Frame) -> dict[str, Entity]:
     """For each colour whose flag is in the frame, its own entity or else its carrier's."""
     marked = sorted(entity for entity in frame.entities.values() if entity.effects & _EITHER)
     return {colour: entity for entity in marked for colour, bit in _EFFECTS.items() if entity.effects & bit}
+
+
+def lies_dropped(flag: Entity, frame: Frame) -> bool:
+    """The stock flag, which is among the players' models, waves only on its stand. A mod's own flag does not tell."""
+    return flag.frame == 0 and frame.strings.model(flag.models[0]).startswith("players/male/flag")

@@ -3,8 +3,6 @@
 import pytest
 from scripted import Server, opentdm
 
-from fragreel.quake2.configstrings import CLASSIC
-
 
 def result(server, *fields):
     (end,) = server.events("endgame")
@@ -112,33 +110,3 @@ def test_one_who_comes_back_to_a_free_for_all_starts_from_nothing():
     server.tick()
     server.frag()
     assert [(kill.get("killerID"), kill.get("killerScore")) for kill in server.events("kill")] == [(1, 1), (1, 1)]
-
-
-def ctf():
-    server = Server("Al", "Bo")
-    server.store.set(CLASSIC.images + 1, "i_ctf1")
-    server.name(0, "Al", "male/ctf_r")
-    server.name(1, "Bo", "male/ctf_b")
-    server.tick()
-    return server
-
-
-def test_ctf_points_break_a_tie_in_captures():
-    server = ctf()
-    server.say("MATCH COMPLETED!", level=3)
-    server.say("Al: RED team won over the BLUE team by 9 POINTS!", level=3)
-    server.say("BLUE team won over the RED team by 3 POINTS!", level=3)
-    server.tick()
-    assert result(server) == ("timelimit", "Blue", 0, 0)
-
-
-def test_a_carrier_who_changes_team_dies_and_drops_the_flag_on_the_old_one():
-    server = ctf()
-    server.say("Al got the BLUE flag!")
-    server.tick()
-    server.name(0, "Al", "male/ctf_b")
-    for line in ("Al killed himself.", "Al lost the BLUE flag!", "Al changed to the BLUE team."):
-        server.say(line)
-    server.tick(10)
-    told = [(e.type, e.get("playerTeamColor")) for e in server.events("spawn", "suicide", "flagdrop")[2:]]
-    assert told == [("spawn", "Blue"), ("suicide", "Red"), ("flagdrop", "Red")]

@@ -72,6 +72,15 @@ class Server:
         return [event for event in derive_events(self.replay(), maps) if not types or event.type in types]
 
 
+def ctf(viewpoint=None):
+    """Al on Red and Bo on Blue."""
+    server = Server("Al", "Bo", viewpoint=viewpoint)
+    server.store.set(CLASSIC.images + 1, "i_ctf1")
+    server.name(0, "Al", "male/ctf_r")
+    server.name(1, "Bo", "male/ctf_b")
+    return server
+
+
 def opentdm(status, viewpoint=None):
     """A duel between Al and Bo."""
     server = Server("Al", "Bo", gamedir="renamed", viewpoint=viewpoint)
