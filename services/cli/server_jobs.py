@@ -98,7 +98,7 @@ def show(context: typer.Context, number: Number, config: OwnConfig = None) -> No
             ]
             lines += [f"   {data.films(job.key) / clip.video}"]
             lines += [f"   {one['link']}" for _, item, one in receipts if item == stored.key and one.get("link")]
-    print(printable("\n".join(lines)))
+    print(printable("\n".join(line.replace("\n", " ") for line in lines)))
 
 
 @jobs.command()

@@ -26,7 +26,10 @@ PING_SECONDS = 2.0
 
 
 def _application(settings: Settings) -> Celery:
-    app = Celery("fragreel", broker=settings.jobs.redis, set_as_current=False)
+    url = settings.jobs.redis
+    if url.startswith("rediss:") and "ssl_cert_reqs=" not in url:  # Left to itself, Celery accepts any certificate.
+        url += f"{'&' if '?' in url else '?'}ssl_cert_reqs=required"
+    app = Celery("fragreel", broker=url, set_as_current=False)
     app.conf.update(
         task_default_queue=QUEUE,
         task_ignore_result=True,

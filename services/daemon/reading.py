@@ -12,6 +12,9 @@ from fragreel.services.daemon.identity import TOLERANCE, Identity, Views, marks_
 from fragreel.services.daemon.jobs import Way
 from fragreel.services.daemon.logged import read_journal, read_narratives
 from fragreel.services.daemon.orders import Found, Order, Result
+from fragreel.services.publishers.base import one_line
+
+LONGEST_MAP_NAME = 64
 
 
 def games_in(events: Iterable[Event]) -> list[list[Event]]:
@@ -29,10 +32,14 @@ def read_arrival(order: Order, folder: Path) -> Result:
 
 def _identity(game: Sequence[Event], whole: bool, views: Views, stories: Iterable[Event] = ()) -> Identity:
     start, end = game[0].timestamp, game[-1].timestamp
-    name = str(game[0].fields.get("map", "")).lower()
+    name = _map_name(str(game[0].fields.get("map", "")))
     return Identity(
         map=name, marks=marks_of(game, stories), start=start, duration=end - start, whole=whole, views=views
     )
+
+
+def _map_name(given: str) -> str:
+    return one_line(given).lower()[:LONGEST_MAP_NAME]
 
 
 def _views(replay: Replay, time: float) -> Views:
@@ -70,7 +77,7 @@ def _with_demo(identity: Identity, replay: Replay) -> Identity:
     last = identity.start + identity.marks[-1].time
     if not 0 <= last <= replay.duration + TOLERANCE:
         raise InputError(f"it is {replay.duration:.1f} s long, and the log has an event at {last:.1f} s.")
-    name = replay.level_at(last).map_name.lower()
+    name = _map_name(replay.level_at(last).map_name)
     if identity.map not in ("", name):
         raise InputError(f"it is on {name}, and the log is on {identity.map}.")
     return identity.model_copy(update={"map": name, "views": _views(replay, last)})

@@ -19,11 +19,11 @@ SOUND_BITS = 96_000
 SPARE = 0.9  # of the size limit; the rest is for the container and the encoder's error
 LEAST_PICTURE_BITS = 100_000
 
-_CHAPTERS = {
+CHAPTER_TITLES = {
     "kill": "{killerName} frags {victimName}",
     "suicide": "{playerName} dies",
     "flagpickup": "{playerName} takes the flag",
-    "flagreturn": "{playerName} returns the flag",
+    "flagreturning": "{playerName} returns the flag",
     "flagscore": "{playerName} captures",
 }
 
@@ -97,7 +97,7 @@ def _chapters(story: Highlight, folder: Path) -> tuple[Chapter, ...]:
         return ()
     track, chapters = read_track(folder / story.track), []
     for event in story.events:
-        if wording := _CHAPTERS.get(str(event["type"])):
+        if wording := CHAPTER_TITLES.get(str(event["type"])):
             time = float(event["timestamp"])
             nearest = min(track.cameras, key=lambda camera: max(abs(camera.time - time), 1 / track.fps))
             title = wording.format_map(defaultdict(lambda: "Someone", event))

@@ -1,6 +1,5 @@
 """Uploading an output folder, or single videos, by hand. A file beside them remembers what has gone up."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,7 +9,8 @@ from fragreel.core.files import read_text, write_text
 from fragreel.renderer.ffmpeg import probe
 from fragreel.services.daemon.delivery import video_of
 from fragreel.services.daemon.showreel import clips_from
-from fragreel.services.output.listing import read_listing
+from fragreel.services.output.ledger import file_digest
+from fragreel.services.output.listing import LISTING, read_listing
 from fragreel.services.publishers.base import Receipt, Release, Video
 
 VERSION = 1
@@ -43,15 +43,14 @@ def _key(path: Path) -> str:
     """By content, so that a video is known under a new name, and is not mistaken for a remake under its old one."""
     if not path.is_file():
         raise InputError("there is no such video.", path)
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:16]
+    return file_digest(path)[:16]
 
 
 def release_at(path: Path) -> tuple[Release, FileReceipts]:
     """All of an output folder, or one video, with its title from the folder's listing if it is there."""
     folder = path if path.is_dir() else path.parent
     videos = []
-    if path.is_dir() or (folder / "highlights.json").exists():
+    if path.is_dir() or (folder / LISTING).exists():
         listing = read_listing(folder)
         maps = {highlight.video: highlight.map for highlight in listing.highlights}
         for clip in clips_from(listing.highlights, listing.reel, folder):

@@ -75,5 +75,10 @@ class NotYetError(PublishError):
         self.seconds = seconds
 
 
+def one_line(text: str) -> str:
+    """Text with no line breaks or control characters."""
+    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).split())
+
+
 def shortened(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1].rstrip() + "\u2026"

@@ -26,6 +26,7 @@ from fragreel.services.publishers.base import (
     RefusedError,
     Release,
     Video,
+    one_line,
     shortened,
 )
 
@@ -52,7 +53,7 @@ _rate_limits: dict[str, _RateLimit] = defaultdict(_RateLimit)
 
 def as_text(text: str) -> str:
     """Text that Discord shows as it is: no markup, link, emoji or mention."""
-    return _SPECIAL.sub(r"\\\g<0>", " ".join(text.split())).replace("@", "@\u200b")
+    return _SPECIAL.sub(r"\\\g<0>", one_line(text)).replace("@", "@\u200b")
 
 
 def content_of(release: Release, *, previews: bool) -> str:

@@ -46,7 +46,7 @@ class _Media(MediaFileUpload):  # type: ignore[misc]
     """Gives chunks as bytes, since a stream is already spent when httplib2 repeats a request by itself."""
 
     def __init__(self, path: Path, chunk_bytes: int, before_chunk: Callable[[], None]) -> None:
-        super().__init__(str(path), "video/mp4", chunk_bytes, resumable=True)
+        super().__init__(str(path), mimetype="video/mp4", chunksize=chunk_bytes, resumable=True)
         self._before_chunk = before_chunk
 
     def has_stream(self) -> bool:
@@ -99,7 +99,7 @@ class YouTubePublisher:
         except HttpError as error:
             raise publish_error(error) from None
         except TRANSPORT_ERRORS as error:
-            raise PublishError(f"the connection failed: {error or type(error).__name__}.") from None
+            raise PublishError(f"the connection failed: {str(error) or type(error).__name__}.") from None
 
     def _persisting(self, call: Callable[[], Result]) -> Result:
         """Our own retries: the client's send the headers again without the body."""
@@ -206,7 +206,7 @@ class YouTubePublisher:
     def _set_thumbnail(self, api: Any, video: Video, video_id: str) -> None:
         if video.thumbnail and video.thumbnail.is_file():
             kind = "image/png" if video.thumbnail.suffix == ".png" else "image/jpeg"
-            picture = MediaInMemoryUpload(video.thumbnail.read_bytes(), kind)
+            picture = MediaInMemoryUpload(video.thumbnail.read_bytes(), mimetype=kind)
             self._persisting(api.thumbnails().set(videoId=video_id, media_body=picture).execute)
 
     def _add_to_playlist(self, api: Any, video: Video, video_id: str) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fragreel.core.clock import clock
-from fragreel.services.publishers.base import Chapter, Video, shortened
+from fragreel.services.publishers.base import Chapter, Video, one_line, shortened
 
 MAX_TITLE = 100
 MAX_DESCRIPTION_BYTES = 5000
@@ -16,7 +16,7 @@ _BRACKETS = str.maketrans("<>", "\u2039\u203a")
 
 
 def _line(text: str) -> str:
-    return " ".join("".join(letter if letter.isprintable() else " " for letter in text).translate(_BRACKETS).split())
+    return one_line(text).translate(_BRACKETS)
 
 
 def signature(video: Video) -> str:

@@ -10,10 +10,12 @@ from contextlib import ExitStack, closing, suppress
 import httpx
 from waiting import DEADLINE, free_port, until
 
+from fragreel.renderer.ffmpeg import probe
 from fragreel.services.daemon.clips import Clip, add_clips
 from fragreel.services.daemon.database import Database, DataFolder
 from fragreel.services.daemon.jobs import Job, JobBook, State, Step
 from fragreel.services.daemon.settings_file import read_settings
+from fragreel.services.output.listing import read_listing
 
 FRAGREEL = (sys.executable, "-c", "from fragreel.services.cli.main import main; main()")
 PATTERN = "(pattern frag (kill :killerName ?KILLER :victimName ?VICTIM))"
@@ -131,6 +133,21 @@ class Rig(ExitStack):
 def plain_clip(video="0.mp4", **fields):
     usual = {"title": "A frag", "pattern": "frag", "score": 5, "players": ("Ana",), "duration": 12, "size": (64, 36)}
     return Clip(video=video, **(usual | fields))
+
+
+def published(rig, youtube, discord):
+    """The story, once it is certain that its video is in the gallery and at both stand-ins, once."""
+    [job] = rig.until(lambda: rig.jobs("state = 'done'"))
+    [story] = read_listing(rig.data.films(job.key)).highlights
+    video = rig.data.films(job.key) / story.video
+    assert probe(video).size == (64, 36)
+    assert f"clips/{job.key}-1" in rig.get("/").text
+    [upload], [post] = youtube.videos, discord.messages
+    assert rig.get(f"/media/{job.key}-1.mp4").content == upload["bytes"] == post["files"][0] == video.read_bytes()
+    assert f"{rig.gallery}/clips/{job.key}-1" in post["content"]
+    assert "https://youtu.be/video0" in post["content"]
+    assert (youtube.playlists["PL1"], list(youtube.thumbnails)) == (["video0"], ["video0"])
+    return job, story
 
 
 def kill_9(process):

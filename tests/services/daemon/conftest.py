@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
-from daemon_rig import Rig, plain_clip
+from daemon_rig import FRAGREEL, Rig, plain_clip
 from discord_standin import DiscordStandIn
 from gtv_standin import demo_messages
 from waiting import until
@@ -97,6 +97,20 @@ def youtube(rig):
 @pytest.fixture
 def discord(rig):
     return rig.enter_context(DiscordStandIn())
+
+
+@pytest.fixture(params=["embedded", "celery"])
+def start_worker(request, rig, youtube, discord, shared):
+    """Starts a worker, if the back end has any. Each sees the data folder at a path of its own."""
+    rig.publish_to(youtube, discord)
+    rig.set({"games": shared / "game"})
+    if request.param == "embedded":
+        return lambda: None
+    rig.start_redis()
+    (rig.root / "mounted").symlink_to(rig.data.root)
+    config = rig.root / "worker.toml"
+    config.write_text(f'data = "mounted"\n{rig.config.read_text()}')
+    return lambda: rig.start(*FRAGREEL, "worker", "-c", config, name="worker")
 
 
 @pytest.fixture(scope="session")

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import socket
 import subprocess
 from dataclasses import replace
@@ -15,10 +16,11 @@ from youtube_standin import google_error
 
 from fragreel.core.events import Event
 from fragreel.core.tracks import Camera, Track, track_json
+from fragreel.logger.schema import SCHEMA
 from fragreel.renderer.ffmpeg import probe
 from fragreel.renderer.reel import Chapter
 from fragreel.services.daemon.sending import events_to_send
-from fragreel.services.daemon.showreel import clips_from, with_small_copy
+from fragreel.services.daemon.showreel import CHAPTER_TITLES, clips_from, with_small_copy
 from fragreel.services.output.listing import Highlight, Listing, Reel, listing_json
 
 ANA = {"playerName": "Ana", "playerPawn": "a", "playerID": 1}
@@ -109,6 +111,11 @@ def test_a_clip_knows_its_players_other_names_and_the_reel_knows_them_all(films)
     renamed = [Event("spawn", 1, 300.0, {**ANA, "playerName": "Shy"})]
     first, second, reel = clips_from(listing.highlights, listing.reel, folder, events=renamed)
     assert (first.aliases, second.aliases, reel.aliases, reel.players) == (("Shy",), (), ("Shy",), ("Ana", "Bo"))
+
+
+def test_chapters_are_worded_from_events_and_fields_that_exist():
+    for kind, wording in CHAPTER_TITLES.items():
+        assert set(re.findall(r"{(\w+)}", wording)) <= SCHEMA.events[kind].fields.keys()
 
 
 def test_upload_sends_a_folder_once_with_chapters_and_goes_on_after_a_spent_quota(rig, youtube, discord, films):

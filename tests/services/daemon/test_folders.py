@@ -85,7 +85,9 @@ def test_a_recording_that_breaks_off_is_filmed_once_patience_runs_out(rig, bench
 
 
 def test_a_filmed_scrap_does_not_turn_the_whole_match_away(rig, bench, opening):
-    for name, size in (("scrap.mvd2", 20_000), ("whole.mvd2", None)):
+    first = next(event for event in opening.events if event.type == "kill")
+    scrap = sum(len(message) - 1 for message in opening.messages[: round(first.timestamp * 10) + 3])
+    for name, size in (("scrap.mvd2", scrap), ("whole.mvd2", None)):
         (rig.demos / name).write_bytes(opening.path.read_bytes()[:size])
         os.utime(rig.demos / name, (1e9, 1e9))
         bench.settle()

@@ -70,10 +70,10 @@ def test_with_nothing_to_show_it_waits_for_a_link_or_names_the_remedy(discord, p
 
 def test_no_name_can_ping_link_or_format(discord, publisher, receipts, video):
     title = "@everyone <@1> <@&2> **a**\n# [b](http://c.example) ||d||"
-    publisher.publish(Release("@here", (video(title=title),)), receipts)
+    publisher.publish(Release("@here\x1b", (video(title=title),)), receipts)
     [message] = discord.messages
     assert message["allowed_mentions"] == {"parse": []}
-    assert not re.search(r"@[\w&]|://", message["content"])
+    assert not re.search(r"@[\w&]|://|\x1b", message["content"])
     line = message["content"].splitlines()[1].removesuffix(" (0:21)")
     assert not re.search(r"(?<!\\)[*<>\[\]|#]", line)
     assert line.replace("\\", "").replace("\u200b", "") == title.replace("\n", " ")
