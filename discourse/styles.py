@@ -3,8 +3,9 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from fragreel.discourse.library import Model, read_toml, validated
 
@@ -18,7 +19,7 @@ class Settings(BaseModel):
 
 
 class _StyleFile(Settings):
-    director: str
+    director: Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
     description: str = ""
     fov: float = Field(default=90.0, ge=FOVS[0], le=FOVS[1])
     crosshair: bool = False
@@ -43,5 +44,4 @@ class Style:
 
 
 def read_style(path: Path) -> Style:
-    stored = read_toml(path, _StyleFile)
-    return Style(name=path.stem, path=path, **dict(stored) | {"director": stored.director.strip().lower()})
+    return Style(name=path.stem, path=path, **dict(read_toml(path, _StyleFile)))
