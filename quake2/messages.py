@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from fragreel.quake2.configstrings import TITLE, ConfigStore, ConfigStrings
 from fragreel.quake2.frames import Happenings, Level, MuzzleFlash, Print, Sound
 from fragreel.quake2.temp_entities import read_temp_entity
+from fragreel.quake2.text import file_name
 from fragreel.quake2.wire import Cursor, Dialect, WireError
 
 MAX_CLIENTS = 256
@@ -94,9 +95,9 @@ def new_level(
         path[5:-4] if path.lower().startswith("maps/") and path.lower().endswith(".bsp") else PurePosixPath(path).stem
     )
     return Level(
-        map_name=name,
+        map_name=file_name(name),
         title=strings.get(TITLE),
-        gamedir=gamedir or "baseq2",
+        gamedir=file_name(gamedir) or "baseq2",
         checksum=_whole(strings.get(strings.layout.checksum)) or None,
         protocol=protocol,
         max_clients=min(max(_whole(strings.get(strings.layout.max_clients)) or 1, 1), MAX_CLIENTS),
