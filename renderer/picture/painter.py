@@ -20,8 +20,8 @@ from fragreel.renderer.picture.lens import Lens
 from fragreel.renderer.picture.quality import Quality
 from fragreel.renderer.picture.scene import Scene
 
-_SHUTTER_SHARE = 0.5
-"""How much of the way to the next frame's camera is travelled while the shutter is open."""
+SHUTTER_SHARE = 0.5
+"""The share of each video frame for which the shutter is open, at a quality that has motion blur."""
 _FARTHEST_BLUR, _WIDEST_BLUR = 64.0, 20.0
 """Units and degrees from one frame's camera to the next. More is a teleport or a flick, and is left sharp."""
 _JITTER_STRIDE = 3
@@ -87,7 +87,7 @@ class Painter:
         for index in range(passes):
             share = index / passes
             across, down = ((index * stride % passes + 0.5) / passes - 0.5 for stride in (1, _JITTER_STRIDE))
-            lens = _lens(camera, towards, _SHUTTER_SHARE * share, (size[0], size[1]), size[0] / size[1], (across, down))
+            lens = _lens(camera, towards, SHUTTER_SHARE * share, (size[0], size[1]), size[0] / size[1], (across, down))
             total += self._pass(camera, camera.time + shutter * share, lens)
         return np.asarray(cv2.convertScaleAbs(total, alpha=1 / passes), np.uint8)
 
