@@ -200,6 +200,14 @@ def test_an_opening_in_which_nobody_moves_is_dropped():
     assert starts[0] < 7.1 < 8.2 < starts[1]
 
 
+def test_first_person_is_used_where_it_shows_most_but_keeps_to_its_share():
+    stage, only_faces = BoxStage(duellists(x=100)), {"kill": {"importance": 1.5, "shots": ["leading"]}}
+    films = [
+        edited(stage, [kill(10, "p0", "p1")], {"beats": only_faces, "first_person_share": one}) for one in (1, 0.3)
+    ]
+    assert films[0].measures.first_person_share > 0.35 >= films[1].measures.first_person_share
+
+
 def test_an_empty_stage_cannot_be_filmed():
     with pytest.raises(FragreelError, match="nobody is in the recording"):
         edited(BoxStage([]), [Event("endgame", 1, 10.0)])
