@@ -21,18 +21,11 @@ class Event:
 
     def get(self, name: str) -> Value | None:
         """A field by its name in the XML, `type`, `ID` and `timestamp` included."""
-        value = self.fields.get(name)
-        if value is not None:
+        if (value := self.fields.get(name)) is not None:
             return value
-        return (
-            self.timestamp
-            if name == "timestamp"
-            else self.id
-            if name == "ID"
-            else self.type
-            if name == "type"
-            else None
-        )
+        if name == "timestamp":
+            return self.timestamp
+        return self.id if name == "ID" else self.type if name == "type" else None
 
     @property
     def roles(self) -> tuple[str, ...]:
@@ -42,3 +35,8 @@ class Event:
     def flat(self) -> dict[str, Value]:
         """The event as one flat object, as in `--format jsonl`."""
         return {"type": self.type, **self.fields, "timestamp": self.timestamp, "ID": self.id}
+
+
+def player_of(event: Event, role: str) -> Value | None:
+    """Who plays a role: their ID, which outlasts a rename, or else their name."""
+    return event.fields.get(f"{role}ID", event.get(f"{role}Name"))

@@ -11,6 +11,8 @@ Vec3 = tuple[float, float, float]
 Floats = NDArray[np.float64]
 Bools = NDArray[np.bool_]
 
+UP = np.array([0.0, 0.0, 1.0])
+
 
 def basis(angles: ArrayLike) -> tuple[Floats, Floats, Floats]:
     """The unit vectors that point forward, right and up from a viewer with these angles."""
@@ -32,6 +34,12 @@ def angles_of(direction: ArrayLike) -> Floats:
 def turn(start: ArrayLike, end: ArrayLike) -> Floats:
     """The degrees from `start` to `end` the short way round, from -180 up to 180."""
     return np.asarray((np.subtract(end, start, dtype=np.float64) + 180.0) % 360.0 - 180.0)
+
+
+def interpolated(times: ArrayLike, key_times: ArrayLike, keys: ArrayLike) -> Floats:
+    """The row at each of `times`, on straight lines between the rows of `keys` (n, k), and level past either end."""
+    at, known = np.asarray(times, dtype=np.float64), np.asarray(key_times, dtype=np.float64)
+    return np.stack([np.interp(at, known, column) for column in np.transpose(keys)], axis=-1)
 
 
 def project(points: ArrayLike, position: ArrayLike, angles: ArrayLike, fov: ArrayLike, aspect: ArrayLike) -> Floats:

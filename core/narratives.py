@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fragreel.core.events import Event, Value
+from fragreel.core.events import Event, Value, player_of
 
 
 @dataclass(frozen=True)
@@ -36,9 +36,9 @@ class Narrative:
     @property
     def players(self) -> tuple[str, ...]:
         """The names of the story's players, in order of appearance; one who was renamed appears once."""
-        names: dict[Value, str] = {}
+        names: dict[Value | None, str] = {}
         for event in self.events:
             for role in event.roles:
                 if (name := event.get(f"{role}Name")) is not None:
-                    names.setdefault(event.fields.get(f"{role}ID", name), str(name))
+                    names.setdefault(player_of(event, role), str(name))
         return tuple(names.values())

@@ -11,6 +11,10 @@ if TYPE_CHECKING:  # the command line imports `core` just to show its help, whic
 
     from fragreel.core.geometry import Bools, Floats, Vec3
 
+# A standing body's box, in units from its origin. Another game's stage scales its own units to fit.
+BODY_HALF_WIDTH, BODY_BELOW, BODY_ABOVE = 16.0, 24.0, 32.0
+BODY_HEIGHT = BODY_BELOW + BODY_ABOVE
+
 
 @dataclass(frozen=True)
 class Actor:
@@ -34,7 +38,7 @@ class Actor:
 class Poses:
     """One actor at n instants. Where it is not `present`, the nearest pose that is known stands in.
 
-    `positions` (n, 3) are origins: a standing body reaches from 24 units below its origin to 32 above, and is 32 wide.
+    `positions` (n, 3) are origins, from which the `BODY_` sizes are measured.
     `angles` (n, 3) are where it looks, and `eyes` (n, 3) where from. A carried flag is where its carrier is.
     """
 

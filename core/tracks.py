@@ -8,6 +8,10 @@ from itertools import groupby
 from fragreel.core.events import Event
 
 TRACK_VERSION = 1
+DEFAULT_FPS = 30
+
+Viewport = tuple[float, float, float, float]
+WHOLE_FRAME: Viewport = (0.0, 0.0, 1.0, 1.0)
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,7 +32,7 @@ class Camera:
     aspect: float
     subjects: tuple[int, ...] = ()
     first_person: int | None = None
-    viewport: tuple[float, float, float, float] = (0.0, 0.0, 1.0, 1.0)
+    viewport: Viewport = WHOLE_FRAME
     opacity: float = 1.0
     hidden: tuple[int, ...] = ()
     introduces: int | None = None

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from fragreel.core.events import Event, Value
+from fragreel.core.events import Event, Value, player_of
 from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
 from fragreel.core.stage import Stage
@@ -31,10 +31,6 @@ def cast_of(event: Event, focus: str | None, stage: Stage | None) -> list[str]:
 def pawns_of(events: Iterable[Event]) -> list[str]:
     """Every pawn that the events name, in order of appearance."""
     return list(dict.fromkeys(str(event.fields[f"{role}Pawn"]) for event in events for role in event.roles))
-
-
-def player_of(event: Event, role: str) -> Value | None:
-    return event.fields.get(f"{role}ID", event.get(f"{role}Name"))
 
 
 def protagonist(narrative: Narrative, schema: Schema) -> Value | None:

@@ -10,6 +10,7 @@ from fragreel.core.eventlog import event_element, event_from_element
 from fragreel.core.files import MEGABYTE
 from fragreel.core.markup import Element, add_child, place_of, xml_safe, xml_text
 from fragreel.core.schema import Schema
+from fragreel.core.tracks import WHOLE_FRAME, Viewport
 from fragreel.discourse.entries import Entry, check_names, children, entries_of, only_children, read_root, tag_of
 from fragreel.discourse.modifier_xml import modifier_element, modifier_from, number_text
 from fragreel.discourse.plans import (
@@ -21,7 +22,6 @@ from fragreel.discourse.plans import (
     Recording,
     RecordingAction,
 )
-from fragreel.discourse.shots import WHOLE_FRAME, Viewport
 
 MAX_PLAN_BYTES = 64 * MEGABYTE
 NO_TRANSITION = -1.0

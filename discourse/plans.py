@@ -5,8 +5,8 @@ from enum import StrEnum
 
 from fragreel.core.errors import Place
 from fragreel.core.events import Event
+from fragreel.core.tracks import WHOLE_FRAME, Viewport
 from fragreel.discourse.modifiers import Modifier
-from fragreel.discourse.shots import WHOLE_FRAME, Viewport
 
 PLAN_VERSION = 1
 WIDESCREEN = 16 / 9

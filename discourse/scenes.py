@@ -7,10 +7,10 @@ from itertools import pairwise
 from pydantic import Field
 
 from fragreel.core.errors import InputError
-from fragreel.core.events import Event
+from fragreel.core.events import Event, player_of
 from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.briefs import Brief
-from fragreel.discourse.casting import cast_of, focus_of, player_of, protagonist, stand_in
+from fragreel.discourse.casting import cast_of, focus_of, protagonist, stand_in
 from fragreel.discourse.smoothing import KEY_STEP, key_times
 from fragreel.discourse.styles import Settings
 

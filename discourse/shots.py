@@ -5,10 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fragreel.core.geometry import Floats, angles_of
-
-Viewport = tuple[float, float, float, float]
-WHOLE_FRAME: Viewport = (0.0, 0.0, 1.0, 1.0)
+from fragreel.core.geometry import Floats, angles_of, interpolated
+from fragreel.core.tracks import WHOLE_FRAME, Viewport
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +32,7 @@ class CameraPath:
         """The same path, with its keys at other times."""
         wanted = np.atleast_1d(np.asarray(times, dtype=np.float64))
         columns = np.column_stack([self.positions, np.unwrap(self.angles, period=360.0, axis=0), self.fovs])
-        keys = np.column_stack([np.interp(wanted, self.times, column) for column in columns.T])
+        keys = interpolated(wanted, self.times, columns)
         return CameraPath(wanted, keys[:, :3], keys[:, 3:6], keys[:, 6])
 
 

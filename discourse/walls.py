@@ -5,11 +5,12 @@ from itertools import product
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats
-from fragreel.core.stage import Stage
+from fragreel.core.stage import BODY_ABOVE, BODY_BELOW, BODY_HALF_WIDTH, Stage
 from fragreel.discourse.smoothing import smoothed_below
 
 CLEARANCE = 4.0  # units between the lens and a wall, so that the picture's near edge stays out of it
-BODY_LOW, BODY_HIGH = np.array([-16.0, -16.0, -24.0]), np.array([16.0, 16.0, 32.0])
+BODY_LOW = -np.array([BODY_HALF_WIDTH, BODY_HALF_WIDTH, BODY_BELOW])
+BODY_HIGH = np.array([BODY_HALF_WIDTH, BODY_HALF_WIDTH, BODY_ABOVE])
 ELBOW_ROOM = 36.0  # a camera that is pushed nearer than this to its subject rises over them
 BODY_CORNER, OVERHEAD = 24.0, 44.0
 CORNER_ROUNDS = 5

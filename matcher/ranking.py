@@ -10,7 +10,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
-from fragreel.core.events import Event, Value
+from fragreel.core.events import Event, Value, player_of
 from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
 from fragreel.matcher.narration import RARITY
@@ -20,11 +20,6 @@ SAME_MOMENT = 1.0  # seconds between two events of one pawn
 _RARITY_DECAY = 0.35  # a story that a match holds n times keeps 1 / (1 + this * ln n) of its rarity
 _EXTRAS_SHARE = 0.25  # of the best other story that it ends with or holds
 _SAME_PATTERN, _SAME_HERO = 0.6, 0.12  # each story above that shares one adds this to what a score is divided by
-
-
-def player_of(event: Event, role: str) -> Value | None:
-    """Who plays a role: their ID, which outlasts a rename, or else their name."""
-    return event.fields.get(f"{role}ID", event.get(f"{role}Name"))
 
 
 def heroes(narrative: Narrative, schema: Schema) -> frozenset[Value]:

@@ -6,11 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from fragreel.core.geometry import Floats, project
-from fragreel.core.stage import Actor, Stage
+from fragreel.core.stage import BODY_HEIGHT, Actor, Stage
 from fragreel.core.tracks import Track
 
 HEAD, ABOVE_HEAD = 22.0, 31.0
-BODY_HEIGHT = 56.0
 NEAREST = 28.0
 """Units. From any nearer, a body is a blur at the edge of the picture."""
 

@@ -8,9 +8,9 @@ from itertools import groupby, pairwise
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, Vec3
+from fragreel.core.geometry import Floats, Vec3, interpolated
 from fragreel.core.stage import Stage
-from fragreel.core.tracks import Camera, Track
+from fragreel.core.tracks import WHOLE_FRAME, Camera, Track
 from fragreel.renderer.strands import runs_on
 
 COASTING = 0.4
@@ -39,7 +39,7 @@ def _stretches(track: Track) -> Iterator[list[Camera]]:
 
 def _coasted(clock: Floats, values: Floats, instants: Floats) -> Floats:
     """Values (n, k) at some instants. Past either end they run on and come to rest."""
-    inside = np.stack([np.interp(instants, clock, column) for column in values.T], axis=-1)
+    inside = interpolated(instants, clock, values)
     for end, neighbour, sign in ((0, 1, -1), (-1, -2, 1)):
         velocity = (values[end] - values[neighbour]) / (clock[end] - clock[neighbour])
         beyond = np.maximum(sign * (instants - clock[end]), 0)
@@ -85,7 +85,7 @@ def _take(cameras: list[Camera], track: Track, stage: Stage, fps: float, aspect:
         poses = _through_eyes(first.first_person, times, stage, held)
     fovs = np.interp(instants, clock, [_full_frame_fov(camera.fov, camera.aspect, aspect) for camera in cameras])
 
-    alone = replace(first, shot=0, aspect=aspect, viewport=(0.0, 0.0, 1.0, 1.0), opacity=1.0)
+    alone = replace(first, shot=0, aspect=aspect, viewport=WHOLE_FRAME, opacity=1.0)
     frames = (
         replace(alone, frame=frame, time=time, position=_vector(pose), angles=_vector(pose[3:]), fov=fov)
         for frame, (time, pose, fov) in enumerate(zip(times.tolist(), poses.tolist(), fovs.tolist(), strict=True))

@@ -4,9 +4,8 @@ from collections.abc import Sequence
 
 from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
-from fragreel.core.events import Event, Value
+from fragreel.core.events import Event, Value, player_of
 from fragreel.core.narratives import Narrative
-from fragreel.matcher.ranking import player_of
 from fragreel.quake2.pawns import Pawn
 from fragreel.quake2.replay import Replay
 from fragreel.services.players import Players, players_in

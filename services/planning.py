@@ -12,7 +12,7 @@ from fragreel.core.files import read_text
 from fragreel.core.markup import xml_safe
 from fragreel.core.narratives import Narrative
 from fragreel.core.trackfile import read_track
-from fragreel.core.tracks import Track
+from fragreel.core.tracks import DEFAULT_FPS, Track
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.directors import SERIES, planned, style_named
 from fragreel.discourse.library import Library
@@ -26,7 +26,6 @@ from fragreel.quake2.maps import MissingMapError
 from fragreel.services.sources import Source
 
 DEFAULT_STYLE, STAGELESS_STYLE = "cinematic", "thesis"
-DEFAULT_FPS = 30
 
 log = logging.getLogger(__name__)
 

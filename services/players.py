@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from fragreel.core.errors import InputError, did_you_mean
-from fragreel.core.events import Event, Value
-from fragreel.matcher.ranking import player_of
+from fragreel.core.events import Event, Value, player_of
 from fragreel.quake2.text import readable
 
 _COLOUR_CODE = re.compile(r"\^[0-9]")

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 from pydantic import Field
 
-from fragreel.core.geometry import Floats, angles_of, basis, project
+from fragreel.core.geometry import UP, Floats, angles_of, basis, project
 from fragreel.core.stage import Actor
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.lenses import half_width, horizontal_fov, widened
@@ -19,7 +19,6 @@ from fragreel.discourse.sight import in_the_way, lines_clear, seen
 from fragreel.discourse.smoothing import key_times
 from fragreel.discourse.walls import CLEARANCE
 
-UP = np.array([0.0, 0.0, 1.0])
 LONG_SHOT = (180.0, 290.0)  # the least and the most distance of an establishing shot
 ESTABLISHING_PITCHES = (-22.0, -10.0)  # from the avatar up to the camera; the second is for low ceilings
 FULL_SHOT, LOW_ANGLE = 105.0, 5.0

@@ -6,13 +6,13 @@ from functools import cached_property
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, basis, project
+from fragreel.core.stage import BODY_HALF_WIDTH
 from fragreel.discourse.measures import JOLT_SPEED, JOLT_TURN, turns
 from fragreel.discourse.modules import MODULES, Setup
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.sight import seen, views_of
 from fragreel.discourse.smoothing import runs
 
-BODY_HALF_WIDTH = 16.0
 CRAMPED = 1.0  # of the frame's height: an actor this large in a wide shot has had the camera pushed onto them
 CLOSE_HEIGHTS = ("extreme", "closeup", "medium")
 CLOSE_MODULES = ("internal", "close_apex")

@@ -4,13 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, angles_of, project, turn
+from fragreel.core.geometry import UP, Floats, angles_of, project, turn
 from fragreel.discourse.modules.setups import Setup
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.smoothing import smoothed, smoothed_below
 from fragreel.discourse.walls import pulled_in
 
-UP = np.array([0.0, 0.0, 1.0])
 DODGING = 0.35  # seconds before a wall at which a camera starts to give way
 AIM_STEADYING = 0.25
 ZOOM_STEADYING = 0.6

@@ -5,8 +5,8 @@ The paper's modules may nudge actors together. A replay must stay true, so these
 
 import numpy as np
 
-from fragreel.core.geometry import Floats
-from fragreel.discourse.modules.aiming import UP, aimed, clear_of_walls, distance_for, lens_for
+from fragreel.core.geometry import UP, Floats
+from fragreel.discourse.modules.aiming import aimed, clear_of_walls, distance_for, lens_for
 from fragreel.discourse.modules.setups import HEIGHTS, Setup
 from fragreel.discourse.shots import CameraPath
 

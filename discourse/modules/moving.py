@@ -5,9 +5,9 @@ Their `numbers` are the nearest and the farthest that the camera should be from 
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, angles_of, basis
+from fragreel.core.geometry import UP, Floats, angles_of, basis, interpolated
 from fragreel.discourse.lenses import half_width, horizontal_fov
-from fragreel.discourse.modules.aiming import UP, aimed, clear_of_walls, lens_for
+from fragreel.discourse.modules.aiming import aimed, clear_of_walls, lens_for
 from fragreel.discourse.modules.setups import Setup
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.smoothing import smoothed
@@ -84,7 +84,7 @@ def _footsteps(setup: Setup, lag: float) -> Floats:
     """Where the actor was, `lag` units back along their way."""
     marks = np.vstack([setup.marks[0][0] - setup.line[0] * lag, setup.marks[0]])
     walked = np.concatenate([[0.0], np.cumsum(np.linalg.norm(np.diff(marks, axis=0), axis=-1))])
-    steps = np.column_stack([np.interp(walked[1:] - lag, walked, column) for column in marks.T])
+    steps = interpolated(walked[1:] - lag, walked, marks)
     # An actor who doubles back would run through the camera, so it climbs as they come near.
     gaps = np.linalg.norm(steps - setup.marks[0], axis=-1)
     return np.asarray(

@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, angles_of, basis
+from fragreel.core.geometry import UP, Floats, angles_of, basis, interpolated, turn
 from fragreel.core.stage import Poses, Stage
 from fragreel.discourse.shots import CameraPath
 from fragreel.discourse.smoothing import KEY_STEP, key_times, runs, smoothed
@@ -79,15 +79,14 @@ class Setup:
     @property
     def across(self) -> Floats:
         """Unit vectors from the line of interest to the camera's side of it."""
-        return np.asarray(np.cross((0.0, 0.0, 1.0), self.line) * self.side)
+        return np.asarray(np.cross(UP, self.line) * self.side)
 
     def gaze(self, steadying: float, fastest: float) -> tuple[Floats, Floats]:
         """The level direction in which the first actor faces, and their pitch, steadied."""
         angles = self._poses[0].angles
-        pitches = smoothed((angles[:, 0] + 180.0) % 360.0 - 180.0, self._padded, 2 * steadying)
-        return self._level(basis(angles * (0, 1, 0))[0], steadying, fastest), np.interp(
-            self.times, self._padded, pitches
-        )
+        facing = self._level(basis(angles * (0, 1, 0))[0], steadying, fastest)
+        pitches = smoothed(turn(0.0, angles[:, 0]), self._padded, 2 * steadying)
+        return facing, np.interp(self.times, self._padded, pitches)
 
     @cached_property
     def _padded(self) -> Floats:
@@ -103,7 +102,7 @@ class Setup:
         return np.asarray(np.clip(times, edges[index - 1], edges[index] - BEFORE_JUMP))
 
     def _during(self, values: Floats) -> Floats:
-        return np.column_stack([np.interp(self.times, self._padded, column) for column in values.T])
+        return interpolated(self.times, self._padded, values)
 
     def _level(self, directions: Floats, steadying: float, fastest: float) -> Floats:
         yaws = np.unwrap(angles_of(smoothed(directions, self._padded, steadying))[:, 1], period=360.0)
@@ -129,5 +128,5 @@ def _led(positions: Floats, times: Floats) -> Floats:
         if end - start > 2 * CATCHING_UP:
             for edge, way in [(start, 1.0)] * (first > 0) + [(end, -1.0)] * (after < len(times)):
                 delays += way * np.interp((times - edge) * way, [0.0, ACTOR_LEAD, CATCHING_UP], [0.0, ACTOR_LEAD, 0.0])
-    late = np.column_stack([np.interp(times - delays, times, column) for column in positions.T])
+    late = interpolated(times - delays, times, positions)
     return smoothed(late, times, ACTOR_LEAD)

@@ -4,9 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from fragreel.core.geometry import Floats, Vec3
+from fragreel.core.geometry import Floats, Vec3, interpolated
 from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.client_sounds import sounds_of
 from fragreel.quake2.constants import Channel
@@ -43,7 +41,7 @@ class Cue:
             self.places.append(place)
 
     def places_at(self, times: Floats) -> Floats:
-        return np.stack([np.interp(times, self.times, axis) for axis in np.transpose(self.places)], axis=-1)
+        return interpolated(times, self.times, self.places)
 
 
 class _CueSheet:

@@ -4,12 +4,11 @@ import math
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, angles_of, turn
+from fragreel.core.geometry import UP, Floats, angles_of, turn
 from fragreel.quake2.frames import TICK
 from fragreel.sample.match.combat import ROCKET_SPEED, muzzle
 from fragreel.sample.match.game import Game
 from fragreel.sample.match.gear import ROCKET_LAUNCHER
-from fragreel.sample.match.movement import UP
 from fragreel.sample.match.orders import Fire
 from fragreel.sample.match.players import Player
 

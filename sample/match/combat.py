@@ -5,14 +5,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, basis
+from fragreel.core.geometry import UP, Floats, basis
 from fragreel.quake2.constants import Channel, PrintLevel, Temp
 from fragreel.quake2.frames import TICK, MuzzleFlash, TempEntity
 from fragreel.sample.arena.brushes import vec
 from fragreel.sample.match.flags import drop_flag, reward_kill
 from fragreel.sample.match.game import Game, Rocket
 from fragreel.sample.match.gear import MACHINEGUN, RAILGUN, ROCKET_LAUNCHER, Weapon
-from fragreel.sample.match.movement import UP
 from fragreel.sample.match.players import ATTACK, DEATHS, PAINS, Player
 
 ROCKET_SPEED, BLAST_DAMAGE, BLAST_RADIUS = 650, 120, 120

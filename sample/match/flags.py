@@ -4,10 +4,10 @@ import math
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, Vec3
+from fragreel.core.geometry import UP, Floats, Vec3
 from fragreel.quake2.constants import Channel, EntityEventKind, PrintLevel
 from fragreel.sample.match.game import Flag, Game
-from fragreel.sample.match.movement import UP, Body
+from fragreel.sample.match.movement import Body
 from fragreel.sample.match.places import flag_point
 from fragreel.sample.match.players import Player
 from fragreel.sample.match.terrain import ITEM_BOX

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from fragreel.core.geometry import Floats
+from fragreel.core.geometry import UP, Floats
 from fragreel.quake2.frames import TICK
 from fragreel.sample.match.places import Place
 from fragreel.sample.match.terrain import PLAYER_BOX, Box, Terrain
@@ -17,7 +17,6 @@ GRIP, AIR_GRIP = 7.0, 0.4
 SUBSTEPS = 2
 CORNERING = 44
 """How near a runner comes to a place before turning for the next."""
-UP = np.array((0.0, 0.0, 1.0))
 
 
 @dataclass

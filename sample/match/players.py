@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from fragreel.core.geometry import Floats, Vec3
+from fragreel.core.geometry import UP, Floats, Vec3
 from fragreel.quake2.constants import PLAYER_MODEL, Effect, MoveType
 from fragreel.quake2.frames import ZERO, Entity
 from fragreel.quake2.weapons import WEAPONS
 from fragreel.sample.arena.brushes import vec
 from fragreel.sample.arena.materials import RED, Livery
 from fragreel.sample.match.gear import BLASTER, Item, Weapon
-from fragreel.sample.match.movement import UP, Body
+from fragreel.sample.match.movement import Body
 from fragreel.sample.match.orders import Handle
 
 STAND, RUN, ATTACK, TAUNT = range(40), range(40, 46), range(46, 54), range(95, 112)

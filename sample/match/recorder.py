@@ -11,12 +11,12 @@ from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.configstrings import CLASSIC
 from fragreel.quake2.constants import MoveType, Temp
 from fragreel.quake2.frames import ZERO, Entity, PlayerState, Print, Sound, TempEntity
+from fragreel.quake2.messages import Op
+from fragreel.quake2.mvd import MAGIC, PROTOCOL, MvdOp
 from fragreel.quake2.normals import NORMALS
 from fragreel.sample.match.snapshots import Snapshot
 
-PROTOCOL, MINOR_VERSION, NO_DUMMY = 37, 2010, -1
-SERVERDATA, CONFIGSTRING, FRAME, RELIABLE_UNICAST, TO_HEARING, TO_SIGHT, SOUND, PRINT = 4, 5, 6, 9, 11, 12, 16, 17
-CLIENT_FLASH, CLIENT_TEMP_ENTITY, CLIENT_PRINT = 1, 3, 10
+MINOR_VERSION, NO_DUMMY = 2010, -1
 EXTRA_SHIFT, HAS_ATTENUATION, HEARD_EVERYWHERE = 5, 1 << 1, 1
 PLAYER_STATS, PLAYER_REMOVED, END_OF_PLAYERS = 1 << 14, 1 << 15, b"\xff"
 FROM_PLAYER = (bits.X, bits.Y, bits.Z, bits.PITCH, bits.YAW, bits.ROLL)
@@ -29,7 +29,7 @@ Fields = dict[int, bytes]
 def demo_bytes(snapshots: Iterable[Snapshot], gamedir: str, bsp: Bsp) -> bytes:
     recorder = _Recorder(gamedir, bsp)
     blocks = [recorder.block(snapshot) for snapshot in snapshots]
-    return b"MVD2" + b"".join(struct.pack("<H", len(block)) + block for block in (*blocks, b""))
+    return MAGIC + b"".join(struct.pack("<H", len(block)) + block for block in (*blocks, b""))
 
 
 class _Recorder:
@@ -46,10 +46,15 @@ class _Recorder:
         prints = map(_print, now.happenings.prints)
         frame = [b"\0", *self._player_deltas(before, now), END_OF_PLAYERS, *self._entity_deltas(before, now), b"\0\0"]
         if self._last is None:
-            head = struct.pack("<BiHi", SERVERDATA, PROTOCOL, MINOR_VERSION, 1) + _text(self._gamedir)
+            head = struct.pack("<BiHi", MvdOp.SERVER_DATA, PROTOCOL, MINOR_VERSION, 1) + _text(self._gamedir)
             parts = [head, struct.pack("<h", NO_DUMMY), *strings, struct.pack("<H", CLASSIC.end), *frame, *prints]
         else:
-            parts = [*(bytes([CONFIGSTRING]) + string for string in strings), *prints, bytes([FRAME]), *frame]
+            parts = [
+                *(bytes([MvdOp.CONFIG_STRING]) + string for string in strings),
+                *prints,
+                bytes([MvdOp.FRAME]),
+                *frame,
+            ]
         self._last = now
         return b"".join([*parts, *self._effects(now)])
 
@@ -81,10 +86,10 @@ class _Recorder:
 
     def _effects(self, now: Snapshot) -> Iterator[bytes]:
         for flash in now.happenings.flashes:
-            message = struct.pack("<BHB", CLIENT_FLASH, flash.entity, flash.kind)
-            yield self._multicast(TO_SIGHT, now.entities[flash.entity].origin, message)
+            message = struct.pack("<BHB", Op.MUZZLE_FLASH, flash.entity, flash.kind)
+            yield self._multicast(MvdOp.MULTICAST_SIGHT, now.entities[flash.entity].origin, message)
         for effect in now.happenings.temp_entities:
-            yield self._multicast(TO_HEARING, effect.position, _temp_entity(effect))
+            yield self._multicast(MvdOp.MULTICAST_HEARING, effect.position, _temp_entity(effect))
         for sound in now.happenings.sounds:
             index = next(at for at, name in now.strings.items() if name == sound.name)
             yield _sound(sound, index - CLASSIC.sounds)
@@ -161,12 +166,12 @@ def _entity_header(number: int, flags: int) -> bytes:
 def _print(line: Print) -> bytes:
     body = bytes([line.level]) + _text(line.text)
     if line.to is None:
-        return bytes([PRINT]) + body
-    return bytes([RELIABLE_UNICAST, 1 + len(body), line.to, CLIENT_PRINT]) + body
+        return bytes([MvdOp.PRINT]) + body
+    return bytes([MvdOp.UNICAST_RELIABLE, 1 + len(body), line.to, Op.PRINT]) + body
 
 
 def _temp_entity(effect: TempEntity) -> bytes:
-    head, place = bytes([CLIENT_TEMP_ENTITY, effect.kind]), _coords(effect.position)
+    head, place = bytes([Op.TEMP_ENTITY, effect.kind]), _coords(effect.position)
     if effect.kind == Temp.ROCKET_EXPLOSION:
         return head + place
     if effect.kind == Temp.RAIL_TRAIL:
@@ -178,6 +183,6 @@ def _temp_entity(effect: TempEntity) -> bytes:
 
 
 def _sound(sound: Sound, index: int) -> bytes:
-    op = SOUND | (HEARD_EVERYWHERE if sound.attenuation == 0 else 0) << EXTRA_SHIFT
+    op = MvdOp.SOUND | (HEARD_EVERYWHERE if sound.attenuation == 0 else 0) << EXTRA_SHIFT
     details = [0, index] if sound.attenuation == 1 else [HAS_ATTENUATION, index, round(sound.attenuation * 64)]
     return bytes([op, *details]) + struct.pack("<H", sound.entity << 3 | sound.channel)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fragreel.core.geometry import UP
 from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.configstrings import CLASSIC
 from fragreel.quake2.constants import Channel, EntityEventKind, Flash, PrintLevel, Temp
@@ -15,7 +16,7 @@ from fragreel.sample.match import aiming, combat, places
 from fragreel.sample.match.flags import touch_flags, touches
 from fragreel.sample.match.game import CORPSES, Flag, Game, Pickup
 from fragreel.sample.match.gear import WEAPONS
-from fragreel.sample.match.movement import JUMP_SPEED, UP, Body
+from fragreel.sample.match.movement import JUMP_SPEED, Body
 from fragreel.sample.match.orders import Cheer, Cue, Fire, Handle, Jump, Order, Run, Say, Spawn, Watch
 from fragreel.sample.match.players import FULL_HEALTH, LANDING, RUN, TAUNT, Player
 from fragreel.sample.match.snapshots import Snapshot, level_strings, snapshot

@@ -12,12 +12,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fragreel.core.errors import InputError
+from fragreel.core.tracks import DEFAULT_FPS
 from fragreel.services.cli.options import DEFAULT_SIZE, parse_size, parse_time
 
 if TYPE_CHECKING:
     from fragreel.services.pipeline import FilmOptions
 
-DEFAULT_FPS, MOST_FPS, MOST_JOBS, LONGEST_HANDLES = 30, 240, 64, 30
+MOST_FPS, MOST_JOBS, LONGEST_HANDLES = 240, 64, 30
 
 
 class Quality(StrEnum):

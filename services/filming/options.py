@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
-from fragreel.core.tracks import Track
+from fragreel.core.tracks import DEFAULT_FPS, Track
 from fragreel.renderer.footage import Footage
 from fragreel.services.planning import PlanOptions
 from fragreel.services.stories import StoryOptions
@@ -24,7 +24,7 @@ class FilmOptions:
     plan: PlanOptions = field(default_factory=PlanOptions)
     best: int | None = None
     size: tuple[int, int] = (1280, 720)
-    fps: int = 30
+    fps: int = DEFAULT_FPS
     quality: Literal["draft", "default", "high"] = "default"
     captions: bool = True
     music: Path | None = None
