@@ -13,9 +13,11 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative
 from fragreel.core.tracks import Track
+from fragreel.quake2.replay import INSTANT
 from fragreel.renderer.ffmpeg import program
 from fragreel.renderer.footage import Footage
 from fragreel.renderer.sound.music import check_music
@@ -77,6 +79,7 @@ def clip(
     if before + after < SHORTEST_CLIP:
         raise InputError(f"--before and --after must come to at least {SHORTEST_CLIP:g} seconds.")
     narrative = moment(source, at, options.stories.player, before, after)
+    _check_window(source, at, before, after)
     request = _request(source, "clip", options.stories.player, at)
     return _film(
         source, [Story(source.path, request, narrative, (at - before, at + after))], request, out, options, progress
@@ -127,6 +130,17 @@ def _check(out: Path, options: FilmOptions) -> None:
         program("ffprobe")
     if options.music:
         check_music(options.music)
+
+
+def _check_window(source: Source, at: float, before: float, after: float) -> None:
+    assert source.replay
+    level = source.replay.level_at(at)
+    if min(before, at - level.start) + min(after, level.end - at) < SHORTEST_CLIP - INSTANT:
+        raise InputError(
+            f"{level.map_name} is played from {clock(level.start, 1)} to {clock(level.end, 1)}, which leaves under "
+            f"{SHORTEST_CLIP:g} seconds of this clip. Change --at, --before or --after.",
+            source.path,
+        )
 
 
 def _highlights(

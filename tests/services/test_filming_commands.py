@@ -77,7 +77,13 @@ def test_a_clip_follows_the_player_asked_for(ffa, tmp_path):
     assert "O'Malley 100%" in read_listing(tmp_path).highlights[0].players
 
 
-def test_a_match_with_no_story_is_a_success_that_says_so(shared, tmp_path):
+@pytest.mark.parametrize("window", [("--at", 0, "--after", 0), ("--at", 2.2, "--before", 0)])
+def test_a_clip_that_falls_off_the_recording_is_refused(window, shared, tmp_path):
+    outcome = fragreel("clip", shared / "demos/people/two-seconds.dm2", *window, "-o", tmp_path, "--dry-run")
+    assert (outcome.status, "is played from 0:00.0 to 0:02.2" in outcome.err) == (2, True)
+
+
+def test_a_demo_without_stories_gives_an_empty_listing_and_succeeds(shared, tmp_path):
     outcome = fragreel("highlights", shared / "demos/people/two-seconds.dm2", "-g", shared / "game", "-o", tmp_path)
     assert (outcome.status, outcome.out) == (0, "No story was found, so there is nothing to film.\n")
     assert json.loads((tmp_path / "highlights.json").read_text())["highlights"] == []
