@@ -55,6 +55,11 @@ def condition_of(frame: Frame, slot: int) -> Condition:
     return Condition.DEAD if has_fallen else Condition.ALIVE
 
 
+def body_of(frame: Frame, slot: int) -> Entity | None:
+    """A player's entity, living or fallen, if the frame shows them in play."""
+    return frame.entities.get(slot + 1) if condition_of(frame, slot) in (Condition.ALIVE, Condition.DEAD) else None
+
+
 def eye_height(body: Entity) -> float:
     return CROUCHING_EYE if body.frame in CROUCH_FRAMES else STANDING_EYE
 

@@ -15,7 +15,7 @@ from fragreel.quake2.flags import FLAG_NAMES, flags_shown
 from fragreel.quake2.frames import Entity, Frame, Level
 from fragreel.quake2.missiles import Missile
 from fragreel.quake2.mods import is_ctf
-from fragreel.quake2.pawns import Condition, Pawn, condition_of, sight_of
+from fragreel.quake2.pawns import Pawn, body_of, sight_of
 from fragreel.quake2.replay import INSTANT, Replay
 from fragreel.quake2.tracing import Collision, Movers
 from fragreel.quake2.world import has_jumped, teleported
@@ -156,10 +156,7 @@ class ReplayStage:
 
 
 def _body(actor: Actor, frame: Frame) -> Entity | None:
-    if actor.slot is None:
-        return flags_shown(frame).get(actor.team or "")
-    is_shown = condition_of(frame, actor.slot) in (Condition.ALIVE, Condition.DEAD)
-    return frame.entities.get(actor.slot + 1) if is_shown else None
+    return flags_shown(frame).get(actor.team or "") if actor.slot is None else body_of(frame, actor.slot)
 
 
 def _gaps_filled(rows: Floats) -> Floats:

@@ -9,6 +9,7 @@ from fragreel.core.narratives import Narrative
 from fragreel.quake2.pawns import Pawn
 from fragreel.quake2.replay import Replay
 from fragreel.services.players import Players, players_in
+from fragreel.services.recorded import holds_event, holds_pawn
 from fragreel.services.sources import Source
 
 PATTERN = "moment"
@@ -31,20 +32,10 @@ def moment_at(source: Source, at: float, name: str | None, start: float, end: fl
     pawn = _named(source, name, pawns, at) if name is not None else _busiest(source, inside, pawns, at)
     player = pawn.player.id
     events = [event for event in inside if event.type in _NOTABLE and player in players_in([event])]
-    events = [event for event in events if _is_shown(source.replay, event)] or [_standing_for(pawn, source, at)]
+    events = [event for event in events if holds_event(source.replay, event)] or [_standing_for(pawn, source, at)]
     focus = {event.id: f"{role}Name" for event in events for role in event.roles if player_of(event, role) == player}
     title = f"{pawn.player_name} at {clock(int(at))}"
     return Narrative(PATTERN, 1, tuple(events), {}, focus, title, f"The moment at {clock(at, 1)}, as asked for.")
-
-
-def _in_view(replay: Replay, pawn: Pawn, time: float) -> bool:
-    frame = replay.frame_at(time)
-    return frame.level.viewpoint is None or pawn.slot in frame.players or pawn.slot + 1 in frame.entities
-
-
-def _is_shown(replay: Replay, event: Event) -> bool:
-    pawns = (replay.roster.pawns.get(str(event.fields[f"{role}Pawn"])) for role in event.roles)
-    return all(pawn and _in_view(replay, pawn, event.timestamp) for pawn in pawns)
 
 
 def _pawns_around(replay: Replay, at: float, start: float, end: float) -> list[Pawn]:
@@ -54,7 +45,7 @@ def _pawns_around(replay: Replay, at: float, start: float, end: float) -> list[P
         return min(max(at, pawn.spawn), pawn.end if pawn.death is None else pawn.death)
 
     present = [pawn for pawn in replay.roster.pawns.values() if pawn.spawn <= end and pawn.end >= start]
-    return sorted((p for p in present if _in_view(replay, p, nearest(p))), key=lambda pawn: abs(nearest(pawn) - at))
+    return sorted((p for p in present if holds_pawn(replay, p, nearest(p))), key=lambda pawn: abs(nearest(pawn) - at))
 
 
 def _named(source: Source, name: str, pawns: Sequence[Pawn], at: float) -> Pawn:

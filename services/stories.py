@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
-from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher import Matcher, Pattern
@@ -15,12 +14,12 @@ from fragreel.matcher.ranking import heroes, ranked, rescored
 from fragreel.services.library import load_patterns
 from fragreel.services.moments import moment_at
 from fragreel.services.players import Players, players_in
+from fragreel.services.recorded import holds_event
 from fragreel.services.sources import Source
 
 __all__ = ["StoryOptions", "choose_stories", "find_narratives", "find_stories", "moment", "patterns_for"]
 
 DEFAULT_TOP = 5
-_SEEN_AT = (-0.2, -0.1, 0.0)  # seconds from an event; a body can burst in the frame of its death
 
 log = logging.getLogger(__name__)
 
@@ -92,19 +91,7 @@ def of_players(source: Source, narratives: Sequence[Narrative], options: StoryOp
 
 
 def is_filmable(source: Source, narrative: Narrative) -> bool:
-    """A client's demo holds only the players near that client, so each event's players must be there for it."""
-    if source.replay is None or source.replay.level_at(narrative.start).viewpoint is None:
-        return True
-    try:
-        stage = source.stage(narrative.start)
-    except InputError:
-        return True  # there is no map, which whoever films it will report
-    for event in narrative.events:
-        for pawn in (str(event.fields[f"{role}Pawn"]) for role in event.roles):
-            times = [event.timestamp + offset for offset in _SEEN_AT]
-            if stage.actor(pawn) is None or not stage.poses(pawn, times).present.any():
-                return False
-    return True
+    return source.replay is None or all(holds_event(source.replay, event) for event in narrative.events)
 
 
 def moment(source: Source, at: float, player: str | None, before: float, after: float) -> Narrative:

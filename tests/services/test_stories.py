@@ -6,6 +6,7 @@ from reference import reference
 from fragreel.core.errors import InputError
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.ranking import heroes
+from fragreel.quake2.maps import Maps
 from fragreel.services.players import Players
 from fragreel.services.stories import StoryOptions, choose_stories, find_narratives, moment
 
@@ -76,6 +77,14 @@ def test_a_story_that_a_clients_demo_does_not_show_is_matched_but_not_filmed(sha
     for kill in kills:
         for pawn in (kill.get("killerPawn"), kill.get("victimPawn")):
             assert stage.poses(pawn, [kill.timestamp - 0.1 * n for n in range(3)]).present.any()
+
+
+def test_what_a_clients_demo_shows_is_known_without_its_map(shared):
+    source = reference(shared, "ctf-a-pov.dm2")
+    found = find_narratives(source)
+    assert choose_stories(replace(source, maps=Maps(())), found, EVERY_STORY) == choose_stories(
+        source, found, EVERY_STORY
+    )
 
 
 def test_a_moment_takes_the_title_of_the_story_in_it(shared):
