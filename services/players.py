@@ -14,6 +14,12 @@ def _plain(name: str) -> str:
     return _COLOUR_CODE.sub("", readable(name)).strip().casefold()
 
 
+def is_called(known: str, typed: str) -> bool:
+    """Whether a name from a match is the one that a person typed, in any letter case or colour."""
+    wanted = {_plain(typed), typed.strip().casefold()}  # an accent that was typed is not a colour bit
+    return not wanted.isdisjoint((_plain(known), known.strip().casefold()))
+
+
 def players_in(events: Iterable[Event]) -> Iterator[Value]:
     return (player for event in events for role in event.roles if (player := player_of(event, role)) is not None)
 
@@ -29,10 +35,8 @@ class Players:
                     self._by_name.setdefault(str(name), set()).add(player)
 
     def named(self, name: str) -> set[Value]:
-        """Those who used this name at some time, in any letter case or colour."""
-        wanted = {_plain(name), name.strip().casefold()}  # an accent that was typed is not a colour bit
-        used = (players for known, players in self._by_name.items() if wanted & {_plain(known), known.casefold()})
-        return set().union(*used)
+        """Those who used this name at some time."""
+        return set().union(*(players for known, players in self._by_name.items() if is_called(known, name)))
 
     def names_of(self, players: set[Value]) -> list[str]:
         return [name for name, users in self._by_name.items() if users & players]

@@ -21,6 +21,7 @@ from pydantic import (
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.logger.dispatcher_wire import DEFAULT_PORT
 from fragreel.services.cli.options import parse_size
+from fragreel.services.players import is_called
 
 VERSION = 1
 GAME_PORT, GALLERY_PORT = 27910, 8080
@@ -139,7 +140,7 @@ class Films(Section):
     style: Annotated[str, _any_case] = ""
 
     def leaves_out(self, players: tuple[str, ...]) -> bool:
-        return not {name.casefold() for name in self.opt_out}.isdisjoint(name.strip().casefold() for name in players)
+        return any(is_called(player, name) for player in players for name in self.opt_out)
 
 
 class Gallery(Section):

@@ -57,6 +57,11 @@ def test_settings_as_people_save_them_mean_the_same(read, first_release, change,
     assert read(change(first_release), encoding) == read(first_release)
 
 
+def test_opting_out_holds_back_finished_clips_under_the_same_names_that_filming_leaves_out(read):
+    films = read('films.opt_out = "Shy"').films
+    assert [films.leaves_out((name,)) for name in ("^1S^7hy", "\xd3\xe8\xf9", "Shyer")] == [True, True, False]
+
+
 def test_a_name_pasted_with_a_no_break_space_still_opts_out(read):
     assert read('films.opt_out = "He\u00a0Was Lag "').films.leaves_out(("Bo", "he was lag"))
 
