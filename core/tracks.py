@@ -16,11 +16,11 @@ WHOLE_FRAME: Viewport = (0.0, 0.0, 1.0, 1.0)
 
 @dataclass(frozen=True, slots=True)
 class Camera:
-    """One picture: a video frame inside a dissolve or a split screen has several.
+    """One picture. Dissolves and split screens put more than one in the same video frame.
 
     `time` is demo time, `fov` is horizontal, and `aspect` is the pane's width over its height. `subjects`, `hidden`,
-    `first_person` and `introduces` are client slots; the main subject is first. `viewport` is the pane (x, y, width,
-    height, as shares of the frame, from the top left) and `opacity` its weight. `shot` changes at each cut or dissolve.
+    `first_person` and `introduces` are client slots; the main subject is first. `viewport` gives the pane's left,
+    top, width and height, where the frame is 1 by 1, and `opacity` its weight. `shot` changes at each cut or dissolve.
     """
 
     frame: int

@@ -20,8 +20,8 @@ from fragreel.matcher.world import Games, World
 class Matcher:
     """Finds matches as events arrive, in order of ID. Compiled patterns never change, so matchers can share them.
 
-    By default, each last event and set of bindings gives one match: that with the most events, then the shortest,
-    then the latest. With `every`, each choice of events is a match. Past a limit, `feed` raises `LimitError`.
+    By default, each last event and set of bindings gives only its fullest match; ties go to the briefest, and then
+    the latest. With `every`, each choice of events is a match. Past a limit, `feed` raises `LimitError`.
     """
 
     def __init__(self, patterns: Sequence[Pattern], schema: Schema, *, every: bool = False) -> None:

@@ -28,7 +28,7 @@ Registers = tuple[Any, ...]
 class Keep(Enum):
     """What to keep when runs meet."""
 
-    BEST = auto()  # the most events, then the shortest, then the latest IDs
+    BEST = auto()  # the one of greater `Rank`
     ALL = auto()
     LATEST = auto()  # the one that began last: all that a `dontmatch` needs
 

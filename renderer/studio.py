@@ -12,12 +12,9 @@ from fragreel.quake2.bsp import Bsp
 from fragreel.quake2.frames import Level
 from fragreel.quake2.gamefiles import GameFiles
 from fragreel.quake2.replay import Replay
-from fragreel.renderer.picture import Painter, Quality
+from fragreel.renderer.picture import SHUTTER_SHARE, Painter, Quality
 from fragreel.renderer.pixels import Image, Size, without_alpha
 from fragreel.renderer.sound.bank import SoundBank
-
-SHUTTER = 0.5
-"""The share of each frame's time for which the shutter is open, at a quality that has motion blur."""
 
 
 @dataclass(eq=False)
@@ -47,7 +44,7 @@ class Studio:
 
     def draw(self, camera: Camera, size: Size, following: Camera | None = None) -> Image:
         """One camera's picture in RGB. `following` is the same shot's camera a frame later, for motion blur."""
-        shutter = SHUTTER * (following.time - camera.time) if following else 0.0
+        shutter = SHUTTER_SHARE * (following.time - camera.time) if following else 0.0
         return without_alpha(self.painter.draw(camera, size, max(shutter, 0.0), following))
 
     def close(self) -> None:

@@ -30,6 +30,7 @@ from fragreel.services.filming.workshop import Workshop
 from fragreel.services.output.ledger import open_ledger, recipe_of
 from fragreel.services.sources import Source, demo_paths
 from fragreel.services.stories import find_stories, moment
+from fragreel.services.wording import counted
 
 __all__ = ["Failure", "FilmOptions", "Footage", "Report", "clip", "film_stories", "film_tracks", "highlights", "sample"]
 
@@ -194,7 +195,7 @@ def _noting_stand_ins(report: Report) -> Report:
         log.warning(
             "stand-ins were used for what the game folder lacks: %s, such as %s. "
             "For the real art, give the folder of your own copy of the game with -g.",
-            ", ".join(f"{number} {kind}{'s' * (number != 1)}" for kind, number in kinds.most_common()),
+            ", ".join(counted(number, kind) for kind, number in kinds.most_common()),
             min(report.missing),
         )
     return report

@@ -9,7 +9,6 @@ import numpy as np
 from fragreel.core.geometry import Vec3
 
 FRAME_COUNT = 198
-CROUCHED_FRAMES = range(135, 178)
 ANKLE_HEIGHT = -21.0
 """Where an ankle is when its foot is on the floor, which lies 24 units below the origin."""
 

@@ -7,7 +7,7 @@ import typer
 
 from fragreel.core.errors import InputError
 from fragreel.services.cli.terminal import printable, tell
-from fragreel.services.cli.wording import counted
+from fragreel.services.wording import counted
 
 _CAMERA_SUFFIXES = (".xml", ".toml")
 

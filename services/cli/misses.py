@@ -14,9 +14,9 @@ from fragreel.matcher.pattern import Pattern
 from fragreel.matcher.syntax import folded
 from fragreel.matcher.tree import steps
 from fragreel.services.cli.terminal import printable
-from fragreel.services.cli.wording import counted
 from fragreel.services.sources import Source
 from fragreel.services.stories import StoryOptions, patterns_for
+from fragreel.services.wording import counted
 
 SHOWN = 5
 

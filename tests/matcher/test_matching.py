@@ -48,7 +48,7 @@ def test_dontmatch_uses_a_variable_that_is_bound_after_its_window():
     assert ids(text, *before, act(4, "flagscore", "b"), act(5, "flagscore", "c")) == [[1, 3, 5]]
 
 
-def test_a_comparison_on_a_variable_that_is_never_bound_is_false():
+def test_comparing_an_unbound_variable_fails():
     one = kill(1, "a", "b")
     assert ids("(constrain (!= ?A ?NOBODY) (kill :killerName ?A))", one) == []
     assert ids("(constrain (not (== ?A ?NOBODY)) (kill :killerName ?A))", one) == [[1]]
@@ -93,6 +93,12 @@ def test_another_games_text_is_compared_as_numbers_where_it_spells_them():
     goals = [(1, "goal", {"metres": metres, "scorer": scorer}) for metres, scorer in (("10", "007"), ("10.0", "007"))]
     (found,) = narratives(text, *goals, (2, "goal", {"metres": "10", "scorer": "7"}))
     assert found.bindings == {"M": 10, "S": "007"}
+
+
+def test_another_games_names_stay_text_even_if_they_spell_numbers():
+    text = "(event goal :scorerName) (pattern p (repeat 2 (goal :scorerName ?S)))"
+    (found,) = narratives(text, *((1, "goal", {"scorerName": name}) for name in ("1e3", "1000", "1e3")))
+    assert found.bindings == {"S": "1e3"}
 
 
 def test_a_timestamp_that_runs_back_does_not_reopen_a_time_limit():

@@ -82,9 +82,8 @@ def test_a_story_that_a_clients_demo_does_not_show_is_matched_but_not_filmed(sha
 def test_what_a_clients_demo_shows_is_known_without_its_map(shared):
     source = reference(shared, "ctf-a-pov.dm2")
     found = find_narratives(source)
-    assert choose_stories(replace(source, maps=Maps(())), found, EVERY_STORY) == choose_stories(
-        source, found, EVERY_STORY
-    )
+    mapless = replace(source, maps=Maps(()))
+    assert choose_stories(mapless, found, EVERY_STORY) == choose_stories(source, found, EVERY_STORY)
 
 
 def test_a_moment_takes_the_title_of_the_story_in_it(shared):

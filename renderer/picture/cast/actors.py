@@ -11,9 +11,9 @@ from fragreel.core.geometry import Vec3
 from fragreel.quake2.configstrings import ConfigStrings
 from fragreel.quake2.constants import PLAYER_MODEL, Effect, RenderFx
 from fragreel.quake2.figures.catalogue import is_flag
-from fragreel.quake2.figures.poses import CROUCHED_FRAMES
 from fragreel.quake2.figures.props import FLAG_FRAMES
 from fragreel.quake2.frames import Entity
+from fragreel.quake2.pawns import CROUCH_FRAMES
 from fragreel.quake2.world import Placed, World
 from fragreel.renderer.picture.cast.animation import Blend, posed
 from fragreel.renderer.picture.cast.colours import TEAM_COLOURS, player_colour
@@ -133,7 +133,7 @@ def _flag_colour(entity: Entity) -> Vec3:
 
 def _waving_on_back(body: Part, time: float) -> Part:
     old, new, share = body.blend
-    crouch = (old in CROUCHED_FRAMES) * (1 - share) + (new in CROUCHED_FRAMES) * share
+    crouch = (old in CROUCH_FRAMES) * (1 - share) + (new in CROUCH_FRAMES) * share
     matrix = body.matrix.copy()
     matrix[3, 2] -= _CROUCH_DROP * crouch
     return body._replace(matrix=matrix, blend=Blend.looping(time, FLAG_FRAMES))

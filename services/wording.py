@@ -1,4 +1,4 @@
-"""Counts in the commands' messages."""
+"""Counts in messages."""
 
 
 def counted(count: int, noun: str) -> str:
