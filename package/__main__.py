@@ -1,6 +1,18 @@
-"""`python -m fragreel`, for where pip's scripts folder is not on the PATH."""
+"""Starts the `fragreel` command, and `python -m fragreel` for where pip's scripts folder is not on the PATH."""
 
-from fragreel.services.cli.main import main
+import sys
+
+INTERRUPTED = 130
+
+
+def start() -> None:
+    try:
+        from fragreel.services.cli.main import main  # here, so that an early Ctrl-C shows no traceback either
+
+        main()
+    except KeyboardInterrupt:
+        sys.exit(INTERRUPTED)
+
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -100,7 +100,7 @@ def main(arguments: list[str] | None = None) -> None:
     except OSError as error:
         _give_up_output()
         if not isinstance(error, BrokenPipeError):
-            tell(f"{error.filename}: {error.strerror}." if error.filename else str(error))
+            tell(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
         sys.exit(BAD_INPUT if error.filename and error.errno in _BAD_PATH else FAILED)
     finally:
         log.removeHandler(handler)

@@ -92,3 +92,9 @@ def test_tracing_works_where_compiled_code_cannot_be_kept():
         "print(_contents_at(np.zeros((1, 4)), np.zeros((1, 3), 'i4'), np.full((1, 3), 7, 'i4'), -1, 0., 0., 0.))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "7\n"
+
+
+def test_ctrl_c_while_the_command_is_still_loading_shows_no_traceback(folder):
+    (folder / "typer.py").write_text("raise KeyboardInterrupt")  # found first, since -m looks in the current folder
+    done = subprocess.run([*FRAGREEL, "--help"], capture_output=True)
+    assert (done.returncode, done.stderr) == (130, b"")
