@@ -22,11 +22,15 @@ SHORTEST_REMAINDER = 1.0
 SPAWN_SLACK = 0.06  # a pawn that appears this near to its spawn did so in the game as well
 FRAME_SLACK = -0.15  # a body whose middle is just outside the frame still shows
 FINE_STEP = 0.025
+RECORDER = "recorder"  # the label of a shot in which the recorder's eyes stand in
+LEAD_UP, FOLLOW_UP = 1.0, 0.3  # seconds before and after an event that are never skipped
+SKIP_DISSOLVE = 0.3
 
 
 def made_safe(shots: Iterable[Shot], brief: Brief) -> list[Shot]:
     """The same film with nobody popping in or out: a bystander is hidden, or else the recorder's eyes stand in."""
-    return [part for shot in shots for part in _safe_parts(shot, brief)]
+    parts = [part for shot in shots for part in _safe_parts(shot, brief)]
+    return parts if brief.window else _without_idling(parts, brief)
 
 
 def pops(brief: Brief, path: CameraPath, subjects: Sequence[str]) -> tuple[Bools, tuple[str, ...]]:
@@ -53,7 +57,40 @@ def recorders_view(brief: Brief, start: float, end: float) -> Iterator[Shot]:
     cuts = [start, *(_change_of_eyes(brief, time - FINE_STEP * 1.5, time) for _, time in views[1:]), end]
     for (pawn, _), (first, last) in zip(views, pairwise(cuts), strict=False):
         if min(last, end) > max(first, start):
-            yield through_eyes(brief, pawn, max(first, start), min(last, end), "recorder")
+            yield through_eyes(brief, pawn, max(first, start), min(last, end), RECORDER)
+
+
+def _without_idling(shots: list[Shot], brief: Brief) -> list[Shot]:
+    film, skipping = shots[:1], False
+    for shot in shots[1:]:
+        if not _is_idle(shot, brief):
+            film.append(replace(shot, dissolve=shot.dissolve or SKIP_DISSOLVE) if skipping else shot)
+            skipping = False
+        elif not skipping:
+            film[-1], skipping = _run_on(film[-1], brief), True
+    return film
+
+
+def _is_idle(shot: Shot, brief: Brief) -> bool:
+    """Whether it only shows the recorder lying dead, or starting again, while nothing happens in the story."""
+    viewer = brief.stage.actor(shot.first_person) if shot.label == RECORDER and shot.first_person else None
+    if viewer is None:
+        return False
+    is_dead = viewer.death is not None and viewer.death <= shot.start
+    is_new = viewer.spawn >= shot.start - 2 * SPAWN_SLACK
+    needed = any(shot.start - FOLLOW_UP < event.timestamp < shot.end + LEAD_UP for event in brief.narrative.events)
+    return (is_dead or is_new) and not needed
+
+
+def _run_on(shot: Shot, brief: Brief) -> Shot:
+    """A shot with the margin that it left to the recorder, up to the last instant before a pop."""
+    times = key_times(shot.end, min(shot.end + MARGIN, float(shot.path.times[-1])), FINE_STEP)
+    spoilt, _ = pops(brief, shot.path.at(times), _watched(shot))
+    return replace(shot, end=float(times[~np.logical_or.accumulate(spoilt)].max(initial=shot.end)))
+
+
+def _watched(shot: Shot) -> tuple[str, ...]:
+    return (shot.first_person, *shot.subjects) if shot.first_person else shot.subjects
 
 
 def _change_of_eyes(brief: Brief, early: float, late: float) -> float:
@@ -81,7 +118,7 @@ def _safe_parts(shot: Shot, brief: Brief) -> list[Shot]:
     if recorder is None or shot.first_person == recorder:
         return [shot]
     path = shot.path.at(key_times(shot.start, shot.end, FINE_STEP))
-    spoilt, bystanders = pops(brief, path, [shot.first_person, *shot.subjects] if shot.first_person else shot.subjects)
+    spoilt, bystanders = pops(brief, path, _watched(shot))
     shot = replace(shot, hidden=tuple(dict.fromkeys((*shot.hidden, *bystanders))))
     if not spoilt.any():
         return [shot]

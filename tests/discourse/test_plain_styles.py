@@ -73,6 +73,35 @@ def test_in_a_clients_demo_nobody_pops_and_the_recorders_eyes_stand_in(style):
             assert 2 in camera.hidden or depth < 0 or max(abs(x), abs(y)) > 1
 
 
+def killing_the_recorder():
+    """Ann kills the recorder at 20 and at 27, and is out of the recording when they respawn far away."""
+    ann = Walker("ann", 0, [(0, 0, 0)], absent=[(21.0, 23.5), (28.0, 60.0)])
+    lives = [
+        Walker("rec", 1, [(0, 300, 0)], death=20, end=21),
+        Walker("rec 2", 1, [(21, 1200, 900), (24, 300, 0)], spawn=21, death=27, end=28),
+        Walker("rec 3", 1, [(0, 1200, 900)], spawn=28),
+    ]
+    stage = BoxStage([ann, *lives])
+    stage.recorder = lambda time: next(life.name for life in lives if time < life.end)
+    return stage, [kill(20.0, "ann", "rec", 1), kill(27.0, "ann", "rec 2", 2)]
+
+
+@pytest.mark.parametrize("style", ["pov", "chase", "follow", "idioms"])
+def test_a_killed_recorders_death_and_respawn_are_skipped(style):
+    stage, events = killing_the_recorder()
+    track = filmed(brief_for(stage, events, style))
+    assert 1 not in column(track, "first_person")
+    assert not [camera for camera in track.cameras if 21 <= camera.time < 23.5 or camera.time >= 28]
+    assert track.cameras[-1].time > 27.8
+    assert any(len(frame) == 2 for frame in track.frames())
+
+
+def test_a_window_keeps_a_killed_recorders_view():
+    stage, events = killing_the_recorder()
+    track = filmed(brief_for(stage, events, "pov", window=(18, 29)))
+    assert np.diff([18, *column(track, "time"), 29]).max() < 0.034
+
+
 @pytest.mark.parametrize("style", STYLES)
 def test_a_tall_frame_is_composed_and_not_cropped(style):
     wide, tall = (filmed(brief_for(standoff(), style=style, aspect=aspect)) for aspect in (1 / TALL, TALL))
