@@ -2,7 +2,7 @@
 
 import logging
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -78,14 +78,31 @@ def _brief(
         return replace(logged, span=(level.start, level.end))
 
 
-def plan_stories(source: Source, narratives: Sequence[Narrative], options: PlanOptions) -> list[CameraEvent]:
-    """A plan for each story, ranked from 1. A log has no stage, so its default style is the thesis's."""
+def plan_stories(
+    source: Source,
+    narratives: Sequence[Narrative],
+    options: PlanOptions,
+    left_out: Callable[[InputError], None] | None = None,
+) -> list[CameraEvent]:
+    """A plan for each story, ranked from 1. A log has no stage, so its default style is the thesis's.
+
+    A story that needs a missing map raises its error, or with `left_out`, is passed over and reported there.
+    """
     if source.replay is None and options.style is None and options.chosen_style().director != SERIES:
         log.info("%s is a log, with no map or movement, so it is planned in the thesis style.", source.path.name)
         options = replace(options, style=STAGELESS_STYLE)
-    elif source.replay and narratives and isinstance(_brief(source, narratives[0], options, None), Logged):
-        log.warning("The map of %s was not found, so it is planned from its events alone.", source.path.name)
-    return [replace(plan_story(source, one, options), rank=rank) for rank, one in enumerate(narratives, start=1)]
+    plans, unmapped = [], False
+    for rank, story in enumerate(narratives, start=1):
+        try:
+            unmapped |= source.replay is not None and isinstance(_brief(source, story, options, None), Logged)
+            plans.append(replace(plan_story(source, story, options), rank=rank))
+        except MissingMapError as error:
+            if left_out is None:
+                raise
+            left_out(error)
+    if unmapped:
+        log.warning("A map of %s was not found, so its stories are planned from their events alone.", source.path.name)
+    return plans
 
 
 def track_of(source: Source, plan: CameraEvent, fps: int, aspect: float | None = None) -> Track:

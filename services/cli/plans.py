@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from fragreel.core.errors import InputError
 from fragreel.services.cli.options import DEFAULT_SIZE, Games, Patterns, Size, parse_size
 from fragreel.services.cli.stories import Add, Player, Skip
 from fragreel.services.cli.terminal import print_xml, tell
@@ -49,4 +50,10 @@ def plan(
     stories = find_stories(opened, wanted)
     if not stories:
         tell(f"{source.name} holds no story that these patterns know.")
-    print_xml(plans_xml(plan_stories(opened, stories, options)))
+    errors: list[InputError] = []
+    plans = plan_stories(opened, stories, options, errors.append)
+    if plans or not errors:
+        print_xml(plans_xml(plans))
+    if errors:
+        reasons = " ".join(dict.fromkeys(map(str, errors)))
+        raise InputError(f"{len(errors)} of {len(stories)} stories could not be planned: {reasons}", source)

@@ -65,6 +65,16 @@ def test_without_its_map_a_demo_can_be_planned_only_in_the_thesis_style(shared, 
     command = ("plan", shared / "demos" / "people" / "tdm-q2dm1.mvd2.gz", "-g", tmp_path, "--top", 1)
     thesis, default = fragreel(*command, "--style", "thesis"), fragreel(*command)
     assert "ATCamMod_BulletTime" in thesis.out
-    assert "from its events alone" in thesis.err
+    assert "from their events alone" in thesis.err
     assert (default.status, default.out) == (2, "")
     assert "q2dm1" in default.err
+
+
+def test_a_level_whose_map_is_missing_does_not_cost_the_other_levels_their_plans(shared):
+    command = ("plan", shared / "demos" / "scripted" / "ctf-mapchange.mvd2", "-g", shared / "game", "--top", 99)
+    pov, thesis = fragreel(*command, "--style", "pov"), fragreel(*command, "--style", "thesis")
+    planned, stories = pov.out.count("<camera-event "), thesis.out.count("<camera-event ")
+    assert (pov.status, thesis.status) == (2, 0)
+    assert 0 < planned < stories
+    assert f"{stories - planned} of {stories} stories could not be planned: maps/q2dm1.bsp" in pov.err
+    assert thesis.err.count("from their events alone") == 1
