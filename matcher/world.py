@@ -11,6 +11,7 @@ from fragreel.matcher.functions import Known, as_number
 
 START, END = "startgame", "endgame"
 MODE = "mode"
+_NAMING = ("Name", "Pawn")  # the endings of fields that name someone or something
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -30,8 +31,8 @@ class Moment:
         declared = self.world.schema.events.get(self.event.type)
         if declared and name in declared.fields:
             return value
-        if value[:1] == "0" and value[1:2].isdigit():
-            return value  # "007" is a name
+        if name.endswith(_NAMING) or (value[:1] == "0" and value[1:2].isdigit()):
+            return value  # a player can be called "1e3", and "007" is a name wherever it stands
         number = as_number(value)
         return value if number is None else number
 
