@@ -46,12 +46,14 @@ class Run(NamedTuple):
         return self.frames / self.seconds
 
 
-def resident_megabytes(pid: int) -> float:
-    """Of a process and all that it started."""
+def resident_megabytes(pid: int, parent_command: bytes = b"") -> float:
+    """Of a process and all that it started. A child shows its parent's memory until it has a program of its own."""
     with contextlib.suppress(OSError):
+        if (command := Path(f"/proc/{pid}/cmdline").read_bytes()) == parent_command:
+            return 0.0
         own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
         children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
-        return own + sum(resident_megabytes(int(child)) for child in children)
+        return own + sum(resident_megabytes(int(child), command) for child in children)
     return 0.0
 
 
