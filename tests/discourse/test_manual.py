@@ -16,7 +16,8 @@ PAGE = (DOCS / "cameras.md").read_text(encoding="utf-8")
 
 
 def test_every_example_file_is_sound(tmp_path):
-    examples = re.findall(r"```\w+\n((?:#|<!--) mine/(\S+).*?)```", PAGE, re.DOTALL)
+    pages = PAGE + (DOCS / "cinematic.md").read_text(encoding="utf-8")
+    examples = re.findall(r"```\w+\n((?:#|<!--) mine/(\S+).*?)```", pages, re.DOTALL)
     faults = check_camera_files([write_files(tmp_path, {name: text for text, name in examples})], SCHEMA)
     assert len(faults) == len(examples) >= 4
     assert not any(faults.values())
