@@ -35,7 +35,9 @@ def log_in(client_file: Path, login_file: Path, ask: Callable[[str], str]) -> No
 
     client = _read_json(client_file)
     try:
-        flow = InstalledAppFlow.from_client_config({"installed": client["installed"]}, SCOPES, redirect_uri=REDIRECT)
+        flow = InstalledAppFlow.from_client_config(
+            {"installed": client["installed"]}, SCOPES, redirect_uri=REDIRECT, autogenerate_code_verifier=True
+        )
     except (KeyError, ValueError, AttributeError):
         remedy = 'In Google Cloud, create an OAuth client of type "Desktop app" and download its JSON.'
         raise InputError(f"this is not a desktop OAuth client's file. {remedy}", client_file) from None
