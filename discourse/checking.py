@@ -141,13 +141,21 @@ def _check_style(path: Path, library: Library, schema: Schema) -> None:
         if _actors_of_idiom(library.find("idioms", settings.idiom, place), library, schema) != 1:
             raise InputError("a style's idiom has one actor: the player whom the scene follows.", place)
     elif isinstance(settings, EditorSettings):
-        for beat in (*settings.beats.values(), settings.travel, settings.other):
-            for name in beat.shots + beat.airborne_shots:
-                library.find("shots", name, place_in(path, name))
-            for name in beat.idioms:
-                library.find("idioms", name, place_in(path, name))
-            for name in beat.modules:
-                module_call(name, ROLES, place_in(path, name))
+        _check_beats(settings, path, library, schema)
+
+
+def _check_beats(settings: EditorSettings, path: Path, library: Library, schema: Schema) -> None:
+    for kind in settings.beats if schema.events else ():
+        if kind not in schema.events:
+            hint = did_you_mean(kind, schema.events)
+            raise InputError(f'beats are named for events, and "{kind}" is none.{hint}', place_in(path, "beats", kind))
+    for beat in (*settings.beats.values(), settings.travel, settings.other):
+        for name in beat.shots + beat.airborne_shots:
+            library.find("shots", name, place_in(path, name))
+        for name in beat.idioms:
+            library.find("idioms", name, place_in(path, name))
+        for name in beat.modules:
+            module_call(name, ROLES, place_in(path, name))
 
 
 def _check_plans(path: Path, library: Library, schema: Schema) -> None:

@@ -110,6 +110,13 @@ def test_whatever_an_editors_style_names_must_exist(cameras, setting):
     assert ('"nowhere"' in fault.message, fault.place.line) == (True, 3)
 
 
+def test_a_beat_that_is_named_for_no_event_is_a_slip(cameras):
+    path = cameras / STYLE
+    path.write_text('director = "editor"\n[settings.beats.kil]\nbefore = 3\n')
+    fault = check_camera_files([path], SCHEMA)[path]
+    assert ('Did you mean "kill"?' in fault.message, fault.place.line) == (True, 2)
+
+
 def test_check_reports_a_series_that_is_named_for_no_event(cameras):
     (cameras / SERIES).rename(cameras / "series" / "kil.xml")
     outcome = fragreel("check", cameras)
