@@ -19,12 +19,13 @@ from fragreel.discourse.editor.settings import EditorSettings
 from fragreel.discourse.editor.takes import rushes
 from fragreel.discourse.measures import KILL_WINDOW
 from fragreel.discourse.shots import Shot
+from fragreel.discourse.sight import views_of
 
 AFTER = 0.55  # demo seconds
 _BEFORE, _BEFORE_A_LAUNCH = 0.7, 0.5
 _FASTEST = 0.6
 _CLOSE = 0.27  # of a wide frame's height
-_MORE_OF_THE_SAME = 2.0  # the cost for a second of video
+_MORE_OF_THE_SAME, _LOOKING_AWAY = 2.0, 2.5  # costs for a second of video
 
 
 def second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, settings: EditorSettings) -> list[Shot]:
@@ -39,6 +40,9 @@ def second_look(beat: Beat, first: Scene, edit: Sequence[Piece], brief: Brief, s
     for recast in _recast(beat, worst, was_shown):
         scene = scene_of_one(recast, span, speeds, brief)
         reviews = [_favouring(reviewed(take, scene), worst, scene, earlier) for take in rushes(scene, brief)]
+        if beat.victim and worst != beat.victim:
+            target = first.players[beat.victim].centres[first.index(beat.time)]
+            reviews = [_down_the_line(review, target, scene) for review in reviews]
         again = CuttingRoom(scene, reviews, settings.shortest_shot).cut({})
         if _is_close(recast, scene, again) if was_shown else is_shown(beat, [(first, edit), (scene, again)]):
             return [replace(shot_of(one, scene), label=f"{one.review.take.label}, second look") for one in again]
@@ -72,6 +76,14 @@ def _favouring(review: Review, name: str, scene: Scene, earlier: Floats | None) 
         repeats |= offsets @ earlier > np.cos(np.radians(JUMP_ANGLE)) * lengths
     seconds = np.diff(scene.video[take.first : take.last + 1])
     return replace(review, costs=review.costs + _MORE_OF_THE_SAME * repeats * seconds)
+
+
+def _down_the_line(review: Review, target: Floats, scene: Scene) -> Review:
+    """The review of a take of a shooter, made dearer if it looks away from their target, which hides the range."""
+    take = review.take
+    screen = views_of(take.path, scene.aspect).project(target[None, None])[:-1, 0]
+    away = (screen[:, 2] <= 0) | (np.abs(screen[:, :2]).max(axis=-1) > 1)
+    return replace(review, costs=review.costs + _LOOKING_AWAY * away * np.diff(scene.video[take.first : take.last + 1]))
 
 
 def _is_close(beat: Beat, scene: Scene, edit: Sequence[Piece]) -> bool:

@@ -16,7 +16,7 @@ from fragreel.discourse.solver.lattice import Lattice, lattice_of
 from fragreel.discourse.solver.lookahead import best_route, best_tripod
 from fragreel.discourse.solver.operator import operated
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
-from fragreel.discourse.solver.smoothing import smoothed_path
+from fragreel.discourse.solver.smoothing import smoothed_path, walled
 
 LONGEST_SOLVE = 60.0  # seconds; a longer shot is sampled more coarsely, as smoothing takes the cube of its length
 
@@ -58,5 +58,11 @@ def solve_named(name: str, actors: Sequence[str], start: float, end: float, brie
     times = np.linspace(start, max(end, start + STEP), instants + 1)
     solver = Solver(Setting(brief.stage, times, brief.aspect, tuple(proxy_of(brief.stage, one, times) for one in cast)))
     paths = [(side, solver.path(side)) for side in (shot, shot.mirrored())]
-    _, path = max(paths, key=lambda tried: quality(tried[0], as_filmed(tried[0], solver.setting, tried[1])).mean())
+    _, path = max(paths, key=lambda tried: _merit(tried[0], tried[1], solver.setting))
     return Shot(start, end, path, subjects=cast, label=name)
+
+
+def _merit(shot: Composition, path: CameraPath, setting: Setting) -> tuple[bool, float]:
+    """Keeping out of walls comes before quality."""
+    clear = not walled(setting.stage, path.positions, path.times, 0.0).any()
+    return clear, float(quality(shot, as_filmed(shot, setting, path)).mean())

@@ -119,7 +119,10 @@ def test_without_either_one_of_them_is_lost():
 
 def test_a_kill_from_beyond_any_lens_is_still_readable():
     far_apart = [Walker("k", 0, [(0, -1400, -1400)], watches="v"), Walker("v", 1, [(0, 1400, 1400)], death=10)]
-    assert_faultless(edited(BoxStage(far_apart), [kill(10, "k", "v")]))
+    film = edited(BoxStage(far_apart), [kill(10, "k", "v")])
+    assert_faultless(film)
+    shooter = [camera for camera in cameras_at(film, 9.8, 10.1) if camera.subjects[0] == 0]
+    assert sizes_of(film, shooter, (1400, 1400, 24)).min() > 0, "the shooter is seen firing, down the line"
 
 
 def test_nobody_pops_in_a_one_player_recording():
