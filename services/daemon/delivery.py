@@ -15,6 +15,7 @@ from fragreel.services.publishers.base import NotYetError, Publisher, PublishErr
 from fragreel.services.publishers.discord import DiscordPublisher
 from fragreel.services.publishers.gallery import GalleryPublisher
 from fragreel.services.publishers.youtube import YouTubePublisher
+from fragreel.services.wording import counted
 
 GAME = "Quake II"
 
@@ -93,8 +94,8 @@ def deliver(settings: Settings, book: JobBook, job: Job) -> None:
     if troubles:
         _put_off(book, job, troubles, " ".join(notes))
     else:
-        count, names = len(release.videos), ", ".join(publisher.name for publisher in publishers)
-        reason = " ".join((f"Published {count} video{'s' * (count != 1)}: {names}.", *notes))
+        videos, names = counted(len(release.videos), "video"), ", ".join(publisher.name for publisher in publishers)
+        reason = " ".join((f"Published {videos}: {names}.", *notes))
         book.move(job, Step.PUBLISH, State.DONE, reason)
 
 

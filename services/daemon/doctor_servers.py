@@ -15,7 +15,7 @@ from fragreel.quake2.mvd import MvdDecoder
 from fragreel.services.daemon.findings import Finding, Verdict
 from fragreel.services.daemon.folders import UNPLAYED_BYTES, stamp_of
 from fragreel.services.daemon.live import stream_blocks
-from fragreel.services.daemon.settings import Address, Server
+from fragreel.services.daemon.settings import Address, Server, worded_for_admins
 from fragreel.services.daemon.supervision import game_folders
 
 FIRST_FRAME_SECONDS = 3.0
@@ -114,7 +114,7 @@ def _game_files(server: Server, levels: list[Level]) -> Iterator[Finding]:
         try:
             Maps(games).load(level)
         except InputError as error:
-            yield Finding(Verdict.FAIL, subject, error.message.replace("with -g", "under `games` in the settings"))
+            yield Finding(Verdict.FAIL, subject, worded_for_admins(error.message))
     mod = levels[0].gamedir if levels else BASE
     files, art = GameFiles(games, mod), _ART | (_CTF_ART if "ctf" in mod.lower() else {})
     if lacking := [part for sign, part in art.items() if files.read(sign) is None]:

@@ -12,7 +12,7 @@ from fragreel.services.daemon.jobs import Way
 from fragreel.services.daemon.logged import JOURNAL, read_journal, read_narratives, with_demo_pawns
 from fragreel.services.daemon.orders import Order, Result
 from fragreel.services.daemon.reading import games_in
-from fragreel.services.daemon.settings import Profile
+from fragreel.services.daemon.settings import Profile, worded_for_admins
 from fragreel.services.daemon.showreel import clips_from, with_small_copy
 from fragreel.services.pipeline import FilmOptions, film_stories
 from fragreel.services.planning import STAGELESS_STYLE, PlanOptions
@@ -73,4 +73,4 @@ def _require_map(source: Source, time: float) -> None:
     try:
         source.map(source.replay.level_at(time))
     except MissingMapError as error:
-        raise InputError(error.message.replace("with -g", "under `games` in the settings")) from None
+        raise InputError(worded_for_admins(error.message)) from None

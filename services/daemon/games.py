@@ -22,6 +22,7 @@ from fragreel.services.daemon.jobs import Job, JobBook, Step
 from fragreel.services.daemon.logged import JOURNAL, write_narratives
 from fragreel.services.daemon.settings import Settings
 from fragreel.services.stories import StoryOptions, patterns_for
+from fragreel.services.wording import counted
 
 log = logging.getLogger(__name__)
 
@@ -64,7 +65,7 @@ class _Game:
         if self._warm_up or not (self._marked or self._narratives):
             return "That was only a warm-up." if self._warm_up else "Nothing happened in that game."
         known, count = self._book.where("key = ?", (journal.stem,)), len(self._narratives)
-        found = f"{self._events} events, {count} narrative{'s' * (count != 1)}."
+        found = f"{self._events} events, {counted(count, 'narrative')}."
         return f"Job {(known[0] if known else self._hand_on(journal, found)).id}: {found}"
 
     def _hand_on(self, journal: Path, found: str) -> Job:

@@ -86,8 +86,8 @@ def _url(*schemes: str) -> AfterValidator:
 
 def _size(given: object) -> object:
     try:
-        return parse_size(given) if isinstance(given, str) else parse_size("x".join(map(str, given)))  # type: ignore[call-overload]
-    except (InputError, TypeError):
+        return parse_size("x".join(map(str, given)) if isinstance(given, list | tuple) else str(given))
+    except InputError:
         raise ValueError('give two even numbers, such as "1280x720"') from None
 
 
@@ -242,3 +242,8 @@ class Settings(Profile):
         if self.profile(name).name not in names:
             raise InputError(f"no [[server]] is named {name[:60]!r}.{did_you_mean(name[:60], names)}")
         return self.profile(name).name
+
+
+def worded_for_admins(message: str) -> str:
+    """A message about game files, with the setting in place of the command line's flag."""
+    return message.replace("with -g", "under `games` in the settings")

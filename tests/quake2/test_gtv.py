@@ -76,7 +76,19 @@ def test_each_way_to_stop_has_its_reason(stream, error, text):
     assert caught.type is error
 
 
-@given(st.sampled_from([b"", b"MVD2", HANDSHAKE, b"MVD2" + message(0, b"\1\0\0\0") + b"x\x9c"]), st.binary())
-def test_noise_gives_blocks_or_our_own_error(start, noise):
+STARTS = {
+    b"": [],
+    b"MVD2": [],
+    b"MVD2" + message(0, b"\1\0\0\0") + b"x\x9c": [],
+    HANDSHAKE + message(DATA, b"whole"): [b"whole"],
+}
+
+
+@given(st.sampled_from(list(STARTS)), st.binary())
+def test_noise_raises_only_our_own_error_and_spares_the_blocks_before_it(start, noise):
+    client, stream, blocks = GtvClient(), start + noise, []
     with suppress(GtvError):
-        assert all(len(block) <= 32768 for block in received(start + noise, 3))
+        for at in range(0, len(stream), 3):
+            for block in client.receive(stream[at : at + 3]):
+                blocks.append(block)
+    assert blocks[:1] == STARTS[start]
