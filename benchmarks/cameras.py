@@ -16,9 +16,10 @@ from pathlib import Path
 
 from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative
+from fragreel.core.tracks import DEFAULT_FPS
 from fragreel.discourse.library import Library
 from fragreel.discourse.measures import Measures, measure
-from fragreel.services.planning import DEFAULT_FPS, DEFAULT_STYLE, PlanOptions, plan_story, track_of
+from fragreel.services.planning import DEFAULT_STYLE, PlanOptions, plan_story, track_of
 from fragreel.services.sources import Source, demo_paths, open_source
 from fragreel.services.stories import StoryOptions, find_stories
 

@@ -22,10 +22,10 @@ from fragreel.discourse.library import Library
 from fragreel.discourse.measures import JOLT_SPEED, JOLT_TURN, SEEN_SIZE, sizes_seen, turns
 from fragreel.discourse.sight import views_of
 from fragreel.discourse.smoothing import key_times
+from fragreel.discourse.solver.calming import walled
 from fragreel.discourse.solver.compositions import Composition, read_shot
 from fragreel.discourse.solver.framing import as_filmed, quality
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
-from fragreel.discourse.solver.smoothing import walled
 from fragreel.discourse.solver.solving import Solver
 from fragreel.services.sources import open_source
 

@@ -13,7 +13,7 @@ from fragreel.discourse.editor import EditorSettings
 from fragreel.discourse.editor.takes import ROLES
 from fragreel.discourse.entries import tag_of
 from fragreel.discourse.idioms import IdiomSettings, load_idioms
-from fragreel.discourse.library import SUFFIXES, Library, kind_of, place_in
+from fragreel.discourse.library import SUFFIXES, Library, kind_of
 from fragreel.discourse.modules.catalogue import module_call
 from fragreel.discourse.planfile import MAX_PLAN_BYTES, read_plans
 from fragreel.discourse.playback.rig import check_placed
@@ -25,6 +25,7 @@ from fragreel.discourse.series.seriesfile import ACTORS, read_series
 from fragreel.discourse.series.staging import cast_for
 from fragreel.discourse.solver import read_shot
 from fragreel.discourse.styles import read_style
+from fragreel.discourse.tomlfile import place_in
 
 _TRIAL_TIME = 1000.0
 _TRIAL_CUE = Cue(_TRIAL_TIME, _TRIAL_TIME + 3, {name: name for name in ACTORS})

@@ -4,12 +4,13 @@ from fragreel.core.errors import InputError, did_you_mean
 from fragreel.discourse import camerabots, editor, idioms, plain
 from fragreel.discourse.briefs import Brief, Director
 from fragreel.discourse.keying import plan_of_shots
-from fragreel.discourse.library import Library, place_in
+from fragreel.discourse.library import Library
 from fragreel.discourse.plans import CameraEvent
 from fragreel.discourse.scenes import SceneSettings
 from fragreel.discourse.series import SeriesSettings, camera_event
 from fragreel.discourse.series.generator import Logged
 from fragreel.discourse.styles import Settings, Style, read_style
+from fragreel.discourse.tomlfile import place_in
 
 SERIES = "series"  # the thesis's generator, which writes its own modifiers and needs no stage
 DIRECTORS: dict[str, tuple[Director, type[Settings]]] = {

@@ -12,11 +12,10 @@ from numpy.typing import ArrayLike
 
 from fragreel.core.events import Event
 from fragreel.core.geometry import Bools, Floats, basis, project
-from fragreel.core.stage import Stage
+from fragreel.core.stage import BODY_HEIGHT, Stage
 from fragreel.core.tracks import Camera, Track
 
 BODY_POINTS = np.array([[0.0, 0.0, 24.0], [0.0, 0.0, 6.0], [0.0, 0.0, -12.0]])
-BODY_HEIGHT = 56.0
 SEEN_SIZE = 0.05  # of the frame's height
 READABLE_SIZE = 0.12
 KILL_INSTANT = 0.1  # demo seconds on each side of a kill

@@ -7,7 +7,7 @@ from typing import Annotated
 
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
-from fragreel.discourse.library import Model, read_toml, validated
+from fragreel.discourse.tomlfile import Model, read_toml, validated
 
 FOVS = (10.0, 170.0)
 

@@ -5,8 +5,8 @@ import numpy as np
 from fragreel.core.geometry import Floats
 from fragreel.discourse.editor.viewing import MARGIN, Viewing
 from fragreel.discourse.measures import JOLT_SPEED, JOLT_TURN, SEEN_SIZE, turns
+from fragreel.discourse.solver.calming import walled
 from fragreel.discourse.solver.proxies import intrusion
-from fragreel.discourse.solver.smoothing import walled
 
 # For a second of video.
 _IN_A_WALL = 1e5

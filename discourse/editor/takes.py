@@ -13,12 +13,12 @@ from fragreel.discourse.editor.beats import Beat
 from fragreel.discourse.editor.scenes import Scene
 from fragreel.discourse.idioms import load_idioms, run_idiom, run_module
 from fragreel.discourse.lenses import horizontal_fov
-from fragreel.discourse.library import place_in
 from fragreel.discourse.modules.catalogue import module_call
 from fragreel.discourse.shots import CameraPath, Shot
 from fragreel.discourse.smoothing import runs
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of, standing_flags
 from fragreel.discourse.solver.solving import Solver, shot_named
+from fragreel.discourse.tomlfile import place_in
 
 FIRST_PERSON, STANDING_BY = "first-person", "standing-by"
 ROLES = ("A", "B")

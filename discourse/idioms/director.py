@@ -4,10 +4,10 @@ from dataclasses import replace
 
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.idioms.machine import run_idiom
-from fragreel.discourse.library import place_in
 from fragreel.discourse.safety import made_safe
 from fragreel.discourse.scenes import SceneSettings, scenes_of
 from fragreel.discourse.shots import Shot
+from fragreel.discourse.tomlfile import place_in
 
 
 class IdiomSettings(SceneSettings):

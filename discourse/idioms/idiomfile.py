@@ -11,9 +11,10 @@ from pydantic import BeforeValidator, Field
 from fragreel.core.errors import InputError, LimitError, Place, did_you_mean
 from fragreel.discourse.idioms.conditions import Expression, Vocabulary
 from fragreel.discourse.idioms.terms import TERMS
-from fragreel.discourse.library import Library, place_in, read_toml
+from fragreel.discourse.library import Library
 from fragreel.discourse.modules.catalogue import ModuleCall, module_call, split_call
 from fragreel.discourse.styles import Settings
+from fragreel.discourse.tomlfile import place_in, read_toml
 
 STAY, RETURN = "stay", "return"
 DEEPEST_CALL = 20

@@ -14,7 +14,7 @@ from fragreel.core.stage import Stage
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.casting import stand_in
 from fragreel.discourse.keying import plan_of_actions
-from fragreel.discourse.library import Library, place_in
+from fragreel.discourse.library import Library
 from fragreel.discourse.plans import CameraAction, CameraEvent
 from fragreel.discourse.scenes import lives
 from fragreel.discourse.series.bullet_time import SlowMotion, with_bullet_time
@@ -23,6 +23,7 @@ from fragreel.discourse.series.conflicts import without_conflicts
 from fragreel.discourse.series.cues import Choice, Cue
 from fragreel.discourse.series.staging import staged_actions, unstaged_action
 from fragreel.discourse.styles import Settings, Style
+from fragreel.discourse.tomlfile import place_in
 
 SPAWN = "spawn"
 

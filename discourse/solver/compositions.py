@@ -6,7 +6,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from fragreel.discourse.library import read_toml
+from fragreel.core.stage import BODY_HEIGHT
 from fragreel.discourse.solver.properties import (
     PositionOnScreen,
     ProjectionSize,
@@ -16,10 +16,11 @@ from fragreel.discourse.solver.properties import (
     Visibility,
 )
 from fragreel.discourse.styles import Settings
+from fragreel.discourse.tomlfile import read_toml
 
 MAX_ACTORS = 4
 # The height of each volume of interest, and how far its middle is above the body's.
-VOLUMES = {"body": (56.0, 0.0), "torso": (32.0, 12.0), "head": (16.0, 20.0)}
+VOLUMES = {"body": (BODY_HEIGHT, 0.0), "torso": (32.0, 12.0), "head": (16.0, 20.0)}
 
 
 class Demands(Settings):

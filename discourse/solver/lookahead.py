@@ -8,7 +8,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fragreel.core.geometry import Floats
+from fragreel.core.geometry import Floats, interpolated
 from fragreel.discourse.solver.compositions import Composition
 from fragreel.discourse.solver.framing import framed, quality
 from fragreel.discourse.solver.lattice import CLEARANCE, STRIDE, Lattice
@@ -38,7 +38,7 @@ def best_route(shot: Composition, lattice: Lattice) -> Floats:
     for move in reversed(moves):
         futures.insert(0, np.min(move + futures[0], axis=1))
     route = lattice.sightings.positions[_beam_search(lattice, layers, costs[layers[0]], moves, futures)]
-    return np.column_stack([np.interp(np.arange(len(lattice.hubs)), lattice.layers, axis) for axis in route.T])
+    return interpolated(np.arange(len(lattice.hubs)), lattice.layers, route)
 
 
 def best_tripod(shot: Composition, lattice: Lattice) -> Floats:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import ArrayLike
 
-from fragreel.core.geometry import Bools, Floats, angles_of, basis
-from fragreel.core.stage import Stage
+from fragreel.core.geometry import UP, Bools, Floats, angles_of, basis
+from fragreel.core.stage import BODY_ABOVE, BODY_BELOW, BODY_HALF_WIDTH, BODY_HEIGHT, Stage
 
 STEP = 1 / 15  # seconds of video between the instants of a setting
-MIDDLE = np.array([0.0, 0.0, 4.0])  # of a standing body, from its origin
-BODY_RADII = np.array([16.0, 16.0, 28.0])
+MIDDLE = UP * (BODY_ABOVE - BODY_BELOW) / 2  # of a standing body, from its origin
+BODY_RADII = np.array([BODY_HALF_WIDTH, BODY_HALF_WIDTH, BODY_HEIGHT / 2])
 PERSONAL_SPACE = np.array([40.0, 40.0, 50.0])  # no lens comes closer than this to the middle of a body
 _CLOTH = np.array([0.0, 0.0, 36.0])
 _STEADYING = 0.16  # seconds of video

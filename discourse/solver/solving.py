@@ -9,6 +9,7 @@ import numpy as np
 from fragreel.core.errors import InputError
 from fragreel.discourse.briefs import Brief
 from fragreel.discourse.shots import CameraPath, Shot
+from fragreel.discourse.solver.calming import smoothed_path, walled
 from fragreel.discourse.solver.compositions import Composition, read_shot
 from fragreel.discourse.solver.field import BASIC, IMPROVED, field_positions
 from fragreel.discourse.solver.framing import as_filmed, quality
@@ -16,7 +17,6 @@ from fragreel.discourse.solver.lattice import Lattice, lattice_of
 from fragreel.discourse.solver.lookahead import best_route, best_tripod
 from fragreel.discourse.solver.operator import operated
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
-from fragreel.discourse.solver.smoothing import smoothed_path, walled
 
 LONGEST_SOLVE = 60.0  # seconds; a longer shot is sampled more coarsely, as smoothing takes the cube of its length
 
