@@ -1,6 +1,8 @@
 """What a style file tells the editor."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import Field, StringConstraints
 
 from fragreel.discourse.styles import Settings
 
@@ -41,6 +43,6 @@ class EditorSettings(Settings):
     first_person_share: float = Field(default=0.3, ge=0, le=1)
     split_screen: bool = True
     second_look: bool = True
-    beats: dict[str, BeatSettings] = Field(default_factory=dict)
+    beats: dict[Annotated[str, StringConstraints(to_lower=True)], BeatSettings] = Field(default_factory=dict)
     travel: BeatSettings = BeatSettings(importance=0.3, shots=("trailing", "leading", "passing"))
     other: BeatSettings = BeatSettings()

@@ -117,6 +117,11 @@ def test_a_beat_that_is_named_for_no_event_is_a_slip(cameras):
     assert ('Did you mean "kill"?' in fault.message, fault.place.line) == (True, 2)
 
 
+def test_a_beat_is_known_in_any_letter_case(cameras):
+    (cameras / STYLE).write_text('director = "editor"\n[settings.beats.Kill]\nbefore = 3\n')
+    assert settings_of(read_style(cameras / STYLE)).beats["kill"].before == 3
+
+
 def test_check_reports_a_series_that_is_named_for_no_event(cameras):
     (cameras / SERIES).rename(cameras / "series" / "kil.xml")
     outcome = fragreel("check", cameras)
