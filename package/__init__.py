@@ -1,1 +1,1 @@
-"""Fragreel turns a Quake II match into short films of its best stories."""
+"""Fragreel finds the best stories in a Quake II match and films them."""

@@ -41,7 +41,7 @@ def fragreel(
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
     ] = False,
 ) -> None:
-    """Turn a Quake II match into short films of its best stories."""
+    """Find the best stories in a Quake II match and film them."""
 
 
 app.command()(filming.highlights)
