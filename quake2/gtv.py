@@ -11,6 +11,7 @@ MAGIC = b"MVD2"
 PROTOCOL = 0xED04
 DEFLATE = 1
 MAX_CLIENT_MESSAGE = 256
+MAX_PASSWORD = 63  # bytes; a server cuts a longer one short, and so never accepts it
 MAX_SERVER_MESSAGE = 32768 + 1
 HELD_FRAMES = 10  # the fewest that a server will hold back before it flushes
 PING_SECONDS = 20.0  # a server drops a client that has been silent for 90

@@ -20,6 +20,7 @@ from pydantic import (
 
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.logger.dispatcher_wire import DEFAULT_PORT
+from fragreel.quake2.gtv import MAX_PASSWORD
 from fragreel.services.cli.options import parse_size
 from fragreel.services.players import is_called
 
@@ -89,6 +90,12 @@ def _size(given: object) -> object:
         return parse_size("x".join(map(str, given)) if isinstance(given, list | tuple) else str(given))
     except InputError:
         raise ValueError('give two even numbers, such as "1280x720"') from None
+
+
+def _password(given: str) -> str:
+    if len(given.encode(errors="replace")) > MAX_PASSWORD:
+        raise ValueError(f"a Q2PRO server reads only {MAX_PASSWORD} characters of it. Shorten this and sv_mvd_password")
+    return given
 
 
 _one_or_many = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
@@ -198,7 +205,7 @@ class Profile(Section):
 class Server(Profile):
     name: str = Field(min_length=1, max_length=60)
     gtv: Annotated[Address | None, _address(GAME_PORT)] = None
-    password: str = Field(default="", repr=False, max_length=64)
+    password: Annotated[str, AfterValidator(_password)] = Field(default="", repr=False)
     folders: LocalPaths = ()
     backfill: bool = False
 
