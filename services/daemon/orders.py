@@ -8,7 +8,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from pydantic import BaseModel
+from pydantic import BaseModel, ValidationError
 
 from fragreel.core.files import write_text
 from fragreel.services.daemon.clips import Clip
@@ -94,7 +94,10 @@ class OrderFolder:
 
     def result(self) -> Result | None:
         text = self._read("result.json")
-        return None if text is None else Result.model_validate_json(text)
+        try:
+            return None if text is None else Result.model_validate_json(text)
+        except ValidationError:  # as when a power cut leaves it empty
+            return Result(error="Its worker's result cannot be read.")
 
     def remove(self) -> None:
         (self.path / "order.json").unlink(missing_ok=True)

@@ -251,3 +251,14 @@ def test_a_newer_or_foreign_database_is_refused_and_left_untouched(rig, script, 
     with pytest.raises(InputError, match=message), Daemon(rig.settings):
         pass
     assert (jobs(rig).status, rig.data.database.read_bytes()) == (2, before)
+
+
+def test_a_result_that_a_power_cut_emptied_costs_one_try_and_not_the_daemon(rig, bench):
+    add_match(rig, 1)
+    bench.film = lambda order: None
+    bench.tick()
+    (rig.data.orders / rig.jobs()[0].work / "result.json").touch()
+    bench.film = bench.pretend_to_film
+    bench.restart()
+    bench.run_until(lambda: rig.jobs()[0].state == "done")
+    assert len(bench.filmed) == 2
