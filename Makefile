@@ -21,8 +21,11 @@ test: lint
 lint: .venv/installed links
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
-	$(BIN)/mypy
-	PYTHONPATH=build/typing $(BIN)/lint-imports
+	@$(MAKE) --no-print-directory -j3 types-linux types-win32 types-darwin
+	PYTHONPATH=build/typing $(BIN)/lint-imports --no-logo
+
+types-%:
+	$(BIN)/mypy --platform $* --cache-dir .mypy_cache/$*
 
 # mypy, import-linter and editors cannot follow setuptools' package-dir, so they get the installed shape as links.
 links:
