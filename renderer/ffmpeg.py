@@ -1,8 +1,10 @@
 """Runs the system's ffmpeg. ffmpeg-python only builds the command: its own runner hangs on its pipes."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Iterable, Iterator
@@ -24,6 +26,7 @@ PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
 QUEUED_FRAMES = 4
+ENCODER_NICENESS = 8
 PIPE_BYTES = 1 << 18
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
@@ -87,6 +90,13 @@ def run(graph: Graph, seconds: float = 0.0) -> None:
         pass
 
 
+def _give_way(pid: int) -> None:
+    """Software drawing uses every core, then one while the next frame is set up. A meek encoder fills those gaps."""
+    if sys.platform != "win32":
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + ENCODER_NICENESS)
+
+
 def feed(graph: Graph, frames: Iterable[memoryview]) -> None:
     """Run a graph that reads `pipe:`. A thread writes the frames, so that the next is drawn meanwhile."""
     waiting: Queue[memoryview | None] = Queue(QUEUED_FRAMES)
@@ -105,6 +115,7 @@ def feed(graph: Graph, frames: Iterable[memoryview]) -> None:
             process.stdin.close()
 
     with _running(graph, PATIENCE) as process:
+        _give_way(process.pid)
         threading.Thread(target=write, args=(process,), daemon=True).start()
         try:
             for frame in frames:
