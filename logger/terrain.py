@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from fragreel.core.geometry import Vec3
+from fragreel.core.stage import BODY_BELOW
 from fragreel.logger.bodies import Bodies, Body
 from fragreel.logger.damage import distance_between
 from fragreel.logger.drafts import Draft
@@ -20,7 +21,6 @@ _BLOCKS_SIGHT, _GROUND, _LIQUID = (
     int(Contents.BLOCKING | Contents.PLAYER_CLIP),
     int(Contents.LIQUID),
 )
-_FEET = 24  # units below the origin
 _SOLE = 15.0  # the half-width of the cube that feels for the ground
 _DEEPEST_DROP = 4096
 _STAND_DRIFT = 64  # units; a flag settles after the level starts
@@ -45,8 +45,8 @@ class Terrain:
 
     def height(self, body: Body) -> int:
         x, y, z = body.origin
-        start = z - _FEET + _SOLE + 1
-        if self._collision.contents((x, y, z - _FEET / 2)) & _LIQUID:
+        start = z - BODY_BELOW + _SOLE + 1
+        if self._collision.contents((x, y, z - BODY_BELOW / 2)) & _LIQUID:
             return 0
         (share,) = self._collision.trace_lines(
             [(x, y, start, x, y, start - _DEEPEST_DROP)], _SOLE, _GROUND, self._movers

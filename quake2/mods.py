@@ -46,10 +46,11 @@ def _general(strings: ConfigStrings, index: int) -> str:
 
 
 def _is_opentdm(strings: ConfigStrings) -> bool:
+    if _general(strings, _TDM_STATUS) not in _TDM_PHASES:
+        return False
     # Other mods keep players' names at these indexes, so a player called "Warmup" must not be enough.
-    clock = _general(strings, _TDM_CLOCK)
     is_name = (skin := strings.skin(_TDM_STATUS)) is not None and skin.name == strings.general(_TDM_STATUS)
-    return _general(strings, _TDM_STATUS) in _TDM_PHASES and (not is_name or bool(_CLOCK.fullmatch(clock)))
+    return not is_name or bool(_CLOCK.fullmatch(_general(strings, _TDM_CLOCK)))
 
 
 def _is_openffa(strings: ConfigStrings) -> bool:
