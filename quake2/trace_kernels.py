@@ -1,18 +1,15 @@
 """The inner loops of tracing, compiled by numba. `tracing.Collision` is their only caller."""
 
 import math
-from collections.abc import Callable
-from functools import partial
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple
 
-import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from fragreel.core.compiling import compiled
 from fragreel.core.geometry import Floats
 
 Ints = NDArray[np.int32]
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _SKIN = 1 / 32  # units by which a trace stops short of a surface
 _DEEPEST_TREE = 1024
@@ -31,15 +28,7 @@ class Hull(NamedTuple):
     boxes: Floats  # each model's low and high corners
 
 
-def _compiled(function: _Function) -> _Function:
-    jit = partial(numba.njit, nogil=True, error_model="numpy")
-    try:
-        return cast(_Function, jit(cache=True)(function))
-    except RuntimeError:  # neither the package nor the user's home can be written to, so each run compiles
-        return cast(_Function, jit()(function))
-
-
-@_compiled
+@compiled
 def _contents_at(planes: Floats, nodes: Ints, leafs: Ints, node: int, x: float, y: float, z: float) -> int:
     while node >= 0:
         p = nodes[node, 0]
@@ -47,7 +36,7 @@ def _contents_at(planes: Floats, nodes: Ints, leafs: Ints, node: int, x: float, 
     return int(leafs[-1 - node, 0])
 
 
-@_compiled
+@compiled
 def contents(hull: Hull, points: Floats) -> Ints:
     found = np.empty(len(points), np.int32)
     for i in range(len(points)):
@@ -57,7 +46,7 @@ def contents(hull: Hull, points: Floats) -> Ints:
     return found
 
 
-@_compiled
+@compiled
 def _sweep(hull: Hull, head: int, line: Floats, radius: float, mask: int, best: float, stack: Floats) -> float:
     """The share of `line` (start, end) that a cube travels in one model, if less than `best`."""
     planes, nodes, leafs, leaf_brushes, brushes, side_planes = hull[:6]
@@ -117,7 +106,7 @@ def _sweep(hull: Hull, head: int, line: Floats, radius: float, mask: int, best: 
     return best
 
 
-@_compiled
+@compiled
 def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Floats) -> bool:
     """Write `line` as a door or lift sees it into `local`. False if the mover is absent at that tick."""
     after = min(max(math.ceil(tick - 1e-5), 0), len(poses) - 1)
@@ -139,7 +128,7 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
     return True
 
 
-@_compiled
+@compiled
 def trace(hull: Hull, lines: Floats, ticks: Floats, radius: float, mask: int, models: Ints, poses: Floats) -> Floats:
     shares, local, stack = np.empty(len(lines)), np.empty(6), np.empty((_DEEPEST_TREE, 3))
     for i in range(len(lines)):

@@ -41,15 +41,20 @@ def _ways_to_open() -> Iterator[dict[str, Any]]:
         yield {}
 
 
-def program(context: moderngl.Context, vertex: str, fragment: str, **constants: int) -> moderngl.Program:
-    """Link `shaders/VERTEX.vert.glsl` and `shaders/FRAGMENT.frag.glsl`, with `constants` defined in both."""
-    folder = files(__package__) / "shaders"
-    head = "#version 330 core\n" + "".join(f"#define {name} {value}\n" for name, value in constants.items())
-    head += (folder / "common.glsl").read_text("utf-8")
-    return context.program(
-        vertex_shader=head + (folder / f"{vertex}.vert.glsl").read_text("utf-8"),
-        fragment_shader=head + (folder / f"{fragment}.frag.glsl").read_text("utf-8"),
-    )
+def program(
+    context: moderngl.Context, vertex: str, fragment: str, library: str = "", **constants: int
+) -> moderngl.Program:
+    """Link `shaders/VERTEX.vert.glsl` and `shaders/FRAGMENT.frag.glsl`, with `constants` defined in both.
+
+    The fragment shader may use what is in `shaders/LIBRARY.glsl`.
+    """
+
+    def source(*names: str) -> str:
+        head = "#version 330 core\n" + "".join(f"#define {name} {value}\n" for name, value in constants.items())
+        folder = files(__package__) / "shaders"
+        return head + "".join((folder / f"{name}.glsl").read_text("utf-8") for name in ("common", *names) if name)
+
+    return context.program(vertex_shader=source(f"{vertex}.vert"), fragment_shader=source(library, f"{fragment}.frag"))
 
 
 def set_uniforms(shader: moderngl.Program, **values: Any) -> None:

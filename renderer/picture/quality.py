@@ -13,7 +13,6 @@ class Effort(NamedTuple):
     shrink: int
     passes: int
     texture_side: int
-    trilinear: bool
     sharpness: int
 
 
@@ -28,7 +27,7 @@ class Quality(StrEnum):
 
 
 _EFFORTS = {
-    Quality.DRAFT: Effort(shrink=2, passes=1, texture_side=256, trilinear=False, sharpness=0),
-    Quality.DEFAULT: Effort(shrink=1, passes=1, texture_side=512, trilinear=False, sharpness=0),
-    Quality.HIGH: Effort(shrink=1, passes=8, texture_side=1024, trilinear=True, sharpness=1),
+    Quality.DRAFT: Effort(shrink=2, passes=1, texture_side=256, sharpness=0),
+    Quality.DEFAULT: Effort(shrink=1, passes=1, texture_side=512, sharpness=0),
+    Quality.HIGH: Effort(shrink=1, passes=8, texture_side=1024, sharpness=1),
 }

@@ -6,6 +6,7 @@ from fragreel.core.errors import LimitError
 from fragreel.core.geometry import Bools
 from fragreel.quake2.bsp import Bsp
 from fragreel.renderer.picture.gl import Singles
+from fragreel.renderer.picture.scenery.atlas import shelved
 from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes, spans
 
 MAX_LUXELS = 4_000_000
@@ -36,7 +37,7 @@ class Luxels:
 
         self.face: Indexes = np.arange(len(sides)).repeat(self.counts)
         rows, columns = np.divmod(np.arange(len(self.face)) - self.starts[self.face], sides[self.face, 0])
-        places, self.atlas_size = _shelved(sides)
+        places, self.atlas_size = _laid_out(sides)
         self.in_atlas: Indexes = (places[self.face, 1] + rows) * self.atlas_size[0] + places[self.face, 0] + columns
         self.positions = _positions(faces, self.face, np.stack([columns, rows], axis=1) + low[self.face])
 
@@ -65,20 +66,12 @@ class Luxels:
         )
 
 
-def _shelved(sides: Indexes) -> tuple[Indexes, tuple[int, int]]:
-    """Pack rectangles in rows, tallest first. Returns each one's corner and the size of the whole."""
+def _laid_out(sides: Indexes) -> tuple[Indexes, tuple[int, int]]:
+    """Each face's corner in the atlas, and the size of the whole."""
     width = 512 if sides.prod(axis=1).sum() < 512 * 1024 else 2048
-    places = np.zeros_like(sides)
-    order = np.argsort(-sides[:, 1], kind="stable")
-    x, y, bottom, corners = 2, 0, 2, []
-    for across, down in sides[order].tolist():
-        if x + across > width:
-            x, y = 0, bottom
-        corners.append((x, y))
-        x, bottom = x + across, max(bottom, y + down)
-    places[order] = corners
+    places, height = shelved(sides, width, reserved=2)
     # The software driver wraps coordinates fastest when the sides are powers of two.
-    return places, (width, 1 << (bottom - 1).bit_length())
+    return places, (width, 1 << (height - 1).bit_length())
 
 
 def _positions(faces: Faces, owner: Indexes, grid: Singles) -> Singles:

@@ -1,4 +1,4 @@
-"""All of a map's textures as the layers of one array, so that its walls can be drawn nearest first in one call."""
+"""All of a map's textures in one atlas, so that its walls can be drawn nearest first in one call."""
 
 import math
 from typing import NamedTuple
@@ -10,16 +10,20 @@ import numpy as np
 from fragreel.core.files import MEGABYTE
 from fragreel.quake2.bsp import Bsp, Surface
 from fragreel.quake2.images import Pixels
+from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art, WallTexture
 from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.noise import tinted
 from fragreel.renderer.picture.quality import Effort
-from fragreel.renderer.picture.scenery import materials
+from fragreel.renderer.picture.scenery import atlas, materials
 from fragreel.renderer.picture.scenery.faces import Faces
 
 TABLE_WIDTH = 256
+"""Texels, of which each row of the table takes two."""
 
 _MEMORY = 96 * MEGABYTE
+"""For the textures at full size. Their mipmaps take half as much again."""
+_LARGEST_ATLAS = 16384
 _LONGEST_ANIMATION = 32
 _GAMMA = 0.88
 """Lifts the darkest textures, which no amount of light would show."""
@@ -32,9 +36,10 @@ class _Layer(NamedTuple):
 
 
 class WallTextures:
-    """`table` has a row for each frame of each animation: its layer, and what to scale texel coordinates by.
+    """`table` has a row for each frame of each animation: its place in the `atlas`, and its size in the map's texels.
 
-    `corner_data` has, for each corner, its texel coordinates, its first row of the table and its number of frames.
+    `corner_data` has, for each corner, its texel coordinates, its first row of the table, its number of frames, and
+    how many texels lie along a unit of each coordinate.
     """
 
     def __init__(self, context: moderngl.Context, bsp: Bsp, faces: Faces, art: Art, effort: Effort) -> None:
@@ -57,9 +62,14 @@ class WallTextures:
 
         corners = animations[faces.texinfo[faces.face_of_corner]]
         texels = np.where(corners[:, 2:] > 0, _projected(faces), faces.texels)
-        self.corner_data: Singles = np.hstack([texels, corners[:, :2]])
-        self.array, scales = _stacked(context, [layer.texture for layer in self._layers], effort)
-        self.table = _table(context, [(layer % self.array.layers, *scales[layer], 0) for layer in rows])
+        densities = np.where(corners[:, 2:] > 0, 1, np.linalg.norm(faces.axes[..., :3], axis=2)[faces.face_of_corner])
+        self.corner_data: Singles = np.hstack([texels, corners[:, :2], densities], dtype=np.float32)
+        textures = [layer.texture for layer in self._layers] or [WallTexture(np.zeros((1, 1, 4), np.uint8), (1, 1))]
+        largest = min(int(context.info["GL_MAX_TEXTURE_SIZE"]), _LARGEST_ATLAS)
+        pixels, places = atlas.packed([texture.pixels for texture in textures], largest)
+        self.atlas = gl.texture(context, pixels)
+        self.atlas.repeat_x = self.atlas.repeat_y = False
+        self.table = _table(context, [(*places[layer], *textures[layer].size, 0, 0) for layer in rows])
         self._layers.clear()
 
     def _animation(self, texinfo: int, is_floor: bool) -> tuple[int, ...]:
@@ -98,13 +108,9 @@ def _largest_side(count: int, effort: Effort) -> int:
 
 
 def _fitted(pixels: Pixels, largest: int) -> Pixels:
-    """Resized so that each side is a power of two, and so divides a layer's."""
     height, width = pixels.shape[:2]
-    size = [min(1 << (side - 1).bit_length(), largest) for side in (width, height)]
-    if size == [width, height]:
-        return pixels
-    method = cv2.INTER_AREA if max(width, height) > largest else cv2.INTER_CUBIC
-    return np.asarray(cv2.resize(pixels, size, interpolation=method), np.uint8)
+    size = min(width, largest), min(height, largest)
+    return np.asarray(cv2.resize(pixels, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 def _projected(faces: Faces) -> Singles:
@@ -114,31 +120,10 @@ def _projected(faces: Faces) -> Singles:
     return np.stack([np.where(along == 0, y, x), np.where(along == 2, -y, -z)], axis=1)
 
 
-def _stacked(
-    context: moderngl.Context, textures: list[WallTexture], effort: Effort
-) -> tuple[moderngl.TextureArray, list[tuple[float, float]]]:
-    """A small texture is repeated to fill its layer; stretching it would blur it. Also returns each one's scale."""
-    side = max((max(texture.pixels.shape[:2]) for texture in textures), default=1)
-    count = min(max(len(textures), 1), int(context.info["GL_MAX_ARRAY_TEXTURE_LAYERS"]))
-    array = context.texture_array((side, side, count), 4)
-    scales = []
-    for layer, (pixels, (width, height)) in enumerate(textures):
-        down, across = side // pixels.shape[0], side // pixels.shape[1]
-        scales.append((1 / (width * across), 1 / (height * down)))
-        if layer < count:
-            array.write(np.tile(pixels, (down, across, 1)), viewport=(0, 0, layer, side, side, 1))
-    array.build_mipmaps()
-    array.filter = (
-        moderngl.LINEAR_MIPMAP_LINEAR if effort.trilinear else moderngl.LINEAR_MIPMAP_NEAREST,
-        moderngl.LINEAR,
-    )
-    return array, scales
-
-
 def _table(context: moderngl.Context, rows: list[tuple[float, ...]]) -> moderngl.Texture:
-    height = len(rows) // TABLE_WIDTH + 1
+    height = 2 * len(rows) // TABLE_WIDTH + 1
     data = np.zeros((height * TABLE_WIDTH, 4), np.float32)
-    data[: len(rows)] = np.reshape(rows, (-1, 4))
+    data[: 2 * len(rows)] = np.reshape(rows, (-1, 4))
     table = context.texture((TABLE_WIDTH, height), 4, data, dtype="f4")
     table.filter = moderngl.NEAREST, moderngl.NEAREST
     return table

@@ -17,6 +17,7 @@ from fragreel.renderer.picture.cast.animation import posed
 from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.lens import Lens, into_model, placing
 from fragreel.renderer.picture.quality import Effort
+from fragreel.renderer.picture.scenery import atlas
 from fragreel.renderer.picture.scenery.culling import Culler
 from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes
 from fragreel.renderer.picture.scenery.lighting import HEADROOM, Light, Lighting
@@ -40,7 +41,7 @@ class Piece(NamedTuple):
 
 class Walls:
     def __init__(self, context: moderngl.Context, bsp: Bsp, art: Art, effort: Effort) -> None:
-        self._bsp = bsp
+        self._bsp, self._sharpness = bsp, effort.sharpness
         self._faces = faces = Faces(bsp)
         luxels = Luxels(bsp, faces)
         self.culler = Culler(bsp, faces)
@@ -52,21 +53,22 @@ class Walls:
         self._clear = faces.having(Surface.ALPHA_33 | Surface.ALPHA_66) & ~self._sky
         self._murky = faces.having(Surface.WARP) & ~self._clear & ~self._sky
 
-        columns = faces.corners, self._textures.corner_data, luxels.corner_coordinates, _manners(faces)
+        planes = np.column_stack([faces.normals, faces.distances])[faces.face_of_corner]
+        columns = faces.corners, self._textures.corner_data, luxels.corner_coordinates, _manners(faces), planes
         corners = context.buffer(np.hstack(columns, dtype=np.float32))
         self._indexes = context.buffer(reserve=4096, dynamic=True)
 
         def drawn_by(fragment: str, lit: bool) -> moderngl.VertexArray:
-            constants = {"LIT": int(lit), "TABLE_WIDTH": TABLE_WIDTH, "SHARPNESS": effort.sharpness}
-            shader = gl.program(context, "wall", fragment, **constants)
-            gl.set_uniforms(shader, layers=0, table=1)
-            layout = (corners, "3f 4f 2f 3f", "position", "surface", "luxel", "manner")
+            constants = {"LIT": int(lit), "TABLE_WIDTH": TABLE_WIDTH, "LEVELS": atlas.LEVELS, "GAP": atlas.GAP}
+            shader = gl.program(context, "wall", fragment, library="texturing", **constants)
+            gl.set_uniforms(shader, atlas=0, table=1, atlas_texel=tuple(1 / side for side in self._textures.atlas.size))
+            layout = (corners, "3f 4f 2f 2f 3f 4f", "position", "surface", "density", "luxel", "manner", "plane")
             return context.vertex_array(shader, [layout], self._indexes, skip_errors=True)
 
         self._solid, self._liquid = drawn_by("wall", lit=True), drawn_by("liquid", lit=False)
         gl.set_uniforms(self._solid.program, lightmap=2)
         self._box = Sky(context, art)
-        positions = (corners, "3f 9x4", "position")
+        positions = (corners, "3f 15x4", "position")
         self._open_air = context.vertex_array(gl.program(context, "sky", "sky"), [positions], self._indexes)
 
     def in_sight(self, lens: Lens, clusters: frozenset[int], world: World) -> list[Piece]:
@@ -76,14 +78,14 @@ class Walls:
 
     def light(self, pieces: Sequence[Piece], world: World, lights: Sequence[Light], bodies: Sequence[Vec3]) -> None:
         """Make the lightmap for this picture."""
-        atlas = self.lighting.atlas(world.strings, world.time)
+        lightmap = self.lighting.atlas(world.strings, world.time)
         if lights or bodies:
-            atlas = atlas.copy()
+            lightmap = lightmap.copy()
             for faces, matrix, _ in pieces:
-                self.lighting.shade(atlas, faces, (into_model(body, matrix) for body in bodies))
+                self.lighting.shade(lightmap, faces, (into_model(body, matrix) for body in bodies))
                 moved = (light._replace(position=into_model(light.position, matrix)) for light in lights)
-                self.lighting.shine(atlas, faces, moved)
-        self._lightmap.write(atlas)
+                self.lighting.shine(lightmap, faces, moved)
+        self._lightmap.write(lightmap)
 
     def draw_opaque(self, pieces: Sequence[Piece], lens: Lens, time: float, exposure: float) -> None:
         self._lightmap.use(2)
@@ -103,10 +105,13 @@ class Walls:
             self._open_air.render(vertices=count)
 
     def _draw(self, way: moderngl.VertexArray, pieces: Sequence[Piece], kind: Bools, lens: Lens, time: float) -> None:
+        # Passes with different jitters change mipmap at different distances, so their mean is trilinear filtering.
+        pixel = lens.pixel * 2 ** (0.5 + lens.jitter[0] - self._sharpness)
         for matrix, frame, count in self._indexed(pieces, kind):
-            self._textures.array.use(0)
+            self._textures.atlas.use(0)
             self._textures.table.use(1)
             gl.set_uniforms(way.program, projection=matrix @ lens.projection, frame=max(frame, 0), time=time)
+            gl.set_uniforms(way.program, eye=into_model(lens.eye, matrix), pixel_size=pixel)
             way.render(vertices=count)
 
     def _indexed(self, pieces: Sequence[Piece], kind: Bools) -> Iterator[tuple[Singles, int, int]]:

@@ -1,29 +1,39 @@
 uniform mat4 projection;
-uniform sampler2D table;  // for each frame of each texture: its layer, and its scale across and down
+uniform sampler2D table;  // for each frame of each texture: its cell of the atlas, then its size in the map's texels
 uniform int frame;
 uniform float time;
+uniform vec3 eye;
+uniform float pixel_size;  // at a depth of one unit
 
 in vec3 position;
 in vec4 surface;  // texel coordinates, first row of the table, number of frames
+in vec2 density;  // texels in a unit
 in vec2 luxel;
-in vec3 manner;  // flow in texels a second, ripple in texels, opacity
+in vec3 manner;   // flow in texels a second, ripple in texels, opacity
+in vec4 plane;
 
 out vec4 coordinates;
-flat out float layer;
+out float depth;
+flat out vec4 cell;
+flat out vec2 spread;
 #if !LIT
 flat out vec4 liquid;  // ripple across and down, opacity, phase
 #endif
 
 void main() {
-    int row = int(surface.z) + frame % int(surface.w);
-    vec3 entry = texelFetch(table, ivec2(row % TABLE_WIDTH, row / TABLE_WIDTH), 0).xyz;
-    vec2 place = surface.xy * entry.yz - vec2(fract(manner.x * time * entry.y), 0.0);
-    layer = entry.x;
+    int entry = 2 * (int(surface.z) + frame % int(surface.w));
+    ivec2 at = ivec2(entry % TABLE_WIDTH, entry / TABLE_WIDTH);
+    cell = texelFetch(table, at, 0);
+    vec2 scale = 1.0 / texelFetch(table, at + ivec2(1, 0), 0).xy;
+    vec2 place = surface.xy * scale - vec2(fract(manner.x * time * scale.x), 0.0);
 #if LIT
     coordinates = vec4(place, luxel);
 #else
     coordinates = vec4(place, surface.ts / 16.0);
-    liquid = vec4(manner.y * entry.yz, manner.z, mod(time, radians(360.0)));
+    liquid = vec4(manner.y * scale, manner.z, mod(time, radians(360.0)));
 #endif
+    vec2 fineness = density * scale * cell.zw;
+    spread = vec2(pixel_size * max(fineness.x, fineness.y), 1.0 / max(dot(plane.xyz, eye) - plane.w, 0.01));
     gl_Position = projection * vec4(position, 1.0);
+    depth = gl_Position.w;
 }
