@@ -32,6 +32,11 @@ def pane_of(camera: Camera, size: Size) -> Pane:
     return Pane(left, top, max(round((x + width) * columns) - left, 1), max(round((y + height) * rows) - top, 1))
 
 
+def shown(cameras: Sequence[Camera], size: Size) -> list[tuple[Camera, Size]]:
+    """The pictures that `composite` will ask for."""
+    return [(camera, pane_of(camera, size)[2:]) for camera in cameras if camera.opacity > 0]
+
+
 def _rule_inner_edges(picture: Image, pane: Pane, size: Size) -> None:
     line = max(round(GUTTER * min(size)), 1)
     if pane.left > 0:
@@ -49,10 +54,8 @@ def composite(cameras: Sequence[Camera], size: Size, draw: Callable[[Camera, Siz
     if len(cameras) == 1 and cameras[0].opacity == 1 and pane_of(cameras[0], size) == (0, 0, *size):
         return draw(cameras[0], size)
     frame = np.zeros((size[1], size[0], 3), np.uint8)
-    for camera in cameras:
-        if camera.opacity > 0:
-            pane = pane_of(camera, size)
-            picture = draw(camera, (pane.width, pane.height))
-            _rule_inner_edges(picture, pane, size)
-            cv2.addWeighted(pane.of(frame), 1.0, picture, camera.opacity, 0.0, dst=pane.of(frame))
+    for camera, pane_size in shown(cameras, size):
+        pane, picture = pane_of(camera, size), draw(camera, pane_size)
+        _rule_inner_edges(picture, pane, size)
+        cv2.addWeighted(pane.of(frame), 1.0, picture, camera.opacity, 0.0, dst=pane.of(frame))
     return frame

@@ -27,9 +27,12 @@ class Encoder:
     uploads: bool = False
 
 
+_THRIFTY = "bframes=0:weightp=0:scenecut=0:partitions=none:chroma-qp-offset=-2:ipratio=1.8"
+"""With a fixed quantiser and no search for cuts, x264 needs no look ahead."""
+
 X264 = {
     "draft": Encoder("libx264", {"preset": "ultrafast", "crf": 26}),
-    "default": Encoder("libx264", {"preset": "superfast", "crf": 23, "bf": 0, "weightp": 0}),
+    "default": Encoder("libx264", {"preset": "superfast", "qp": 26, "x264-params": _THRIFTY}),
     "high": Encoder("libx264", {"preset": "medium", "crf": 18}),
 }
 """By quality. `benchmarks/encoders.py` measures the default against x264's presets."""

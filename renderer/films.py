@@ -1,16 +1,17 @@
 """Films a track (Dominguez 2010, section 3.6): draws, composites and captions each frame, and encodes it with sound."""
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TypeVar
 
 from fragreel.core.files import replacing
 from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
-from fragreel.renderer.compositing import composite
+from fragreel.renderer.compositing import composite, shown
 from fragreel.renderer.encoding import X264, Encoder, encode
 from fragreel.renderer.ffmpeg import FfmpegError, check
 from fragreel.renderer.pixels import Image, Size, prepare_for_frames
@@ -20,6 +21,7 @@ from fragreel.renderer.studio import Studio
 
 log = logging.getLogger(__name__)
 
+T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called with the frames done and the frames in all. It may raise, to stop."""
 
@@ -34,19 +36,35 @@ class Finish:
     encoder: Encoder | None = None
 
 
+def _begun(
+    cameras: Sequence[Camera], next_cameras: Sequence[Camera], studio: Studio, size: Size, fps: int
+) -> Callable[[], Image]:
+    """Start one frame's pictures. The result waits for them, and joins them."""
+    upcoming, begun = {camera.shot: camera for camera in next_cameras}, {}
+    for camera, pane_size in shown(cameras, size):
+        following = upcoming.get(camera.shot)
+        following = following if following and runs_on(camera, following, fps) else None
+        begun[id(camera)] = studio.begin(camera, pane_size, following)
+    return lambda: composite(cameras, size, lambda camera, _: begun[id(camera)]())
+
+
+def _one_behind(items: Iterable[T]) -> Iterator[T]:
+    """Each item, but only once the next has been made."""
+    held: list[T] = []
+    for item in items:
+        yield from held
+        held = [item]
+    yield from held
+
+
 def pictures(track: Track, studio: Studio, finish: Finish, progress: Progress | None = None) -> Iterator[Image]:
-    """Each frame in RGB."""
+    """Each frame in RGB. The driver draws the next one while the caller deals with this."""
     prepare_for_frames()
     captions = Captions(track, studio, finish.size) if finish.captions else None
-    upcoming: dict[int, Camera] = {}
-
-    def draw(camera: Camera, size: Size) -> Image:
-        following = upcoming.get(camera.shot)
-        return studio.draw(camera, size, following if following and runs_on(camera, following, track.fps) else None)
-
-    for frame, (cameras, next_cameras) in enumerate(pairwise(chain(track.frames(), [()]))):
-        upcoming = {camera.shot: camera for camera in next_cameras}
-        picture = composite(cameras, finish.size, draw)
+    steps = pairwise(chain(track.frames(), [()]))
+    begun = (_begun(cameras, next_cameras, studio, finish.size, track.fps) for cameras, next_cameras in steps)
+    for frame, finished in enumerate(_one_behind(begun)):
+        picture = finished()
         if captions:
             captions.lay(picture, frame)
         yield picture

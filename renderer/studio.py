@@ -1,6 +1,6 @@
 """`Studio`: one level, ready to be filmed. Its art is loaded once for all the stories in it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,8 +44,13 @@ class Studio:
 
     def draw(self, camera: Camera, size: Size, following: Camera | None = None) -> Image:
         """One camera's picture in RGB. `following` is the same shot's camera a frame later, for motion blur."""
+        return self.begin(camera, size, following)()
+
+    def begin(self, camera: Camera, size: Size, following: Camera | None = None) -> Callable[[], Image]:
+        """Like `draw`, but the picture is drawn while the caller does other things, until it calls the result."""
         shutter = SHUTTER_SHARE * (following.time - camera.time) if following else 0.0
-        return without_alpha(self.painter.draw(camera, size, max(shutter, 0.0), following))
+        begun = self.painter.begin(camera, size, max(shutter, 0.0), following)
+        return lambda: without_alpha(begun())
 
     def close(self) -> None:
         self._resources.close()

@@ -1,5 +1,8 @@
 """Where pictures are drawn, and how they come back."""
 
+from collections.abc import Callable
+from functools import cache, partial
+
 import moderngl
 import numpy as np
 
@@ -8,13 +11,19 @@ from fragreel.quake2.frames import Rgba
 from fragreel.quake2.images import Pixels
 from fragreel.renderer.picture import gl
 
+Print = Callable[[], Pixels]
+"""Waits for a picture that has been begun, and gives it."""
+
 _KEPT_SIZES = 4
+_NOTHING = 0.22, 0.21, 0.2, 0.0
+"""About as bright as a wall, so that the odd pixel that falls between two faces does not sparkle."""
 
 
 class Canvas:
     def __init__(self, context: moderngl.Context) -> None:
         self._context = context
         self._targets: dict[tuple[int, int], moderngl.Framebuffer] = {}
+        self._unread: Print | None = None
         self._largest = int(context.info["GL_MAX_RENDERBUFFER_SIZE"])
         corners = context.buffer(np.array((-1, -1, -1, 3, 3, -1), np.float32))
         self._cover = context.vertex_array(gl.program(context, "tint", "tint"), [(corners, "2f", "corner")])
@@ -23,6 +32,8 @@ class Canvas:
         """Begin a picture. Alpha stays 0 wherever nothing is drawn."""
         if max(size) > self._largest:
             raise LimitError(f"this graphics driver draws at most {self._largest} pixels a side. Use a smaller --size.")
+        if self._unread:
+            self._unread()
         if size not in self._targets:
             if len(self._targets) == _KEPT_SIZES:
                 oldest = self._targets.pop(next(iter(self._targets)))
@@ -32,7 +43,7 @@ class Canvas:
             self._targets[size] = self._context.framebuffer(colour, depth)
         self._targets[size].use()
         gl.write_depth(self._context, True)
-        self._targets[size].clear()
+        self._targets[size].clear(*_NOTHING)
 
     def tint(self, colour: Rgba) -> None:
         """Lay a colour over the whole picture."""
@@ -40,8 +51,13 @@ class Canvas:
         gl.set_uniforms(self._cover.program, tint=colour)
         self._cover.render()
 
-    def read(self) -> Pixels:
-        target = self._context.fbo
-        pixels = np.empty((target.height, target.width, 4), np.uint8)
-        target.read_into(pixels, components=4)
-        return pixels
+    def develop(self) -> Print:
+        """End the picture. It is read back when it is asked for, or when the next one needs the canvas."""
+        self._unread = cache(partial(_read, self._context.fbo))
+        return self._unread
+
+
+def _read(target: moderngl.Framebuffer) -> Pixels:
+    pixels = np.empty((target.height, target.width, 4), np.uint8)
+    target.read_into(pixels, components=4)
+    return pixels

@@ -1,6 +1,7 @@
 """`Painter`: the pictures of one level."""
 
 import math
+from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -15,6 +16,7 @@ from fragreel.quake2.gamefiles import GameFiles
 from fragreel.quake2.images import Pixels
 from fragreel.quake2.replay import Replay
 from fragreel.renderer.picture.art import Art
+from fragreel.renderer.picture.canvas import Print
 from fragreel.renderer.picture.gl import open_context
 from fragreel.renderer.picture.lens import Lens
 from fragreel.renderer.picture.quality import Quality
@@ -71,13 +73,25 @@ class Painter:
         At high quality it is blurred over the `shutter` demo seconds from `camera.time`, and over half of the camera's
         way to `following`, which is the same shot's camera in the next frame of the video.
         """
+        return self.begin(camera, size, shutter, following)()
+
+    def begin(
+        self, camera: Camera, size: tuple[int, int], shutter: float = 0.0, following: Camera | None = None
+    ) -> Print:
+        """Like `draw`, but it returns while the driver is still at work."""
+        # Leaving the context sends the driver what it has been told: moderngl has no glFlush.
         with self._context:
             if self._effort.passes > 1:
-                return self._averaged(camera, size, shutter, following)
+                averaged = self._averaged(camera, size, shutter, following)
+                return lambda: averaged
             drawn = max(size[0] // self._effort.shrink, 1), max(size[1] // self._effort.shrink, 1)
             lens = _lens(camera, camera, 0, drawn, size[0] / size[1], (0, 0))
-            pixels = self._pass(camera, camera.time, lens)
-        return pixels if drawn == tuple(size) else np.asarray(cv2.resize(pixels, size), np.uint8)
+            return partial(self._collected, self._pass(camera, camera.time, lens), size)
+
+    def _collected(self, begun: Print, size: tuple[int, int]) -> Pixels:
+        with self._context:
+            pixels = begun()
+        return pixels if pixels.shape[1::-1] == tuple(size) else np.asarray(cv2.resize(pixels, size), np.uint8)
 
     def _averaged(self, camera: Camera, size: tuple[int, int], shutter: float, following: Camera | None) -> Pixels:
         """Each pass has its own instant and its own place within the pixel (Haeberli and Akeley 1990, section 3)."""
@@ -88,12 +102,12 @@ class Painter:
             share = index / passes
             across, down = ((index * stride % passes + 0.5) / passes - 0.5 for stride in (1, _JITTER_STRIDE))
             lens = _lens(camera, towards, SHUTTER_SHARE * share, (size[0], size[1]), size[0] / size[1], (across, down))
-            total += self._pass(camera, camera.time + shutter * share, lens)
+            total += self._pass(camera, camera.time + shutter * share, lens)()
         return np.asarray(cv2.convertScaleAbs(total, alpha=1 / passes), np.uint8)
 
-    def _pass(self, camera: Camera, time: float, lens: Lens) -> Pixels:
+    def _pass(self, camera: Camera, time: float, lens: Lens) -> Print:
         within = min(max(time, self._level.start), self._level.end)
-        return self._scene.draw(self._replay.world_at(within), lens, camera)
+        return self._scene.begin(self._replay.world_at(within), lens, camera)
 
 
 def _is_near(camera: Camera, other: Camera) -> bool:

@@ -16,7 +16,7 @@ from fragreel.quake2.replay import Replay
 from fragreel.quake2.world import World
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art
-from fragreel.renderer.picture.canvas import Canvas
+from fragreel.renderer.picture.canvas import Canvas, Print
 from fragreel.renderer.picture.cast.actors import Actor, Casting
 from fragreel.renderer.picture.cast.shading import HELD_LIGHT, lit
 from fragreel.renderer.picture.cast.shapes import ModelShaders, Part
@@ -30,6 +30,7 @@ from fragreel.renderer.picture.gl import Singles
 from fragreel.renderer.picture.lens import Lens
 from fragreel.renderer.picture.quality import Effort
 from fragreel.renderer.picture.scenery.lighting import Light
+from fragreel.renderer.picture.scenery.occlusion import Cover
 from fragreel.renderer.picture.scenery.walls import Piece, Walls
 
 _MOST_LIGHTS, _MOST_SHADOWS = 10, 8
@@ -74,27 +75,31 @@ class Scene:
         empty = World(level.start, level, replay.frame_at(level.start).strings, {}, {})
         self._exposure = metered_exposure(bsp, lambda lens, exposure: self._walls_alone(empty, lens, exposure))
 
-    def draw(self, world: World, lens: Lens, camera: Camera) -> Pixels:
+    def begin(self, world: World, lens: Lens, camera: Camera) -> Print:
         """`lens` says where the camera is; `camera` only whose eyes it is and who is left out."""
         sight = self._sight(world, lens, camera)
-        self._walls.light(sight.pieces, world, sight.lights, sight.bodies)
+        lightmap = self._walls.lightmap(sight.pieces, world, sight.lights, sight.bodies)
+        # Up to here, the driver could still be at work on the picture before.
         self._canvas.clear(lens.size)
+        self._walls.light(lightmap)
         self._draw_opaque(sight, world, lens)
         self._draw_translucent(sight, world, lens)
         if (tint := self._tint(world, lens, camera.first_person))[3] > _FAINTEST_TINT:
             self._canvas.tint(tint)
-        return self._canvas.read()
+        return self._canvas.develop()
 
     def _sight(self, world: World, lens: Lens, camera: Camera) -> _Sight:
         effects = self._timeline.at(world)
         clusters = self._walls.culler.clusters_at(lens.eye)
         lights = self._lights_in_sight(effects.lights, lens, clusters)
         unseen = frozenset(slot + 1 for slot in (*camera.hidden, camera.first_person) if slot is not None)
-        actors = self._casting.in_sight(world, lens, clusters, lights, unseen)
+        cover = Cover(lens)
+        pieces = self._walls.in_sight(lens, clusters, world, cover)
+        actors = self._casting.in_sight(world, lens, clusters, cover, lights, unseen)
         held = self._held(world, lens, camera.first_person, effects)
         flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
         return _Sight(
-            pieces=self._walls.in_sight(lens, clusters, world),
+            pieces=pieces,
             parts=[part for actor in actors for part in actor.parts],
             held=held,
             particles=particles.joined([effects.particles, *flames]),
@@ -121,12 +126,12 @@ class Scene:
         self._particles.draw(sight.particles, lens, world.time)
 
     def _walls_alone(self, world: World, lens: Lens, exposure: float) -> Pixels:
-        pieces = self._walls.in_sight(lens, self._walls.culler.clusters_at(lens.eye), world)
-        self._walls.light(pieces, world, (), ())
+        pieces = self._walls.in_sight(lens, self._walls.culler.clusters_at(lens.eye), world, Cover(lens))
+        self._walls.light(self._walls.lightmap(pieces, world, (), ()))
         self._canvas.clear(lens.size)
         self._context.enable_only(_SOLID)
         self._walls.draw_opaque(pieces, lens, world.time, exposure)
-        return self._canvas.read()
+        return self._canvas.develop()()
 
     def _lights_in_sight(self, lights: Sequence[Light], lens: Lens, clusters: frozenset[int]) -> list[Light]:
         """Those that matter most to the picture, if there are too many."""

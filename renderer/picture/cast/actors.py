@@ -23,6 +23,7 @@ from fragreel.renderer.picture.cast.wardrobe import Costume, Wardrobe
 from fragreel.renderer.picture.lens import Lens, placing
 from fragreel.renderer.picture.scenery.culling import Culler
 from fragreel.renderer.picture.scenery.lighting import Light, Lighting
+from fragreel.renderer.picture.scenery.occlusion import Cover
 
 _NO_COLOUR: Vec3 = (0.6, 0.6, 0.6)
 _RIM = 0.75
@@ -48,9 +49,15 @@ class Casting:
         self._colours = lru_cache(256)(self._colour_among)
 
     def in_sight(
-        self, world: World, lens: Lens, clusters: frozenset[int], lights: Sequence[Light], unseen: frozenset[int]
+        self,
+        world: World,
+        lens: Lens,
+        clusters: frozenset[int],
+        cover: Cover,
+        lights: Sequence[Light],
+        unseen: frozenset[int],
     ) -> list[Actor]:
-        """Nearest first. `unseen` are the entities to leave out."""
+        """Nearest first. `unseen` are the entities to leave out. A body behind a wall stays, for its shadow."""
         dressed = [
             (placed, costume)
             for number, placed in world.entities.items()
@@ -58,9 +65,12 @@ class Casting:
         ]
         centres = np.array([placed.origin for placed, _ in dressed], np.float32).reshape(-1, 3)
         radii = [costume.radius * placed.entity.scale for placed, costume in dressed]
+        reaches = 2 * np.array(radii, np.float32)
+        is_body = np.array([placed.entity.models[0] == PLAYER_MODEL for placed, _ in dressed], np.bool_)
+        showing = lens.sees(centres, reaches) & (is_body | ~cover.hides(centres, reaches))
         actors = [
             self._actor(world, lens, lights, *dressed[index])
-            for index in np.flatnonzero(lens.sees(centres, 2 * np.array(radii, np.float32))).tolist()
+            for index in np.flatnonzero(showing).tolist()
             if self._culler.may_see(clusters, dressed[index][0].origin, radii[index])
         ]
         return sorted(actors, key=lambda actor: math.dist(actor.placed.origin, lens.eye))

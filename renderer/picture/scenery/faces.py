@@ -39,7 +39,8 @@ class Faces:
         counts = faces["edge_count"].astype(np.int64)
         if not (counts >= 3).any():
             raise InputError("this map has no faces to draw.")
-        self._starts = counts.cumsum() - counts
+        self.corner_counts: Indexes = counts
+        self.first_corners: Indexes = counts.cumsum() - counts
         self.face_of_corner: Indexes = np.arange(len(faces)).repeat(counts)
         edges = bsp.surfedges[spans(faces["first_edge"], counts)].astype(np.int64)
         self.corners: Singles = bsp.vertices[bsp.edges[np.abs(edges), (edges < 0).astype(np.int64)]]
@@ -55,8 +56,8 @@ class Faces:
 
         self._triangle_counts = np.maximum(counts - 2, 0)
         self._first_triangles = self._triangle_counts.cumsum() - self._triangle_counts
-        second = spans(self._starts + 1, self._triangle_counts)
-        fans = self._starts.repeat(self._triangle_counts), second + 1, second
+        second = spans(self.first_corners + 1, self._triangle_counts)
+        fans = self.first_corners.repeat(self._triangle_counts), second + 1, second
         self._triangles = np.stack(fans, axis=1).astype(np.int32)
 
     def having(self, flags: Surface) -> Bools:
@@ -65,7 +66,7 @@ class Faces:
     def extents(self, values: Singles) -> tuple[Singles, Singles]:
         """The least and the greatest, over each face, of something that each corner has."""
         padded = np.concatenate([values, values[-1:]])
-        return np.minimum.reduceat(padded, self._starts), np.maximum.reduceat(padded, self._starts)
+        return np.minimum.reduceat(padded, self.first_corners), np.maximum.reduceat(padded, self.first_corners)
 
     def triangles(self, faces: Indexes) -> NDArray[np.int32]:
         """The corners of these faces' triangles, anticlockwise from the front."""

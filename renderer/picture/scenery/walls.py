@@ -10,6 +10,7 @@ import numpy as np
 from fragreel.core.geometry import Bools, Vec3
 from fragreel.quake2.bsp import Bsp, Surface
 from fragreel.quake2.frames import ZERO
+from fragreel.quake2.images import Pixels
 from fragreel.quake2.world import World
 from fragreel.renderer.picture import gl
 from fragreel.renderer.picture.art import Art
@@ -22,6 +23,7 @@ from fragreel.renderer.picture.scenery.culling import Culler
 from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes
 from fragreel.renderer.picture.scenery.lighting import HEADROOM, Light, Lighting
 from fragreel.renderer.picture.scenery.luxels import Luxels
+from fragreel.renderer.picture.scenery.occlusion import Cover
 from fragreel.renderer.picture.scenery.sky import Sky, into_sky
 from fragreel.renderer.picture.scenery.textures import TABLE_WIDTH, WallTextures
 
@@ -52,6 +54,7 @@ class Walls:
         self._lit = ~faces.having(UNLIT)
         self._clear = faces.having(Surface.ALPHA_33 | Surface.ALPHA_66) & ~self._sky
         self._murky = faces.having(Surface.WARP) & ~self._clear & ~self._sky
+        self._opaque = self._lit | self._murky
 
         planes = np.column_stack([faces.normals, faces.distances])[faces.face_of_corner]
         columns = faces.corners, self._textures.corner_data, luxels.corner_coordinates, _manners(faces), planes
@@ -71,13 +74,15 @@ class Walls:
         positions = (corners, "3f 15x4", "position")
         self._open_air = context.vertex_array(gl.program(context, "sky", "sky"), [positions], self._indexes)
 
-    def in_sight(self, lens: Lens, clusters: frozenset[int], world: World) -> list[Piece]:
-        """Doors and lifts, then the world."""
-        frame = math.floor(world.time * _ANIMATION_RATE)
-        return [*self._movers(lens, clusters, world), Piece(self.culler.world_faces(lens, clusters), _IN_PLACE, frame)]
+    def in_sight(self, lens: Lens, clusters: frozenset[int], world: World, cover: Cover) -> list[Piece]:
+        """Doors and lifts, then the world, whose walls are added to `cover`."""
+        faces = cover.add(self._faces, self.culler.world_faces(lens, clusters), self._opaque)
+        return [*self._movers(lens, clusters, world), Piece(faces, _IN_PLACE, math.floor(world.time * _ANIMATION_RATE))]
 
-    def light(self, pieces: Sequence[Piece], world: World, lights: Sequence[Light], bodies: Sequence[Vec3]) -> None:
-        """Make the lightmap for this picture."""
+    def lightmap(
+        self, pieces: Sequence[Piece], world: World, lights: Sequence[Light], bodies: Sequence[Vec3]
+    ) -> Pixels:
+        """The light for one picture."""
         lightmap = self.lighting.atlas(world.strings, world.time)
         if lights or bodies:
             lightmap = lightmap.copy()
@@ -85,6 +90,9 @@ class Walls:
                 self.lighting.shade(lightmap, faces, (into_model(body, matrix) for body in bodies))
                 moved = (light._replace(position=into_model(light.position, matrix)) for light in lights)
                 self.lighting.shine(lightmap, faces, moved)
+        return lightmap
+
+    def light(self, lightmap: Pixels) -> None:
         self._lightmap.write(lightmap)
 
     def draw_opaque(self, pieces: Sequence[Piece], lens: Lens, time: float, exposure: float) -> None:
