@@ -7,10 +7,11 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import chain
 from pathlib import Path
 from queue import Full, Queue
 from typing import Any
@@ -22,12 +23,14 @@ from fragreel.core.errors import FragreelError
 Graph = Any
 """A stream of ffmpeg-python, which has no types."""
 
+Errand = Callable[[], object]
+
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
-QUEUED_FRAMES = 4
+QUEUED_BATCHES = 4
 ENCODER_NICENESS = 8
-PIPE_BYTES = 1 << 18
+PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
 
@@ -97,16 +100,19 @@ def _give_way(pid: int) -> None:
             os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + ENCODER_NICENESS)
 
 
-def feed(graph: Graph, frames: Iterable[memoryview]) -> None:
-    """Run a graph that reads `pipe:`. A thread writes the frames, so that the next is drawn meanwhile."""
-    waiting: Queue[memoryview | None] = Queue(QUEUED_FRAMES)
+def feed(graph: Graph, batches: Iterable[Sequence[memoryview]], meanwhile: Errand | None = None) -> None:
+    """Run a graph that reads `pipe:`. A thread writes each batch of frames while the next is made.
+
+    `meanwhile` is called after the last batch has been made, while ffmpeg works through it.
+    """
+    waiting: Queue[Sequence[memoryview] | None] = Queue(QUEUED_BATCHES)
     refused = threading.Event()
 
     def write(process: "subprocess.Popen[bytes]") -> None:
         assert process.stdin
         pending = iter(waiting.get, None)
         try:
-            process.stdin.writelines(pending)
+            process.stdin.writelines(chain.from_iterable(pending))
             process.stdin.flush()
         except (OSError, ValueError):
             refused.set()
@@ -118,11 +124,13 @@ def feed(graph: Graph, frames: Iterable[memoryview]) -> None:
         _give_way(process.pid)
         threading.Thread(target=write, args=(process,), daemon=True).start()
         try:
-            for frame in frames:
+            for batch in batches:
                 if refused.is_set():
                     break
-                waiting.put(frame, timeout=PATIENCE)
+                waiting.put(batch, timeout=PATIENCE)
             waiting.put(None, timeout=PATIENCE)
+            if meanwhile and not refused.is_set():
+                meanwhile()
         except BaseException:
             process.kill()
             with suppress(Full):

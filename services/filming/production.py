@@ -2,9 +2,11 @@
 
 import logging
 import re
+from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -62,6 +64,8 @@ class Production:
         self._earlier = earlier_listing(ledger.folder)
         self._writer = Scriptwriter(ledger, options)
         self._stories: dict[str, Story] = {}
+        self._unplanned: deque[str] = deque()
+        self._planned: deque[Job] = deque()
         self._pending: dict[str, Script] = {}
         self._finished: dict[str, Highlight] = {}
         self._failures: list[Failure] = []
@@ -88,7 +92,7 @@ class Production:
         if (size := min(self._options.jobs, len(self._stories))) > 1:
             results = done_by_crew(workplace, self._jobs(), progress, size)
         else:
-            results = done_here(self._workshop.make, self._jobs(), progress)
+            results = done_here(partial(self._workshop.make, meanwhile=self._plan_ahead), self._jobs(), progress)
         with closing(results):
             for job, result in results:
                 script = self._pending.pop(job.stem)
@@ -99,20 +103,34 @@ class Production:
                     self._deliver(job.stem, script)
 
     def _jobs(self) -> Iterator[Job]:
-        """Plan each story just before it is filmed, a demo at a time. One that needs nothing drawn is done at once."""
+        """Plan each story just before it is filmed, a demo at a time."""
         demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
-        for stem, story in sorted(self._stories.items(), key=lambda item: demos.index(item[1].demo)):
-            try:
-                source = self._workshop.source(story.demo, self._games)
-                script = self._writer.script(story, stem, source)
-            except Exception as error:
-                self._fail(stem, error)
-                continue
-            if script.orders:
-                self._pending[stem] = script
-                yield self._writer.job(script, stem, source)
+        self._unplanned.extend(sorted(self._stories, key=lambda stem: demos.index(self._stories[stem].demo)))
+        while self._planned or self._unplanned:
+            if self._planned:
+                yield self._planned.popleft()
             else:
-                self._deliver(stem, script)
+                self._plan_next()
+
+    def _plan_ahead(self) -> None:
+        """Plan the next story while this one is encoded, unless that would unload this one's demo."""
+        if self._unplanned and self._workshop.has_loaded(self._stories[self._unplanned[0]].demo):
+            self._plan_next()
+
+    def _plan_next(self) -> None:
+        """A story that needs nothing drawn is done at once."""
+        story = self._stories[stem := self._unplanned.popleft()]
+        try:
+            source = self._workshop.source(story.demo, self._games)
+            script = self._writer.script(story, stem, source)
+        except Exception as error:
+            self._fail(stem, error)
+            return
+        if script.orders:
+            self._pending[stem] = script
+            self._planned.append(self._writer.job(script, stem, source))
+        else:
+            self._deliver(stem, script)
 
     def _deliver(self, stem: str, script: Script) -> None:
         try:

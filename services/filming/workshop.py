@@ -10,6 +10,7 @@ from pathlib import Path
 
 from fragreel.core.events import Event
 from fragreel.core.tracks import Track
+from fragreel.renderer.ffmpeg import Errand
 from fragreel.renderer.films import Finish, film
 from fragreel.renderer.footage import Footage, write_take, write_take_sound
 from fragreel.renderer.picture import Quality
@@ -65,6 +66,9 @@ class Workshop:
         self._studio: Studio | None = None
         self._renderer = ""
 
+    def has_loaded(self, demo: Path) -> bool:
+        return self._source is not None and self._source.path == demo
+
     def source(self, demo: Path, games: Sequence[Path]) -> Source:
         if self._source is None or self._source.path != demo:
             self.close()
@@ -82,15 +86,18 @@ class Workshop:
             self._studio = Studio(source.replay, level, files, bsp, source.stage(time), events, quality)
         return self._studio
 
-    def make(self, job: Job, progress: Progress) -> frozenset[str]:
-        """Fill a job's orders. Returns the art and sounds that had stand-ins."""
+    def make(self, job: Job, progress: Progress, meanwhile: Errand | None = None) -> frozenset[str]:
+        """Fill a job's orders. Returns the art and sounds that had stand-ins.
+
+        `meanwhile` is called if there is an encoder to wait for. It must not ask the workshop for another demo.
+        """
         studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
         try:
             if self._renderer != studio.painter.description:
                 self._renderer = studio.painter.description
                 log.info("Drawing with %s.", self._renderer)
             for order in job.orders:
-                _fill(order, job, studio, progress)
+                _fill(order, job, studio, progress, meanwhile)
         except BaseException:
             # Whatever state the failure left must not reach the next story.
             self.close()
@@ -103,11 +110,11 @@ class Workshop:
             studio.close()
 
 
-def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
+def _fill(order: Order, job: Job, studio: Studio, progress: Progress, meanwhile: Errand | None) -> None:
     track, draft, counted = order.track, order.draft, partial(progress, order.name)
     match order.kind:
         case Kind.VIDEO:
-            film(track, studio, draft, job.finish, counted)
+            film(track, studio, draft, job.finish, counted, meanwhile)
         case Kind.THUMBNAIL:
             write_jpeg(draft, thumbnail(track, studio, job.finish))
         case Kind.STORYBOARD:

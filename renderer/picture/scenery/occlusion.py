@@ -146,7 +146,10 @@ def _reach(middle: float, offset: float, depth: float, radius: float, size: int)
     """The columns or rows of a box that is `offset` from the picture's middle at a depth of one."""
     half = (size - 1) / 2
     low, high = middle - half * depth - offset, middle - half * depth + offset
-    low, high = min(low / (depth - radius), low / (depth + radius)), max(high / (depth - radius), high / (depth + radius))
+    low, high = (
+        min(low / (depth - radius), low / (depth + radius)),
+        max(high / (depth - radius), high / (depth + radius)),
+    )
     return math.floor(min(max(half + low, 0), size)), math.ceil(min(max(half + high, -1), size - 1))
 
 

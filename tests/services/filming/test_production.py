@@ -54,11 +54,12 @@ def made(monkeypatch):
     """The names of the files that get made, by a workshop that draws nothing."""
     names = []
 
-    def make(_, job, progress):
+    def make(_, job, progress, meanwhile):
         for order in job.orders:
             names.append(order.name)
             order.draft.write_text(order.name)
             progress(order.name, 1, 1)
+        meanwhile()
         return frozenset()
 
     monkeypatch.setattr(workshop.Workshop, "make", make)
