@@ -1,17 +1,23 @@
 """Starts the `fragreel` command, and `python -m fragreel` for where pip's scripts folder is not on the PATH."""
 
+import gc
 import sys
 
 INTERRUPTED = 130
+OBJECTS_BETWEEN_COLLECTIONS = 50_000
+"""A replay is many objects with no cycles. At Python's usual 700, they are searched again and again."""
 
 
 def start() -> None:
+    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from fragreel.services.cli.main import main  # here, so that an early Ctrl-C shows no traceback either
 
         main()
     except KeyboardInterrupt:
         sys.exit(INTERRUPTED)
+    finally:
+        gc.freeze()  # spares the searches that Python makes as it exits
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """Loads the game's sounds at the mixer's rate, with a stand-in for each that is missing or unreadable."""
 
+import math
 from contextlib import suppress
 from functools import lru_cache
 
@@ -21,7 +22,9 @@ def resampled(sound: Wave, looping: bool) -> Samples:
     """At `RATE`, with no constant offset, and with none of the whine that repeating or joining samples would add."""
     samples = sound.samples[: LONGEST * sound.rate]
     # The transform takes a sound to repeat, so one that does not gets silence to keep its end out of its start.
-    padded = len(samples) if looping else 1 << (len(samples) + 64).bit_length()
+    # Whole periods of the two rates make both lengths ones that it is quick at.
+    period = sound.rate // math.gcd(sound.rate, RATE)
+    padded = len(samples) if looping else period << ((len(samples) + 64) // period).bit_length()
     length = max(round(padded * RATE / sound.rate), 2)
     stretched = np.fft.irfft(np.fft.rfft(samples - samples.mean(), padded), length) * (length / padded)
     return stretched[: max(round(len(samples) * RATE / sound.rate), 2)].astype(np.float32)

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -92,7 +91,7 @@ class Production:
         if (size := min(self._options.jobs, len(self._stories))) > 1:
             results = done_by_crew(workplace, self._jobs(), progress, size)
         else:
-            results = done_here(partial(self._workshop.make, meanwhile=self._plan_ahead), self._jobs(), progress)
+            results = done_here(self._make, self._jobs(), progress)
         with closing(results):
             for job, result in results:
                 script = self._pending.pop(job.stem)
@@ -112,10 +111,10 @@ class Production:
             else:
                 self._plan_next()
 
-    def _plan_ahead(self) -> None:
-        """Plan the next story while this one is encoded, unless that would unload this one's demo."""
-        if self._unplanned and self._workshop.has_loaded(self._stories[self._unplanned[0]].demo):
-            self._plan_next()
+    def _make(self, job: Job, progress: Progress) -> frozenset[str]:
+        """The next story is planned while this one is encoded, unless that would unload this one's demo."""
+        follows = self._unplanned and self._stories[self._unplanned[0]].demo == job.demo
+        return self._workshop.make(job, progress, self._plan_next if follows else None)
 
     def _plan_next(self) -> None:
         """A story that needs nothing drawn is done at once."""

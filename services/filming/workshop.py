@@ -66,9 +66,6 @@ class Workshop:
         self._studio: Studio | None = None
         self._renderer = ""
 
-    def has_loaded(self, demo: Path) -> bool:
-        return self._source is not None and self._source.path == demo
-
     def source(self, demo: Path, games: Sequence[Path]) -> Source:
         if self._source is None or self._source.path != demo:
             self.close()

@@ -59,7 +59,8 @@ def made(monkeypatch):
             names.append(order.name)
             order.draft.write_text(order.name)
             progress(order.name, 1, 1)
-        meanwhile()
+        if meanwhile:
+            meanwhile()
         return frozenset()
 
     monkeypatch.setattr(workshop.Workshop, "make", make)
