@@ -20,7 +20,7 @@ from pathlib import Path
 from fragreel.renderer.encoding import KEY_FRAME_SECONDS, X264, Encoder
 from fragreel.renderer.films import Finish, pictures
 from fragreel.renderer.picture import Quality
-from fragreel.renderer.pixels import i420
+from fragreel.renderer.yuv import i420
 from fragreel.services.filming.workshop import Workshop
 from fragreel.services.planning import PlanOptions, plan_story, track_of
 from fragreel.services.stories import find_stories

@@ -9,7 +9,8 @@ from pathlib import Path
 import ffmpeg
 
 from fragreel.renderer.ffmpeg import Errand, FfmpegError, Graph, feed, file_url, piped
-from fragreel.renderer.pixels import COLOUR_TAGS, Image, Size, i420
+from fragreel.renderer.pixels import Image, Size
+from fragreel.renderer.yuv import COLOUR_TAGS, i420
 
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""

@@ -29,7 +29,7 @@ PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
 QUEUED_BATCHES = 4
-ENCODER_NICENESS = 8
+ENCODER_NICENESS = 12
 PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""

@@ -9,11 +9,12 @@ from fragreel.core.files import replacing
 from fragreel.core.tracks import Track
 from fragreel.renderer.ffmpeg import check, feed, file_url, piped
 from fragreel.renderer.films import Finish, Progress, pictures
-from fragreel.renderer.pixels import COLOUR_TAGS, Size
+from fragreel.renderer.pixels import Size
 from fragreel.renderer.sound.mastering import mastered
 from fragreel.renderer.sound.soundtrack import game_sound
 from fragreel.renderer.sound.spool import spooled, write_wav
 from fragreel.renderer.studio import Studio
+from fragreel.renderer.yuv import COLOUR_TAGS
 
 GAIN = -6.0
 """dB, the same for every take, so that they cut together. It leaves the limiter little to do."""

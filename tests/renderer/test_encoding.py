@@ -1,5 +1,6 @@
 import os
 import sys
+import time
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +68,41 @@ def test_colours_come_back_as_they_went_in_between_fades_from_and_to_black(video
     white = frames[:, 32, 56, 0]
     assert white[0] < 5 < white[1] < 250 < white[2:-5].min()
     assert white[-1] < 5 < white[-2] < white[-3] < 250
+
+
+def test_other_work_is_done_after_the_last_picture_and_changes_no_frame(wav, tmp_path):
+    steps = []
+
+    def pictures():
+        for step in range(COUNT):
+            steps.append(step)
+            yield np.roll(PICTURE, 4 * step, axis=1)
+
+    encode(pictures(), COUNT, SIZE, FPS, wav, X264["default"], tmp_path / "a.mp4", lambda: steps.append("other"))
+    assert steps == [*range(COUNT), "other"]
+    encode(pictures(), COUNT, SIZE, FPS, wav, X264["default"], tmp_path / "b.mp4")
+    assert (tmp_path / "a.mp4").read_bytes() == (tmp_path / "b.mp4").read_bytes()
+
+
+def test_frames_held_back_from_the_encoder_never_pass_their_limit(wav, tmp_path, monkeypatch):
+    sizes = []
+    monkeypatch.setattr(encoding, "BACKLOG_BYTES", 3 * SIZE[0] * SIZE[1] * 3 // 2)
+    monkeypatch.setattr(encoding, "feed", lambda graph, batches, meanwhile: sizes.extend(map(len, batches)))
+    encode([PICTURE] * COUNT, COUNT, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4", print)
+    assert sizes == [1] * (COUNT - 3) + [3]
+
+
+@posix
+def test_an_interruption_of_the_other_work_stops_ffmpeg(wav, tmp_path, monkeypatch):
+    def interrupt():
+        while not (tmp_path / "pid").exists() or not (tmp_path / "pid").read_text():
+            time.sleep(0.01)
+        raise KeyboardInterrupt
+
+    pretend_ffmpeg("exec sleep 60", tmp_path, monkeypatch)
+    with pytest.raises(KeyboardInterrupt):
+        encode([PICTURE] * 2, 2, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4", interrupt)
+    assert_gone(tmp_path)
 
 
 def test_a_video_that_is_cut_short_or_lacks_sound_does_not_pass(video, tmp_path):

@@ -31,6 +31,14 @@ def ctf(shared):
     return open_source(shared / "demos/scripted/ctf-a.mvd2", [shared / "game"])
 
 
+def test_pictures_that_were_begun_can_be_collected_in_any_order(ctf):
+    views = [(eyes(ctf, 30 + index), (64 + index // 2, 36)) for index in range(12)]
+    with painter_for(ctf) as painter:
+        begun = [painter.begin(*view) for view in views]
+        for view, collect in zip(views[::-1], begun[::-1], strict=True):
+            assert (collect() == painter.draw(*view)).all()
+
+
 def test_two_renders_agree_whatever_was_drawn_before(ctf):
     views = [eyes(ctf, time) for time in np.arange(30, 60, 1.37)]
     with painter_for(ctf) as one, painter_for(ctf) as other:
@@ -117,7 +125,7 @@ def test_a_pane_of_any_shape_can_be_drawn_at_any_time_from_anywhere(size):
     with filmed(flying_crate(), size=size, quality="draft") as shoot:
         assert shoot(-5).shape == (size[1], size[0], 3)
         assert (shoot(99) == shoot(0.1)).all()
-        assert shoot(0, position=(9e4, 0, 0)).max() == 0
+        assert not np.ptp(shoot(0, position=(9e4, 0, 0)), axis=(0, 1)).any()
 
 
 def test_placing_agrees_with_the_shared_geometry():

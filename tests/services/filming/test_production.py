@@ -17,6 +17,7 @@ from fragreel.core.events import Event
 from fragreel.quake2.sounds import Wave, wav_bytes
 from fragreel.services.filming import workshop
 from fragreel.services.filming.ingredients import art_signature
+from fragreel.services.filming.scripts import Scriptwriter
 from fragreel.services.output import read_listing
 from fragreel.services.pipeline import FilmOptions, Footage, clip, film_stories, film_tracks, highlights
 from fragreel.services.planning import PlanOptions
@@ -163,6 +164,14 @@ def test_one_bad_story_does_not_sink_the_rest(error, reason, source, stories, tm
     assert (name, reason in said, bad_input) == ("01-first", True, False)
     assert listed(tmp_path) == [*(f"02-sec-ond.{end}" for end in FILES), "highlights.json", "index.html"]
     assert read_listing(tmp_path).highlights == report.highlights
+
+
+def test_a_story_that_cannot_be_planned_does_not_sink_the_one_being_encoded(source, stories, tmp_path, monkeypatch):
+    script = Scriptwriter.script
+    monkeypatch.setattr(Scriptwriter, "script", lambda *all_: script(*all_) if all_[2] == "01-first" else 1 / 0)
+    report = film_stories(source, stories, tmp_path, TINY)
+    assert [failure.name for failure in report.failures] == ["02-sec-ond"]
+    assert listed(tmp_path) == [*(f"01-first.{end}" for end in FILES), "highlights.json", "index.html"]
 
 
 def test_after_an_interruption_the_folder_lists_old_and_new_and_the_next_run_goes_on(source, stories, out, made):
