@@ -147,7 +147,7 @@ class Scene:
     def _held(self, world: World, lens: Lens, slot: int | None, effects: Effects) -> list[Part]:
         if slot is None:
             return []
-        shading = lit(lens.eye, self._walls.lighting, effects.lights, HELD_LIGHT)
+        shading = lit(lens.eye, world, self._walls.lighting, effects.lights, HELD_LIGHT)
         colour = self._casting.colour_of(world, slot)
         return view_weapon(self._wardrobe, world, slot, lens, shading, colour, effects.shots)
 

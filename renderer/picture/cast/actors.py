@@ -102,7 +102,7 @@ class Casting:
         entity, path = placed.entity, world.strings.model(placed.entity.models[0])
         angles, blend = posed(placed, world.time)
         is_body = entity.models[0] == PLAYER_MODEL
-        shading = lit(placed.origin, self._lighting, lights, PLAYER_LIGHT if is_body else THING_LIGHT)
+        shading = lit(placed.origin, world, self._lighting, lights, PLAYER_LIGHT if is_body else THING_LIGHT)
         shading = with_effects(shading, entity, world.time)
         if is_body:
             red, green, blue = (_RIM * (0.4 + 0.6 * part) for part in self.colour_of(world, entity.skin & 0xFF))

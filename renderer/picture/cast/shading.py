@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.constants import Effect, RenderFx
 from fragreel.quake2.frames import ZERO, Entity
+from fragreel.quake2.world import World
 from fragreel.renderer.picture.cast.shapes import Shading
 from fragreel.renderer.picture.scenery.lighting import Light, Lighting
 
@@ -34,8 +35,8 @@ _CHOSEN_SHELLS = {
 _ANY_SHELL = sum(_POWER_UP_SHELLS) | int(Effect.COLOUR_SHELL)
 
 
-def lit(point: Vec3, lighting: Lighting, lights: Sequence[Light], bounds: tuple[float, float]) -> Shading:
-    floor = lighting.around(point)
+def lit(point: Vec3, world: World, lighting: Lighting, lights: Sequence[Light], bounds: tuple[float, float]) -> Shading:
+    floor = lighting.around(point, world.strings, world.time)
     grey = sum(floor) / 3
     level = min(max(0.3 + 0.5 * grey / lighting.typical, bounds[0]), bounds[1])
     red, green, blue = (level * (1 + _TINT_SHARE * (part / grey - 1)) for part in floor)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from enum import IntEnum
+from functools import cached_property
 from typing import NamedTuple
 
 import moderngl
@@ -66,9 +67,12 @@ class Emitter:
     """Collects particles that are born at `time`, unless told otherwise. The same seed gives the same ones."""
 
     def __init__(self, time: float, seed: int) -> None:
-        self.time = time
-        self.random = np.random.default_rng(seed)
+        self.time, self._seed = time, seed
         self._rows: list[Singles] = []
+
+    @cached_property
+    def random(self) -> np.random.Generator:
+        return np.random.default_rng(self._seed)
 
     @property
     def particles(self) -> Singles:

@@ -64,6 +64,17 @@ def test_a_light_style_flickers_a_letter_a_frame():
     assert off_again == off
 
 
+def test_a_thing_flickers_with_the_floor_that_it_stands_on():
+    server, bsp = Set(), room()
+    server.store.set(CLASSIC.lights + 5, "az")
+    server.put(20, "models/items/ammo/rockets/medium/tris.md2", (-120, 0, 40))
+    server.tick(4)
+    bsp.faces["styles"][4, 0] = 5
+    with filmed(server, bsp) as shoot:
+        dark, bright = (colour_at(shoot(time), (-120, 0, 32)).mean() for time in (0.05, 0.15))
+    assert 1.1 * dark < bright < 2 * dark
+
+
 def test_an_animated_texture_steps_twice_a_second(tmp_path):
     game = game_folder(tmp_path, {"baseq2/textures/a.wal": wal(RED), "baseq2/textures/b.wal": wal(BLUE)})
     with filmed(idle(), room(far={"name": b"a", "next": 7}, spare={"name": b"b"}), game) as shoot:
