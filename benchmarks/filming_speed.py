@@ -1,9 +1,10 @@
 """Frames a second and peak memory of whole filming commands, beside the peer and x264 alone in the same run.
 
-usage: python benchmarks/filming_speed.py [STOCK_GAME_FOLDER] [--seconds N]
+usage: python benchmarks/filming_speed.py [STOCK_GAME_FOLDER] [--seconds N] [--rounds N]
 
 Linux only; run it on an idle machine. Everything is held to two cores and to Mesa's software driver, at 1280x720 and
-the default quality. Without the stock game's files the peer cannot run, and we draw stand-ins.
+the default quality. Without the stock game's files the peer cannot run, and we draw stand-ins. A shared machine's
+speed drifts, so the peer and our commands take turns for several rounds, and the median of the rounds' ratios counts.
 """
 
 import argparse
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 import peer
@@ -60,9 +62,11 @@ def resident_megabytes(pid: int, parent_command: bytes = b"") -> float:
 def filmed(out: Path, *arguments: object) -> Run:
     """Time a command from its start to its end."""
     command = [str(part) for part in (Path(sys.executable).with_name("fragreel"), *arguments, "-o", out)]
+    # An installed package has its bytecode.
+    environment = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"} | MESA_ONLY
     before, start, peak = os.times(), time.perf_counter(), 0.0
     with tempfile.TemporaryFile("w+") as log:
-        with subprocess.Popen(command, stdout=log, stderr=log, env=os.environ | MESA_ONLY) as process:
+        with subprocess.Popen(command, stdout=log, stderr=log, env=environment) as process:
             while process.poll() is None:
                 peak = max(peak, resident_megabytes(process.pid))
                 time.sleep(0.1)
@@ -93,39 +97,49 @@ def peer_rate(stock: Path, seconds: float, scratch: Path) -> float:
         with peer.playing(DEMO, stock) as display:
             peer.grab(display, seconds, grab_rate, scratch / "peer.mp4")
         rates.append(peer.distinct_frames(scratch / "peer.mp4") / seconds)
-        print(f"peer, grabbed at {grab_rate}: {rates[-1]:.1f} distinct frames a second")
     return max(rates)
 
 
-def report(name: str, run: Run, peer_figure: float | None, scratch: Path) -> None:
-    print(f"{name}: {run.frames} frames in {run.seconds:.1f} s = {run.rate:.1f} a second")
-    print(f"  {1000 * run.cpu_seconds / run.frames:.1f} ms of CPU a frame; peak memory {run.megabytes:.0f} MB")
-    if peer_figure:
-        print(f"  {run.rate / peer_figure:.2f} times the peer (target 1.5, aim 2)")
-    alone = x264_rate(run, scratch)
-    print(f"  {run.rate / alone:.2f} of x264 veryfast alone, which does {alone:.0f} a second (target 0.43)")
+def spread(values: list[float], digits: int) -> str:
+    return f"{median(values):.{digits}f} ({min(values):.{digits}f} to {max(values):.{digits}f})"
+
+
+def report(name: str, runs: list[Run], peers: list[float], scratch: Path) -> None:
+    print(f"{name}: {runs[0].frames} frames, {spread([run.rate for run in runs], 1)} a second")
+    cpu = [1000 * run.cpu_seconds / run.frames for run in runs]
+    print(f"  {spread(cpu, 1)} ms of CPU a frame; peak memory {max(run.megabytes for run in runs):.0f} MB")
+    if peers:
+        ratios = [run.rate / rate for run, rate in zip(runs, peers, strict=True)]
+        print(f"  {spread(ratios, 2)} times the peer (target 1.5, aim 2)")
+    alone = x264_rate(runs[-1], scratch)
+    share = median(run.rate for run in runs) / alone
+    print(f"  {share:.2f} of x264 veryfast alone, which does {alone:.0f} a second (target 0.43)")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("stock", nargs="?", type=Path)
     parser.add_argument("--seconds", type=float, default=60, help="the stretch of the demo that both film")
+    parser.add_argument("--rounds", type=int, default=3)
     options = parser.parse_args()
     os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
     source = DEMO, "-g", options.stock or SHARED / "game"
     first_person = "clip", *source, "--style", "pov", "--at", PEER_START, "--before", 0, "--after"
     with tempfile.TemporaryDirectory() as folder:
         scratch = Path(folder)
-        short = filmed(scratch / "short", *first_person, options.seconds / 10)  # also fills the compilers' caches
-        peer_figure = None
-        if options.stock and peer.is_installed():
-            peer_figure = peer_rate(options.stock, options.seconds, scratch)
+        filmed(scratch / "warm", "highlights", *source, "--top", 1)  # fills the compilers' caches
+        peers, clips, highlights = [], [], []
+        for turn in range(options.rounds):
+            clips.append(filmed(scratch / f"clip{turn}", *first_person, options.seconds))
+            if options.stock and peer.is_installed():
+                peers.append(peer_rate(options.stock, options.seconds, scratch))
+            highlights.append(filmed(scratch / f"highlights{turn}", "highlights", *source))
+        if peers:
+            print(f"peer: {spread(peers, 1)} distinct frames a second")
         else:
             print("peer: not run; it needs the stock game's folder, and the packages xvfb and yamagi-quake2")
-        same_stretch = filmed(scratch / "long", *first_person, options.seconds)
-        report("clip, the peer's stretch in first person", same_stretch, peer_figure, scratch)
-        print(f"  a tenth of that length peaks at {short.megabytes:.0f} MB")
-        report("highlights", filmed(scratch / "highlights", "highlights", *source), peer_figure, scratch)
+        report("clip, the peer's stretch in first person", clips, peers, scratch)
+        report("highlights", highlights, peers, scratch)
 
 
 if __name__ == "__main__":
