@@ -48,11 +48,12 @@ def contents(hull: Hull, points: Floats) -> Ints:
 
 @compiled
 def _sweep(hull: Hull, head: int, line: Floats, radius: float, mask: int, best: float, stack: Floats) -> float:
-    """The share of `line` (start, end) that a cube travels in one model, if less than `best`."""
+    """The share of `line` (start, end) that a cube travels in one model, if less than `best`.
+
+    The line must not start in a leaf that is in `mask`.
+    """
     planes, nodes, leafs, leaf_brushes, brushes, side_planes = hull[:6]
     ax, ay, az, bx, by, bz = line[0], line[1], line[2], line[3], line[4], line[5]
-    if _contents_at(planes, nodes, leafs, head, ax, ay, az) & mask:
-        return 0.0
     stack[0, 0], stack[0, 1], stack[0, 2], depth = head, 0.0, 1.0, 1
     while depth:
         depth -= 1
@@ -118,7 +119,9 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
         origin = poses[after, mover, axis] + (poses[before, mover, axis] - poses[after, mover, axis]) * back
         local[axis], local[axis + 3] = line[axis] - origin, line[axis + 3] - origin
     for column, u, v in ((4, 0, 1), (3, 2, 0), (5, 1, 2)):  # undo yaw, then pitch, then roll
-        turn = (poses[before, mover, column] - poses[after, mover, column] + 180) % 360 - 180
+        turn = poses[before, mover, column] - poses[after, mover, column]
+        if turn:
+            turn = (turn + 180) % 360 - 180
         angle = math.radians(poses[after, mover, column] + turn * back)
         if angle:
             cos, sin = math.cos(angle), math.sin(angle)
@@ -131,9 +134,15 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
 @compiled
 def trace(hull: Hull, lines: Floats, ticks: Floats, radius: float, mask: int, models: Ints, poses: Floats) -> Floats:
     shares, local, stack = np.empty(len(lines)), np.empty(6), np.empty((_DEEPEST_TREE, 3))
+    planes, nodes, leafs, buried = hull.planes, hull.nodes, hull.leafs, 0
     for i in range(len(lines)):
         line = lines[i]
-        best = _sweep(hull, hull.heads[0], line, radius, mask, 1.0, stack) if abs(line.sum()) < 1e12 else 0.0
+        # Lines often fan out from one point.
+        if not i or line[0] != lines[i - 1, 0] or line[1] != lines[i - 1, 1] or line[2] != lines[i - 1, 2]:
+            buried = _contents_at(planes, nodes, leafs, hull.heads[0], line[0], line[1], line[2]) & mask
+        best = 0.0
+        if not buried and abs(line.sum()) < 1e12:
+            best = _sweep(hull, hull.heads[0], line, radius, mask, 1.0, stack)
         for mover in range(len(models)):
             if best == 0 or not _into_model(line, poses, ticks[i], mover, local):
                 continue
@@ -142,6 +151,7 @@ def trace(hull: Hull, lines: Floats, ticks: Floats, radius: float, mask: int, mo
                 apart |= min(local[axis], local[axis + 3]) > hull.boxes[model, axis + 3] + radius + 1
                 apart |= max(local[axis], local[axis + 3]) < hull.boxes[model, axis] - radius - 1
             if not apart:
-                best = _sweep(hull, hull.heads[model], local, radius, mask, best, stack)
+                inside = _contents_at(planes, nodes, leafs, hull.heads[model], local[0], local[1], local[2]) & mask
+                best = 0.0 if inside else _sweep(hull, hull.heads[model], local, radius, mask, best, stack)
         shares[i] = best
     return shares

@@ -1,7 +1,6 @@
 """The edit (Dominguez 2010, section 3.6): pictures and a soundtrack into an MP4 that plays anywhere."""
 
-from collections import deque
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
@@ -15,8 +14,8 @@ from fragreel.renderer.yuv import COLOUR_TAGS, i420
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""
 
-BACKLOG_BYTES = 128 << 20
-"""The frames that are kept from the encoder, so that it has work for a second core while the next story is planned."""
+BACKLOG_BYTES = 96 << 20
+"""How far the encoder may fall behind. It catches up on the other core while the next story is planned."""
 
 KEY_FRAME_SECONDS = 4
 AAC = {"acodec": "aac", "audio_bitrate": "160k", "aac_coder": "fast"}
@@ -64,7 +63,7 @@ def _output(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str |
 def _works(encoder: Encoder, size: Size) -> bool:
     """ffmpeg lists encoders for hardware that is not there, so the only test is to try."""
     try:
-        feed(_output(_piped_i420(size, 30), encoder, "-", format="null"), [[memoryview(bytes(size[0] * size[1] * 3))]])
+        feed(_output(_piped_i420(size, 30), encoder, "-", format="null"), [memoryview(bytes(size[0] * size[1] * 3))])
     except FfmpegError:
         return False
     return True
@@ -79,16 +78,6 @@ def hardware_encoder(size: Size) -> Encoder | None:
 def fades(duration: float) -> tuple[float, float]:
     """The seconds of fade at the start and at the end of a film, which a very short one shortens."""
     return min(FADE_IN, duration / 4), min(FADE_OUT, duration / 4)
-
-
-def _held_back(frames: Iterable[memoryview], backlog: int, count: int) -> Iterator[list[memoryview]]:
-    """Frames one at a time, falling steadily behind, and the last `backlog` of them together."""
-    held: deque[memoryview] = deque()
-    for made, frame in enumerate(frames, 1):
-        held.append(frame)
-        if len(held) > backlog * min(made / count, 1):
-            yield [held.popleft()]
-    yield list(held)
 
 
 def encode(
@@ -111,5 +100,5 @@ def encode(
         video = video.filter("fade", type="out", start_frame=count - 1 - fade_out, nb_frames=fade_out)
     sound = ffmpeg.input(file_url(wav)).audio
     graph = _output(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
-    backlog = min(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), count // 2) if meanwhile else 0
-    feed(graph, _held_back((i420(picture).data for picture in pictures), backlog, count), meanwhile)
+    backlog = max(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), 2)
+    feed(graph, (i420(picture).data for picture in pictures), backlog, meanwhile)

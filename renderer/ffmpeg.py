@@ -7,11 +7,10 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
-from itertools import chain
 from pathlib import Path
 from queue import Full, Queue
 from typing import Any
@@ -28,8 +27,7 @@ Errand = Callable[[], object]
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
-QUEUED_BATCHES = 4
-ENCODER_NICENESS = 12
+ENCODER_NICENESS = 15
 PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
@@ -100,19 +98,19 @@ def _give_way(pid: int) -> None:
             os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + ENCODER_NICENESS)
 
 
-def feed(graph: Graph, batches: Iterable[Sequence[memoryview]], meanwhile: Errand | None = None) -> None:
-    """Run a graph that reads `pipe:`. A thread writes each batch of frames while the next is made.
+def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile: Errand | None = None) -> None:
+    """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn.
 
-    `meanwhile` is called after the last batch has been made, while ffmpeg works through it.
+    `meanwhile` is called after the last frame has been made, while ffmpeg works through those that wait.
     """
-    waiting: Queue[Sequence[memoryview] | None] = Queue(QUEUED_BATCHES)
+    waiting: Queue[memoryview | None] = Queue(backlog)
     refused = threading.Event()
 
     def write(process: "subprocess.Popen[bytes]") -> None:
         assert process.stdin
         pending = iter(waiting.get, None)
         try:
-            process.stdin.writelines(chain.from_iterable(pending))
+            process.stdin.writelines(pending)
             process.stdin.flush()
         except (OSError, ValueError):
             refused.set()
@@ -124,10 +122,10 @@ def feed(graph: Graph, batches: Iterable[Sequence[memoryview]], meanwhile: Erran
         _give_way(process.pid)
         threading.Thread(target=write, args=(process,), daemon=True).start()
         try:
-            for batch in batches:
+            for frame in frames:
                 if refused.is_set():
                     break
-                waiting.put(batch, timeout=PATIENCE)
+                waiting.put(frame, timeout=PATIENCE)
             waiting.put(None, timeout=PATIENCE)
             if meanwhile and not refused.is_set():
                 meanwhile()

@@ -54,7 +54,7 @@ def write_take(take: Track, studio: Studio, path: Path, size: Size, footage: Foo
         else:
             graph = video.output(file_url(draft), **FFV1)
         frames = pictures(take, studio, Finish(size, captions=False), progress)
-        feed(graph, ([picture.reshape(-1).data] for picture in frames))
+        feed(graph, (picture.reshape(-1).data for picture in frames))
         check(draft, take.frame_count)
 
 

@@ -84,12 +84,16 @@ def test_other_work_is_done_after_the_last_picture_and_changes_no_frame(wav, tmp
     assert (tmp_path / "a.mp4").read_bytes() == (tmp_path / "b.mp4").read_bytes()
 
 
-def test_frames_held_back_from_the_encoder_never_pass_their_limit(wav, tmp_path, monkeypatch):
-    sizes = []
-    monkeypatch.setattr(encoding, "BACKLOG_BYTES", 3 * SIZE[0] * SIZE[1] * 3 // 2)
-    monkeypatch.setattr(encoding, "feed", lambda graph, batches, meanwhile: sizes.extend(map(len, batches)))
-    encode([PICTURE] * COUNT, COUNT, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4", print)
-    assert sizes == [1] * (COUNT - 3) + [3]
+@posix
+def test_drawing_waits_for_an_encoder_that_is_far_behind(wav, tmp_path, monkeypatch):
+    pretend_ffmpeg("exec sleep 60", tmp_path, monkeypatch)
+    monkeypatch.setattr(ffmpeg, "PATIENCE", 0.5)
+    monkeypatch.setattr(encoding, "BACKLOG_BYTES", 2 * ffmpeg.PIPE_BYTES)
+    pictures = iter([PICTURE] * 1000)
+    with pytest.raises(FfmpegError, match="no progress"):
+        encode(pictures, COUNT, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4")
+    drawn = (1000 - len(list(pictures))) * PICTURE.size // 2
+    assert 2 * ffmpeg.PIPE_BYTES < drawn < 3.1 * ffmpeg.PIPE_BYTES
 
 
 @posix

@@ -43,5 +43,7 @@ void main() {
     float clear_of_lens = smoothstep(1.2, 3.5, range / max(radius, 8.0));
     colour = mix(young, old, spent) * (1.0 - manner.z * spent * spent) * radius / drawn * clear_of_lens;
     place = vec2((form.w + 0.5 + 0.49 * corner.x) / float(SHAPES), 0.5 + 0.49 * corner.y);
-    gl_Position = projection * vec4(point, 1.0);
+    // A puff that has faded out before the lens would fill the picture with nothing.
+    bool is_spent = is_round && all(lessThan(colour, vec4(0.004)));
+    gl_Position = is_spent ? vec4(2.0, 2.0, 2.0, 1.0) : projection * vec4(point, 1.0);
 }
