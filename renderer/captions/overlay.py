@@ -1,5 +1,6 @@
 """Puts each caption in its place at its time, in a wide frame or a tall one."""
 
+import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -10,6 +11,7 @@ from fragreel.quake2.text import readable
 from fragreel.renderer.captions import feed, plates
 from fragreel.renderer.captions.match import NEWS, Scoreboard, survivors
 from fragreel.renderer.captions.tags import Tag, name_tags
+from fragreel.renderer.captions.titles import Box, title_seconds
 from fragreel.renderer.captions.typesetting import SLANT, Sprite
 from fragreel.renderer.compositing import pane_of
 from fragreel.renderer.pixels import Image, Size
@@ -21,7 +23,7 @@ UNITS = 720
 TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, HEADLINE = 60, 30, 42, 34, 32, 36, 50, 80
 MARGIN, GAP, POINTER, CROSSHAIR = 32, 4, 16, 11
 
-TITLE_SECONDS, WIPE, FADE = 3.2, 0.3, 0.25
+WIPE, FADE = 0.3, 0.25
 LEAD = TICK / 2
 """Seconds by which captions run ahead, since a frame's effects begin a tick before its time."""
 
@@ -74,7 +76,7 @@ def lay_headline(picture: Image, title: str) -> None:
     lines = plates.title(title, _pixels(HEADLINE, size), size[0] - 3 * margin, layout.title_lines + 1)
     gap = _pixels(GAP, size)
     bottom = max(margin, layout.score_top * size[1]) + sum(line.height + gap for line in lines)
-    _lay_stack(picture, lines, margin, bottom, gap, TITLE_SECONDS, 1.0)
+    _lay_stack(picture, lines, margin, bottom, gap, math.inf, 1.0)
 
 
 class Captions:
@@ -94,6 +96,7 @@ class Captions:
         time = finale.timestamp if finale else self._times[len(self._times) // 2]
         self._scoreboard = Scoreboard(studio.events, studio.replay, time, hero)
         self._title = self._title_plates()
+        self._title_seconds = title_seconds(track, studio.stage, self._title_box())
 
     def lay(self, picture: Image, frame: int) -> None:
         self._lay_tags(picture, self._tags.get(frame, ()))
@@ -117,8 +120,14 @@ class Captions:
         kicker = "  \u00b7  ".join((*modes, readable(self._studio.level.map_name)))
         return [plates.badge(kicker, self._px(KICKER)), *lines] if lines else []
 
+    def _title_box(self) -> Box:
+        (width, height), left, bottom = self._size, self._px(MARGIN), self._layout.title_bottom
+        tall = sum(line.height + self._px(GAP) for line in self._title)
+        right = left + max((line.width for line in self._title), default=0)
+        return Box(left / width, bottom - tall / height, right / width, bottom)
+
     def _lay_title(self, picture: Image, age: float) -> None:
-        fade = _share((min(TITLE_SECONDS, 0.6 * self._track.duration) - age) / FADE)
+        fade = _share((self._title_seconds - age) / FADE)
         bottom = self._layout.title_bottom * self._size[1]
         _lay_stack(picture, self._title, self._px(MARGIN), bottom, self._px(GAP), age, fade)
 

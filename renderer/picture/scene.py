@@ -36,19 +36,24 @@ from fragreel.renderer.picture.scenery.walls import Piece, Walls
 _MOST_LIGHTS, _MOST_SHADOWS = 10, 8
 _SOLID = moderngl.DEPTH_TEST | moderngl.CULL_FACE
 _FAINTEST_TINT = 0.01
-_BLEND_SHARE = 0.7
+_BLEND_SHARE, _STRONGEST_BLEND = 0.7, 0.3
 """How much of a player's screen tint is shown. In full, a hit hides the moment from someone who is only watching."""
-_LIQUID_TINTS: dict[int, Rgba] = {
-    Contents.LAVA: (1.0, 0.3, 0.0, 0.5),
-    Contents.SLIME: (0.05, 0.2, 0.08, 0.45),
-    Contents.WATER: (0.25, 0.32, 0.32, 0.3),
+_AIR: Vec3 = (1.0, 1.0, 1.0)
+_LIQUIDS: dict[int, Vec3] = {
+    Contents.LAVA: (2.4, 0.8, 0.2),
+    Contents.SLIME: (0.6, 1.2, 0.5),
+    Contents.WATER: (0.5, 1.1, 1.6),
 }
+"""What colours the walls for a film camera that is in each. A tint over everything would dull the players."""
 _HELD_FLAME, _HELD_SHELL = 0.7, 0.2
 """The scale of each on the first-person weapon, which is far nearer than anything else."""
 
 
 class _Sight(NamedTuple):
-    """All that may be in a picture, nearest first. `held` is the first-person weapon; `bodies` cast shadows."""
+    """All that may be in a picture, nearest first. `held` is the first-person weapon; `bodies` cast shadows.
+
+    `medium` is the colour of what the camera is in.
+    """
 
     pieces: list[Piece]
     parts: list[Part]
@@ -56,6 +61,7 @@ class _Sight(NamedTuple):
     particles: Singles
     lights: list[Light]
     bodies: list[Vec3]
+    medium: Vec3
 
 
 class Scene:
@@ -84,7 +90,7 @@ class Scene:
         self._walls.light(lightmap)
         self._draw_opaque(sight, world, lens)
         self._draw_translucent(sight, world, lens)
-        if (tint := self._tint(world, lens, camera.first_person))[3] > _FAINTEST_TINT:
+        if (tint := _tint(world, camera.first_person))[3] > _FAINTEST_TINT:
             self._canvas.tint(tint)
         return self._canvas.develop()
 
@@ -92,10 +98,9 @@ class Scene:
         effects = self._timeline.at(world)
         clusters = self._walls.culler.clusters_at(lens.eye)
         lights = self._lights_in_sight(effects.lights, lens, clusters)
-        unseen = frozenset(slot + 1 for slot in (*camera.hidden, camera.first_person) if slot is not None)
         cover = Cover(lens)
         pieces = self._walls.in_sight(lens, clusters, world, cover)
-        actors = self._casting.in_sight(world, lens, clusters, cover, lights, unseen)
+        actors = self._casting.in_sight(world, lens, clusters, cover, lights, camera)
         held = self._held(world, lens, camera.first_person, effects)
         flames = _flames(effects.shots, world.time, actors, held, camera.first_person)
         return _Sight(
@@ -105,6 +110,7 @@ class Scene:
             particles=particles.joined([effects.particles, *flames]),
             lights=lights,
             bodies=[actor.placed.origin for actor in actors if actor.is_body][:_MOST_SHADOWS],
+            medium=self._medium_at(lens.eye) if camera.first_person is None else _AIR,
         )
 
     def _draw_opaque(self, sight: _Sight, world: World, lens: Lens) -> None:
@@ -112,13 +118,13 @@ class Scene:
         self._context.enable_only(_SOLID)
         self._models.draw(sight.held, in_front(lens.projection), lens.eye)
         self._models.draw((part for part in sight.parts if part.shading.opacity == 1), lens.projection, lens.eye)
-        self._walls.draw_opaque(sight.pieces, lens, world.time, self._exposure)
+        self._walls.draw_opaque(sight.pieces, lens, world.time, self._exposure, sight.medium)
         self._walls.draw_sky(sight.pieces, lens, world)
 
     def _draw_translucent(self, sight: _Sight, world: World, lens: Lens) -> None:
         gl.write_depth(self._context, False)
         self._context.enable_only(_SOLID | moderngl.BLEND)
-        self._walls.draw_translucent(sight.pieces, lens, world.time)
+        self._walls.draw_translucent(sight.pieces, lens, world.time, sight.medium)
         self._models.draw((part for part in sight.parts[::-1] if part.shading.opacity < 1), lens.projection, lens.eye)
         self._models.draw_shells(sight.parts, lens.projection, lens.eye)
         self._models.draw_shells(sight.held, in_front(lens.projection), lens.eye, _HELD_SHELL)
@@ -130,7 +136,7 @@ class Scene:
         self._walls.light(self._walls.lightmap(pieces, world, (), ()))
         self._canvas.clear(lens.size)
         self._context.enable_only(_SOLID)
-        self._walls.draw_opaque(pieces, lens, world.time, exposure)
+        self._walls.draw_opaque(pieces, lens, world.time, exposure, _AIR)
         return self._canvas.develop()()
 
     def _lights_in_sight(self, lights: Sequence[Light], lens: Lens, clusters: frozenset[int]) -> list[Light]:
@@ -151,12 +157,17 @@ class Scene:
         colour = self._casting.colour_of(world, slot)
         return view_weapon(self._wardrobe, world, slot, lens, shading, colour, effects.shots)
 
-    def _tint(self, world: World, lens: Lens, slot: int | None) -> Rgba:
-        if slot is not None and slot in world.views:
-            red, green, blue, share = world.views[slot].state.blend
-            return red, green, blue, share * _BLEND_SHARE
-        contents = int(self._bsp.leafs["contents"][self._bsp.leaf_at(lens.eye)])
-        return next((tint for liquid, tint in _LIQUID_TINTS.items() if contents & int(liquid)), (0, 0, 0, 0))
+    def _medium_at(self, eye: Vec3) -> Vec3:
+        contents = int(self._bsp.leafs["contents"][self._bsp.leaf_at(eye)])
+        return next((colour for liquid, colour in _LIQUIDS.items() if contents & int(liquid)), _AIR)
+
+
+def _tint(world: World, slot: int | None) -> Rgba:
+    """What the game lays over a player's view."""
+    red, green, blue, share = (
+        world.views[slot].state.blend if slot is not None and slot in world.views else (0, 0, 0, 0)
+    )
+    return red, green, blue, min(share * _BLEND_SHARE, _STRONGEST_BLEND)
 
 
 def _prominence(light: Light, lens: Lens) -> float:

@@ -13,7 +13,8 @@ import typer
 
 from fragreel.core.errors import InputError
 from fragreel.core.tracks import DEFAULT_FPS
-from fragreel.services.cli.options import DEFAULT_SIZE, parse_size, parse_time
+from fragreel.services.cli.options import parse_time
+from fragreel.services.sizes import DEFAULT_SIZE, parse_size
 
 if TYPE_CHECKING:
     from fragreel.services.pipeline import FilmOptions

@@ -8,8 +8,6 @@ import typer
 
 from fragreel.core.errors import InputError
 
-SMALLEST_SIDE, LARGEST_SIDE = 16, 7680
-
 Games = Annotated[
     list[Path] | None,
     typer.Option("--game", "-g", metavar="GAME", help="The folder that holds baseq2 and the mod folders. Repeats."),
@@ -19,18 +17,6 @@ Patterns = Annotated[
     typer.Option("--patterns", metavar="PATH", help="A pattern file or folder to use instead of the library. Repeats."),
 ]
 Size = Annotated[str, typer.Option("--size", metavar="WxH", help="The video's size in pixels.")]
-DEFAULT_SIZE = "1280x720"
-
-
-def parse_size(text: str) -> tuple[int, int]:
-    found = re.fullmatch(r"\s*([0-9]{1,5})\s*[xX\u00d7]\s*([0-9]{1,5})\s*", text)
-    if not found or not all(
-        SMALLEST_SIDE <= int(side) <= LARGEST_SIDE and int(side) % 2 == 0 for side in found.groups()
-    ):
-        raise InputError(
-            f"--size {text}: give two even numbers from {SMALLEST_SIDE} to {LARGEST_SIDE}, such as {DEFAULT_SIZE}."
-        )
-    return int(found[1]), int(found[2])
 
 
 def parse_time(text: str) -> float:

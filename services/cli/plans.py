@@ -6,9 +6,10 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import InputError
-from fragreel.services.cli.options import DEFAULT_SIZE, Games, Patterns, Size, parse_size
+from fragreel.services.cli.options import Games, Patterns, Size
 from fragreel.services.cli.stories import Add, Player, Skip
 from fragreel.services.cli.terminal import print_xml, tell
+from fragreel.services.sizes import DEFAULT_SIZE, parse_size
 
 StyleName = Annotated[
     str | None,

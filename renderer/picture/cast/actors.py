@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fragreel.core.geometry import Vec3
+from fragreel.core.tracks import Camera
 from fragreel.quake2.configstrings import ConfigStrings
 from fragreel.quake2.constants import PLAYER_MODEL, Effect, RenderFx
 from fragreel.quake2.figures.catalogue import is_flag
@@ -29,6 +30,8 @@ _NO_COLOUR: Vec3 = (0.6, 0.6, 0.6)
 _RIM = 0.75
 _CROUCH_DROP = 20.0  # units
 _BEAM = int(RenderFx.BEAM)
+_LITTER = int(Effect.ROTATE | Effect.GIB)
+_LITTER_GONE, _LITTER_WHOLE = 28.0, 60.0  # units from the lens
 
 
 class Actor(NamedTuple):
@@ -55,9 +58,10 @@ class Casting:
         clusters: frozenset[int],
         cover: Cover,
         lights: Sequence[Light],
-        unseen: frozenset[int],
+        camera: Camera,
     ) -> list[Actor]:
-        """Nearest first. `unseen` are the entities to leave out. A body behind a wall stays, for its shadow."""
+        """Nearest first. `camera` says who is left out. A body behind a wall stays, for its shadow."""
+        unseen = {slot + 1 for slot in (*camera.hidden, camera.first_person) if slot is not None}
         dressed = [
             (placed, costume)
             for number, placed in world.entities.items()
@@ -73,6 +77,8 @@ class Casting:
             for index in np.flatnonzero(showing).tolist()
             if self._culler.may_see(clusters, dressed[index][0].origin, radii[index])
         ]
+        if camera.first_person is None:
+            actors = [_clear_of_lens(actor, lens) for actor in actors]
         return sorted(actors, key=lambda actor: math.dist(actor.placed.origin, lens.eye))
 
     def colour_of(self, world: World, slot: int) -> Vec3:
@@ -133,6 +139,16 @@ class Casting:
                 if costume.stands_in and is_flag(path):
                     part = _waving_on_back(part, world.time)
                 yield from (part._replace(shape=shape, skin=skin) for shape, skin in costume.shapes)
+
+
+def _clear_of_lens(actor: Actor, lens: Lens) -> Actor:
+    """A pick-up or a gib that comes close to a film camera fades, rather than fill the picture."""
+    distance = math.dist(actor.placed.origin, lens.eye)
+    if distance >= _LITTER_WHOLE or not actor.placed.entity.effects & _LITTER:
+        return actor
+    kept = max(distance - _LITTER_GONE, 0) / (_LITTER_WHOLE - _LITTER_GONE)
+    faded = [part._replace(shading=part.shading._replace(opacity=part.shading.opacity * kept)) for part in actor.parts]
+    return actor._replace(parts=faded if kept else [])
 
 
 def _flag_colour(entity: Entity) -> Vec3:

@@ -95,13 +95,15 @@ class Walls:
     def light(self, lightmap: Pixels) -> None:
         self._lightmap.write(lightmap)
 
-    def draw_opaque(self, pieces: Sequence[Piece], lens: Lens, time: float, exposure: float) -> None:
+    def draw_opaque(self, pieces: Sequence[Piece], lens: Lens, time: float, exposure: float, medium: Vec3) -> None:
         self._lightmap.use(2)
-        gl.set_uniforms(self._solid.program, gain=HEADROOM * exposure)
+        gl.set_uniforms(self._solid.program, gain=tuple(HEADROOM * exposure * part for part in medium))
+        gl.set_uniforms(self._liquid.program, medium=medium)
         self._draw(self._solid, pieces, self._lit, lens, time)
         self._draw(self._liquid, pieces, self._murky, lens, time)
 
-    def draw_translucent(self, pieces: Sequence[Piece], lens: Lens, time: float) -> None:
+    def draw_translucent(self, pieces: Sequence[Piece], lens: Lens, time: float, medium: Vec3) -> None:
+        gl.set_uniforms(self._liquid.program, medium=medium)
         farthest_first = [piece._replace(faces=piece.faces[::-1]) for piece in reversed(pieces)]
         self._draw(self._liquid, farthest_first, self._clear, lens, time)
 

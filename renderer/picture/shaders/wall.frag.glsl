@@ -1,6 +1,6 @@
 // Nearly every pixel of a picture runs this, on a software driver. Two plain fetches are all that it can afford.
 uniform sampler2D lightmap;
-uniform float gain;
+uniform vec3 gain;
 
 in vec4 coordinates;
 

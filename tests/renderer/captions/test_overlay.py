@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from filming import cameras, span, track
+from filming import OpenAir, cameras, span, track
 from reference import of_type, reference
 from scripted import Server
 
@@ -99,6 +99,23 @@ def test_everything_at_once_stays_clear_of_the_edges_and_of_the_middle(size, ctf
     assert marked.mean() > 0.05
     assert marked.sum() == marked[8:-8, 8:-8].sum()
     assert not marked[round(0.35 * size[1]) : round(0.55 * size[1])].any()
+
+
+@pytest.mark.parametrize(("pitch", "yaw", "leaves"), [(-8, -25, True), (-8, 25, False), (15, -25, False)])
+def test_a_title_that_has_been_read_makes_way_for_a_player_behind_it(pitch, yaw, leaves, ctf, narrow_win, monkeypatch):
+    monkeypatch.setattr(type(ctf.stage(0)), "trace", OpenAir().trace)
+    time, pawn = narrow_win.timestamp, narrow_win.get("killerPawn")
+    pose = ctf.stage(time).poses(pawn, time)
+    facing = pose.angles[0, 1]
+    behind = pose.positions[0] - 90 * np.array((np.cos(np.radians(facing)), np.sin(np.radians(facing)), 0))
+    view = {
+        "position": tuple(behind),
+        "angles": (pitch, facing + yaw, 0),
+        "subjects": (ctf.stage(time).actor(pawn).slot,),
+    }
+    film = track(cameras([time] * 60, **view), title="A title of some length")
+    shown = [captioned(ctf, film, frame)[290:310, 20:60].any() for frame in (10, 20)]
+    assert shown == [True, not leaves]
 
 
 def test_the_title_leaves_and_the_crosshair_is_only_for_a_track_that_asks(ctf):

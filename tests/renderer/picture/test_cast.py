@@ -93,6 +93,21 @@ def test_a_quad_wraps_its_holder_in_blue_and_a_carrier_shows_the_flag():
     assert blue > red + 80
 
 
+@pytest.mark.parametrize(
+    ("effects", "eyes", "fades"), [(Effect.ROTATE, None, True), (Effect.ROTATE, 5, False), (0, None, False)]
+)
+def test_a_pick_up_fades_before_a_film_camera_but_not_before_a_players_eyes(effects, eyes, fades, tmp_path):
+    server = Set()
+    server.put(20, "models/a/tris.md2", (0.0, 0.0, 46.0), effects=int(effects))
+    server.tick(2)
+    files = {"baseq2/models/a/tris.md2": md2(b"models/a/skin.pcx"), "baseq2/models/a/skin.pcx": flat(RED)}
+    with filmed(server, game=game_folder(tmp_path, files)) as shoot:
+        far, nearer, nearest = (shoot(0, position=(-x, 0, 46), first_person=eyes)[72, 128] for x in (70, 44, 20))
+    reds = [int(red - green) for red, green, _ in (far, nearer, nearest)]
+    assert reds == pytest.approx(np.multiply(reds[0], (1, 0.5, 0) if fades else (1, 1, 1)), abs=6)
+    assert reds[0] > 80
+
+
 def test_first_person_shows_the_weapon_with_its_recoil_and_the_screen_blend_but_no_body():
     server = Set("Al")
     server.spawn(0, (EYE[0] + 30, 0.0, 24.0))

@@ -98,10 +98,11 @@ def test_glass_shows_what_is_behind_it(tmp_path):
     assert red > 30 and blue > 30 and green < 5
 
 
-def test_a_camera_in_lava_sees_through_an_orange_tint():
-    with filmed(idle(), room(contents=Contents.LAVA)) as shoot:
+@pytest.mark.parametrize(("liquid", "least", "most"), [(Contents.LAVA, 80, 255), (Contents.WATER, -90, -40)])
+def test_a_camera_in_lava_sees_orange_and_one_in_water_blue(liquid, least, most):
+    with filmed(idle(), room(contents=liquid)) as shoot:
         red, _, blue = shoot(0).mean(axis=(0, 1))
-    assert red > blue + 80
+    assert least < red - blue < most
 
 
 def sky_of_directions():
