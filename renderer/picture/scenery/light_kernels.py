@@ -83,7 +83,7 @@ def shade(atlas: Pixels, every: Surfaces, faces: Indexes, body: Vec3) -> None:
 def around(atlas: Pixels, places: Singles, texels: Indexes, point: Vec3, typical: float) -> Floats:
     """The mean light, in the atlas's steps, of the floor's `places` under a point. They are in order of x."""
     total = 1e-5  # so that with no floor there, it is `typical`
-    light = np.full(3, total * typical)
+    light: Floats = np.full(3, total * typical)
     for index in range(np.searchsorted(places[0], point[0] - _PROBE_RADIUS), len(texels)):
         x, y, z = places[0, index] - point[0], places[1, index] - point[1], places[2, index] - point[2]
         if x > _PROBE_RADIUS:
@@ -94,4 +94,5 @@ def around(atlas: Pixels, places: Singles, texels: Indexes, point: Vec3, typical
             total += weight
             for channel in range(3):
                 light[channel] += weight * atlas[texels[index], channel]
-    return light / total
+    light /= total
+    return light
