@@ -15,7 +15,7 @@ from contextlib import suppress
 from pathlib import Path
 
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-COMMAND = (sys.executable, "-c", "from fragreel.services.cli.main import main; main()")
+COMMAND = (sys.executable, "-m", "fragreel")
 LIMIT, MOST_GROWTH, MEGABYTE = 1e9, 1.2, 1e6
 
 

@@ -5,7 +5,7 @@ import sys
 
 INTERRUPTED = 130
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
-"""A replay is many objects with no cycles. At Python's usual 700, they are searched again and again."""
+"""A replay is millions of small tuples with no cycles, which Python's default of 700 would scan over and over."""
 
 
 def start() -> None:

@@ -13,7 +13,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from pathlib import Path
 from queue import Full, Queue
-from typing import Any
+from typing import IO, Any
 
 import ffmpeg
 
@@ -63,7 +63,7 @@ def _running(graph: Graph, patience: float) -> Iterator["subprocess.Popen[bytes]
     """Start ffmpeg, and wait for it when the block ends. However the block ends, no process is left."""
     command = graph.compile([program("ffmpeg"), "-nostdin", "-loglevel", "error"], overwrite_output=True)
     pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=subprocess.DEVNULL, stderr=pipe, pipesize=PIPE_BYTES)
+    process = subprocess.Popen(command, stdin=pipe, stdout=subprocess.DEVNULL, stderr=pipe)
     complaints: deque[bytes] = deque(maxlen=3)
     listener = threading.Thread(target=complaints.extend, args=(process.stderr,), daemon=True)
     try:
@@ -98,6 +98,15 @@ def _give_way(pid: int) -> None:
             os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + ENCODER_NICENESS)
 
 
+def _widen(pipe: IO[bytes] | None) -> None:
+    """A pipe that holds most of a frame saves the two processes many turns. The system may refuse."""
+    if sys.platform == "linux" and pipe:
+        import fcntl
+
+        with suppress(OSError):
+            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
+
+
 def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile: Errand | None = None) -> None:
     """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn.
 
@@ -120,7 +129,8 @@ def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile
 
     with _running(graph, PATIENCE) as process:
         _give_way(process.pid)
-        threading.Thread(target=write, args=(process,), daemon=True).start()
+        _widen(process.stdin)
+        (writer := threading.Thread(target=write, args=(process,), daemon=True)).start()
         try:
             for frame in frames:
                 if refused.is_set():
@@ -129,6 +139,10 @@ def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile
             waiting.put(None, timeout=PATIENCE)
             if meanwhile and not refused.is_set():
                 meanwhile()
+            while left := waiting.qsize():
+                writer.join(PATIENCE)
+                if waiting.qsize() == left:
+                    raise Full
         except BaseException:
             process.kill()
             with suppress(Full):

@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache
 from itertools import chain, pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -83,16 +82,15 @@ def film(
 ) -> None:
     """Write a track as H.264 with AAC. The file takes its name only when it has been read back and found whole.
 
-    `meanwhile` is other work for this thread, to be done at most once while the encoder catches up.
+    `meanwhile` is other work for this thread, to be done while an encoder catches up.
     """
-    once = cache(meanwhile) if meanwhile else None
     with replacing(mp4) as draft, TemporaryDirectory(prefix=".", dir=mp4.parent) as scratch:
         wav = Path(scratch) / "sound.wav"
         write_soundtrack(wav, story_sound(track, studio), finish.music)
 
         def encode_with(encoder: Encoder) -> None:
             frames = pictures(track, studio, finish, progress)
-            encode(frames, track.frame_count, finish.size, track.fps, wav, encoder, draft, once)
+            encode(frames, track.frame_count, finish.size, track.fps, wav, encoder, draft, meanwhile)
             check(draft, track.frame_count, track.duration)
 
         if finish.encoder:

@@ -78,8 +78,8 @@ class Painter:
     def begin(
         self, camera: Camera, size: tuple[int, int], shutter: float = 0.0, following: Camera | None = None
     ) -> Print:
-        """Like `draw`, but it returns while the driver is still at work."""
-        # Leaving the context sends the driver what it has been told: moderngl has no glFlush.
+        """Like `draw`, but a picture of one pass may be left for the driver to finish."""
+        # moderngl has no glFlush, but on Linux leaving the context does as much.
         with self._context:
             if self._effort.passes > 1:
                 averaged = self._averaged(camera, size, shutter, following)

@@ -1,7 +1,6 @@
 """The `fragreel` command. Commands import their stage only when run, so that `--help` answers at once."""
 
 import errno
-import gc
 import io
 import logging
 import os
@@ -17,9 +16,6 @@ from fragreel.services.cli.terminal import WarningHandler, tell
 
 BAD_INPUT = 2
 FAILED = 1
-
-# A replay is millions of small tuples with no cycles, which Python's default of 700 would scan over and over.
-_ALLOCATIONS_BETWEEN_COLLECTIONS = 50_000
 
 _BAD_PATH = (errno.EACCES, errno.EEXIST, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR, errno.EROFS)
 _FROM_HOME = re.compile(r"(--[a-z-]+=)?(~/.*)", re.DOTALL)
@@ -88,7 +84,6 @@ def _give_up_output() -> None:
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line. This always ends in `SystemExit`."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # our arrays are small, and its idle threads spin
-    gc.set_threshold(_ALLOCATIONS_BETWEEN_COLLECTIONS)
     log, handler = logging.getLogger("fragreel"), WarningHandler()
     log.setLevel(logging.INFO)
     log.addHandler(handler)

@@ -2,10 +2,10 @@
 
 import logging
 import re
-from collections import deque
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import replace
+from functools import partial
 from itertools import count
 from pathlib import Path
 
@@ -27,6 +27,7 @@ from fragreel.services.output.listing import (
     read_listing,
 )
 from fragreel.services.output.page import PAGE, page_html
+from fragreel.services.sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -63,8 +64,8 @@ class Production:
         self._earlier = earlier_listing(ledger.folder)
         self._writer = Scriptwriter(ledger, options)
         self._stories: dict[str, Story] = {}
-        self._unplanned: deque[str] = deque()
-        self._planned: deque[Job] = deque()
+        self._order: list[str] = []
+        self._early: dict[str, Script] = {}
         self._pending: dict[str, Script] = {}
         self._finished: dict[str, Highlight] = {}
         self._failures: list[Failure] = []
@@ -75,6 +76,8 @@ class Production:
         """`stories` are best first."""
         others = {_number_of(one) for one in self._surviving() if one.request not in self._requests}
         self._stories = dict(zip(_stems(stories, others), stories, strict=True))
+        demos = list(dict.fromkeys(story.demo for story in stories))
+        self._order = sorted(self._stories, key=lambda stem: demos.index(self._stories[stem].demo))
         try:
             self._film(progress)
             if self._options.reel and self._options.makes_videos and self._finished:
@@ -102,34 +105,34 @@ class Production:
                     self._deliver(job.stem, script)
 
     def _jobs(self) -> Iterator[Job]:
-        """Plan each story just before it is filmed, a demo at a time."""
-        demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
-        self._unplanned.extend(sorted(self._stories, key=lambda stem: demos.index(self._stories[stem].demo)))
-        while self._planned or self._unplanned:
-            if self._planned:
-                yield self._planned.popleft()
+        """Plan each story just before it is filmed, a demo at a time. One that needs nothing drawn is done at once."""
+        for stem in self._order:
+            try:
+                script = self._early.pop(stem, None) or self._script(stem)
+            except Exception as error:
+                self._fail(stem, error)
+                continue
+            if script.orders:
+                self._pending[stem] = script
+                yield self._writer.job(script, stem, self._source(stem))
             else:
-                self._plan_next()
+                self._deliver(stem, script)
+
+    def _source(self, stem: str) -> Source:
+        return self._workshop.source(self._stories[stem].demo, self._games)
+
+    def _script(self, stem: str) -> Script:
+        return self._writer.script(self._stories[stem], stem, self._source(stem))
 
     def _make(self, job: Job, progress: Progress) -> frozenset[str]:
-        """The next story is planned while this one is encoded, unless that would unload this one's demo."""
-        follows = self._unplanned and self._stories[self._unplanned[0]].demo == job.demo
-        return self._workshop.make(job, progress, self._plan_next if follows else None)
+        return self._workshop.make(job, progress, meanwhile=partial(self._plan_story_after, job))
 
-    def _plan_next(self) -> None:
-        """A story that needs nothing drawn is done at once."""
-        story = self._stories[stem := self._unplanned.popleft()]
-        try:
-            source = self._workshop.source(story.demo, self._games)
-            script = self._writer.script(story, stem, source)
-        except Exception as error:
-            self._fail(stem, error)
-            return
-        if script.orders:
-            self._pending[stem] = script
-            self._planned.append(self._writer.job(script, stem, source))
-        else:
-            self._deliver(stem, script)
+    def _plan_story_after(self, job: Job) -> None:
+        """Not if that would unload the job's demo. A story that fails now is tried again in its turn."""
+        for stem in self._order[self._order.index(job.stem) + 1 :][:1]:
+            if self._stories[stem].demo == job.demo and stem not in self._early:
+                with suppress(Exception):
+                    self._early[stem] = self._script(stem)
 
     def _deliver(self, stem: str, script: Script) -> None:
         try:

@@ -12,7 +12,7 @@ from fragreel.core.tracks import Track, track_json
 from fragreel.discourse.planfile import plans_xml
 from fragreel.discourse.plans import CameraEvent
 from fragreel.renderer.captions import CAPTIONED_EVENTS
-from fragreel.renderer.encoding import hardware_encoder
+from fragreel.renderer.encoding import X264, hardware_encoder
 from fragreel.renderer.films import Finish
 from fragreel.renderer.footage import Footage
 from fragreel.renderer.picture import Quality
@@ -150,7 +150,8 @@ class Scriptwriter:
     ) -> Iterator[tuple[Kind, str, Track, object]]:
         """Each file that a track can give: its kind, its name, its own track, and the options that shape it."""
         options = self._options
-        yield Kind.VIDEO, f"{stem}.mp4", track, (options.captions, options.encoder, self._music_digest)
+        encoder = options.encoder, X264[options.quality]  # a reel joins only videos that were encoded alike
+        yield Kind.VIDEO, f"{stem}.mp4", track, (options.captions, encoder, self._music_digest)
         yield Kind.THUMBNAIL, f"{stem}.jpg", track, options.captions
         yield Kind.STORYBOARD, f"{stem}.storyboard.jpg", track, options.captions
         if options.makes_footage and (footage := options.footage):

@@ -86,7 +86,7 @@ class Workshop:
     def make(self, job: Job, progress: Progress, meanwhile: Errand | None = None) -> frozenset[str]:
         """Fill a job's orders. Returns the art and sounds that had stand-ins.
 
-        `meanwhile` is called if there is an encoder to wait for. It must not ask the workshop for another demo.
+        `meanwhile` is called whenever there is an encoder to wait for. It must not ask the workshop for another demo.
         """
         studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
         try:

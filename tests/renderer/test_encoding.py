@@ -97,6 +97,14 @@ def test_drawing_waits_for_an_encoder_that_is_far_behind(wav, tmp_path, monkeypa
 
 
 @posix
+def test_a_slow_encoder_is_waited_for_as_long_as_it_takes_frames(tmp_path, monkeypatch):
+    pretend_ffmpeg("for n in $(seq 12); do head -c 2000000 > /dev/null; sleep 0.2; done", tmp_path, monkeypatch)
+    monkeypatch.setattr(ffmpeg, "PATIENCE", 1.5)
+    ffmpeg.feed(ffmpeg.piped("gray", (2000, 1000), 1).output("-"), [memoryview(bytes(2_000_000))] * 12, backlog=20)
+    assert_gone(tmp_path)
+
+
+@posix
 def test_an_interruption_of_the_other_work_stops_ffmpeg(wav, tmp_path, monkeypatch):
     def interrupt():
         while not (tmp_path / "pid").exists() or not (tmp_path / "pid").read_text():

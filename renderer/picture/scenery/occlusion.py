@@ -78,10 +78,13 @@ def _outline(corners: Singles, projection: Floats, out: Floats) -> int:
 
 
 @compiled
-def _scan(outline: Floats, ends: Floats) -> tuple[int, int]:
-    """For each row that an outline crosses, write the column and nearness of each end. Returns the rows' range."""
+def _scan(outline: Floats, ends: Floats) -> tuple[int, int, bool]:
+    """For each row that an outline crosses, write the column and nearness of each end.
+
+    Returns the range of those rows, and whether each has just two ends, as it has if the face is convex.
+    """
     height = len(ends)
-    top, bottom = height, 0
+    top, bottom, crossings = height, 0, 0
     for index in range(len(outline)):
         a, b = outline[index - 1], outline[index]
         side = 0 if a[1] > b[1] else 2
@@ -90,11 +93,12 @@ def _scan(outline: Floats, ends: Floats) -> tuple[int, int]:
         first, last = math.ceil(min(max(a[1], 0), height)), math.ceil(min(max(b[1], 0), height))
         if first < last:
             top, bottom = min(top, first), max(bottom, last)
+            crossings += last - first
             x, y, nearness = a[0], a[1], a[2]
             x_step, nearness_step = (b[0] - x) / (b[1] - y), (b[2] - nearness) / (b[1] - y)
             for row in range(first, last):
                 ends[row, side], ends[row, side + 1] = x + (row - y) * x_step, nearness + (row - y) * nearness_step
-    return top, bottom
+    return top, bottom, crossings <= 2 * max(bottom - top, 0)
 
 
 @compiled
@@ -112,7 +116,10 @@ def _add(
     outline, ends = np.empty((2 * counts.max() if len(counts) else 0, 3)), np.empty((len(bits), 4))
     for face in range(len(starts)):
         count = _outline(corners[starts[face] : starts[face] + counts[face]], projection, outline)
-        top, bottom = _scan(outline[:count], ends)
+        top, bottom, is_convex = _scan(outline[:count], ends)
+        if not is_convex:
+            seen[face] = True
+            continue
         # One that lies between two rows by our reckoning may reach one by the driver's.
         shows = top >= bottom and count > 0 and 0 <= outline[0, 1] < len(bits)
         for row in range(top, bottom):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from room import BLUE, GREEN, RED, Set, filmed, game_folder, patch, room, saved, wal
 
-from fragreel.renderer.picture.scenery.atlas import packed
+from fragreel.renderer.picture.scenery.atlas import LEVELS, packed
 
 FAR = (256, 0, 100)
 
@@ -23,8 +23,14 @@ def test_no_picture_or_mipmap_is_written_over_another():
     atlas, places = packed([flat(*size, 1 + index) for index, size in enumerate(sizes)], 4096)
     assert places[:, 2:].tolist() == sizes
     for index, size in enumerate(sizes):
-        alone, _ = packed([flat(*size, 1)], 4096)
-        assert (atlas == 1 + index).sum() == (alone == 1).sum()
+        bordered = np.ceil(np.outer(0.5 ** np.arange(LEVELS), size)) + 2
+        assert (atlas[..., 0] == 1 + index).sum() == bordered.prod(axis=1).sum()
+
+
+def test_a_pictures_border_is_its_opposite_edge():
+    picture = np.random.default_rng(1).integers(0, 255, (5, 7, 4), np.uint8)
+    atlas, ((left, top, _, _),) = packed([picture], 4096)
+    assert (atlas[top - 1 : top + 6, left - 1 : left + 8] == np.pad(picture, ((1, 1), (1, 1), (0, 0)), "wrap")).all()
 
 
 def test_pictures_shrink_to_fit_a_driver_with_small_textures():
@@ -35,7 +41,7 @@ def test_pictures_shrink_to_fit_a_driver_with_small_textures():
 
 @pytest.mark.parametrize("shape", [(64, 64), (48, 272), (1, 1), (37, 5)])
 @pytest.mark.parametrize("size", [(640, 360), (96, 54), (32, 18)])
-def test_a_texture_of_any_shape_repeats_with_no_seam_at_any_distance(shape, size, tmp_path):
+def test_a_texture_of_any_shape_takes_nothing_from_its_neighbours_at_any_distance(shape, size, tmp_path):
     picture = far_wall(tmp_path, {"baseq2/textures/a.wal": wal(np.full(shape, RED))}, size, fov=40.0)
     wall = picture[: size[1] // 2].reshape(-1, 3)
     assert np.ptp(wall, axis=0).max() <= 1

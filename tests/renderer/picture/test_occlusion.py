@@ -36,6 +36,12 @@ def test_a_wall_hides_nothing_that_is_in_front_of_it_whatever_the_order():
     assert added(Cover(LENS), square(200, -900, 900), square(100, -5, 5), square(300, -5, 5)) == [0, 1]
 
 
+def test_a_face_with_a_notch_hides_nothing():
+    notched = [(100, 90, 45), (100, 0, -30), (100, -90, 45), (100, 0, -45)]
+    for start in range(4):
+        assert added(Cover(LENS), np.roll(notched, start, axis=0), square(200, -5, 5, 5)) == [0, 1]
+
+
 def test_glass_hides_nothing():
     assert added(Cover(LENS), square(100, -900, 900), square(200, -5, 5), clear=[0]) == [0, 1]
 

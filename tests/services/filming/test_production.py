@@ -60,8 +60,7 @@ def made(monkeypatch):
             names.append(order.name)
             order.draft.write_text(order.name)
             progress(order.name, 1, 1)
-        if meanwhile:
-            meanwhile()
+        meanwhile()
         return frozenset()
 
     monkeypatch.setattr(workshop.Workshop, "make", make)
@@ -166,12 +165,38 @@ def test_one_bad_story_does_not_sink_the_rest(error, reason, source, stories, tm
     assert read_listing(tmp_path).highlights == report.highlights
 
 
-def test_a_story_that_cannot_be_planned_does_not_sink_the_one_being_encoded(source, stories, tmp_path, monkeypatch):
-    script = Scriptwriter.script
-    monkeypatch.setattr(Scriptwriter, "script", lambda *all_: script(*all_) if all_[2] == "01-first" else 1 / 0)
+@pytest.mark.parametrize(("mishaps", "failed"), [(0, []), (1, []), (2, ["02-sec-ond"])])
+def test_the_next_story_is_planned_during_the_encoding_and_again_if_that_fails(
+    mishaps, failed, source, stories, tmp_path, monkeypatch
+):
+    script, first_was_done = Scriptwriter.script, []
+
+    def unreliable(writer, story, stem, source):
+        if stem == "02-sec-ond":
+            first_was_done.append((tmp_path / "01-first.mp4").exists())
+            if len(first_was_done) <= mishaps:
+                raise OSError(errno.ENOSPC, "No space left on device")
+        return script(writer, story, stem, source)
+
+    monkeypatch.setattr(Scriptwriter, "script", unreliable)
     report = film_stories(source, stories, tmp_path, TINY)
-    assert [failure.name for failure in report.failures] == ["02-sec-ond"]
-    assert listed(tmp_path) == [*(f"01-first.{end}" for end in FILES), "highlights.json", "index.html"]
+    assert first_was_done == [False, True][: mishaps + 1]
+    assert ([failure.name for failure in report.failures], len(report.highlights)) == (failed, 2 - len(failed))
+
+
+def test_no_story_is_planned_early_from_another_demo(shared, tmp_path, monkeypatch):
+    def make(shop, job, progress, meanwhile):
+        loaded = shop.source(job.demo, job.games)
+        meanwhile()
+        assert shop.source(job.demo, job.games) is loaded
+        for order in job.orders:
+            order.draft.touch()
+        return frozenset()
+
+    monkeypatch.setattr(workshop.Workshop, "make", make)
+    demos = [shared / "demos/scripted/openffa-30fps.mvd2", shared / "demos/people/duel-q2rdm2.dm2"]
+    report = highlights(demos, [shared / "game"], tmp_path, replace(TINY, stories=StoryOptions(top=1)))
+    assert (report.failures, len(report.highlights)) == ((), 2)
 
 
 def test_after_an_interruption_the_folder_lists_old_and_new_and_the_next_run_goes_on(source, stories, out, made):
