@@ -31,8 +31,9 @@ class Encoder:
     uploads: bool = False
 
 
-_THRIFTY = "bframes=0:weightp=0:scenecut=0:partitions=none:chroma-qp-offset=-2:ipratio=1.8"
-"""With a fixed quantiser and no search for cuts, x264 needs no look ahead."""
+_THRIFTY = "bframes=0:weightp=0:scenecut=0:partitions=none:cabac=0:chroma-qp-offset=-2:ipratio=1.8"
+"""With a fixed quantiser and no search for cuts, x264 needs no look ahead. CABAC would make the files an eighth
+smaller, for a quarter more of the encoder's time."""
 
 X264 = {
     "draft": Encoder("libx264", {"preset": "ultrafast", "crf": 26}),

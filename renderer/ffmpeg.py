@@ -27,7 +27,7 @@ Errand = Callable[[], object]
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
-ENCODER_NICENESS = 15
+ENCODER_NICENESS = 10
 PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
