@@ -7,15 +7,15 @@ from pathlib import Path
 
 import ffmpeg
 
-from fragreel.renderer.ffmpeg import Errand, FfmpegError, Graph, feed, file_url, piped
+from fragreel.renderer.ffmpeg import FfmpegError, Graph, feed, file_url, piped
 from fragreel.renderer.pixels import Image, Size
 from fragreel.renderer.yuv import COLOUR_TAGS, i420
 
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""
 
-BACKLOG_BYTES = 96 << 20
-"""How far the encoder may fall behind. It catches up on the other core while the next story is planned."""
+BACKLOG_BYTES = 32 << 20
+"""How far the encoder may fall behind, so that it has work in hand whenever the drawing leaves a core idle."""
 
 KEY_FRAME_SECONDS = 4
 AAC = {"acodec": "aac", "audio_bitrate": "160k", "aac_coder": "fast"}
@@ -81,17 +81,8 @@ def fades(duration: float) -> tuple[float, float]:
     return min(FADE_IN, duration / 4), min(FADE_OUT, duration / 4)
 
 
-def encode(
-    pictures: Iterable[Image],
-    count: int,
-    size: Size,
-    fps: int,
-    wav: Path,
-    encoder: Encoder,
-    mp4: Path,
-    meanwhile: Errand | None = None,
-) -> None:
-    """Write `count` RGB pictures, faded from and to black, with their sound. `meanwhile` is as for `feed`."""
+def encode(pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path) -> None:
+    """Write `count` RGB pictures, faded from and to black, with their sound."""
     fade_in, fade_out = (round(seconds * fps) for seconds in fades(count / fps))
     video = _piped_i420(size, fps)
     if fade_in:
@@ -102,4 +93,4 @@ def encode(
     sound = ffmpeg.input(file_url(wav)).audio
     graph = _output(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
     backlog = max(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), 2)
-    feed(graph, (i420(picture).data for picture in pictures), backlog, meanwhile)
+    feed(graph, (i420(picture).data for picture in pictures), backlog)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,8 +21,6 @@ from fragreel.core.errors import FragreelError
 
 Graph = Any
 """A stream of ffmpeg-python, which has no types."""
-
-Errand = Callable[[], object]
 
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
@@ -107,11 +105,8 @@ def _widen(pipe: IO[bytes] | None) -> None:
             fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
 
 
-def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile: Errand | None = None) -> None:
-    """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn.
-
-    `meanwhile` is called after the last frame has been made, while ffmpeg works through those that wait.
-    """
+def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4) -> None:
+    """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn."""
     waiting: Queue[memoryview | None] = Queue(backlog)
     refused = threading.Event()
 
@@ -137,8 +132,6 @@ def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4, meanwhile
                     break
                 waiting.put(frame, timeout=PATIENCE)
             waiting.put(None, timeout=PATIENCE)
-            if meanwhile and not refused.is_set():
-                meanwhile()
             while left := waiting.qsize():
                 writer.join(PATIENCE)
                 if waiting.qsize() == left:

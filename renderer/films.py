@@ -13,7 +13,7 @@ from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
 from fragreel.renderer.compositing import composite, shown
 from fragreel.renderer.encoding import X264, Encoder, encode
-from fragreel.renderer.ffmpeg import Errand, FfmpegError, check
+from fragreel.renderer.ffmpeg import FfmpegError, check
 from fragreel.renderer.pixels import Image, Size, prepare_for_frames
 from fragreel.renderer.sound.soundtrack import story_sound, write_soundtrack
 from fragreel.renderer.strands import runs_on
@@ -72,25 +72,15 @@ def pictures(track: Track, studio: Studio, finish: Finish, progress: Progress | 
             progress(frame + 1, track.frame_count)
 
 
-def film(
-    track: Track,
-    studio: Studio,
-    mp4: Path,
-    finish: Finish,
-    progress: Progress | None = None,
-    meanwhile: Errand | None = None,
-) -> None:
-    """Write a track as H.264 with AAC. The file takes its name only when it has been read back and found whole.
-
-    `meanwhile` is other work for this thread, to be done while an encoder catches up.
-    """
+def film(track: Track, studio: Studio, mp4: Path, finish: Finish, progress: Progress | None = None) -> None:
+    """Write a track as H.264 with AAC. The file takes its name only when it has been read back and found whole."""
     with replacing(mp4) as draft, TemporaryDirectory(prefix=".", dir=mp4.parent) as scratch:
         wav = Path(scratch) / "sound.wav"
         write_soundtrack(wav, story_sound(track, studio), finish.music)
 
         def encode_with(encoder: Encoder) -> None:
             frames = pictures(track, studio, finish, progress)
-            encode(frames, track.frame_count, finish.size, track.fps, wav, encoder, draft, meanwhile)
+            encode(frames, track.frame_count, finish.size, track.fps, wav, encoder, draft)
             check(draft, track.frame_count, track.duration)
 
         if finish.encoder:

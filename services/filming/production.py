@@ -3,10 +3,9 @@
 import logging
 import re
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import closing, suppress
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
-from itertools import count
+from itertools import count, zip_longest
 from pathlib import Path
 
 from fragreel.core.errors import FragreelError
@@ -27,7 +26,6 @@ from fragreel.services.output.listing import (
     read_listing,
 )
 from fragreel.services.output.page import PAGE, page_html
-from fragreel.services.sources import Source
 
 log = logging.getLogger(__name__)
 
@@ -64,8 +62,6 @@ class Production:
         self._earlier = earlier_listing(ledger.folder)
         self._writer = Scriptwriter(ledger, options)
         self._stories: dict[str, Story] = {}
-        self._order: list[str] = []
-        self._early: dict[str, Script] = {}
         self._pending: dict[str, Script] = {}
         self._finished: dict[str, Highlight] = {}
         self._failures: list[Failure] = []
@@ -76,8 +72,6 @@ class Production:
         """`stories` are best first."""
         others = {_number_of(one) for one in self._surviving() if one.request not in self._requests}
         self._stories = dict(zip(_stems(stories, others), stories, strict=True))
-        demos = list(dict.fromkeys(story.demo for story in stories))
-        self._order = sorted(self._stories, key=lambda stem: demos.index(self._stories[stem].demo))
         try:
             self._film(progress)
             if self._options.reel and self._options.makes_videos and self._finished:
@@ -94,7 +88,7 @@ class Production:
         if (size := min(self._options.jobs, len(self._stories))) > 1:
             results = done_by_crew(workplace, self._jobs(), progress, size)
         else:
-            results = done_here(self._make, self._jobs(), progress)
+            results = done_here(self._workshop.make, self._jobs(), progress)
         with closing(results):
             for job, result in results:
                 script = self._pending.pop(job.stem)
@@ -105,34 +99,23 @@ class Production:
                     self._deliver(job.stem, script)
 
     def _jobs(self) -> Iterator[Job]:
-        """Plan each story just before it is filmed, a demo at a time. One that needs nothing drawn is done at once."""
-        for stem in self._order:
+        """Plan each story while the one before it is filmed, a demo at a time."""
+        demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
+        in_order = sorted(self._stories.items(), key=lambda item: demos.index(item[1].demo))
+        for (stem, story), following in zip_longest(in_order, in_order[1:]):
             try:
-                script = self._early.pop(stem, None) or self._script(stem)
+                source = self._workshop.source(story.demo, self._games)
+                script = self._writer.script(story, stem, source)
             except Exception as error:
                 self._fail(stem, error)
                 continue
             if script.orders:
                 self._pending[stem] = script
-                yield self._writer.job(script, stem, self._source(stem))
+                if following:
+                    self._writer.plan_early(following[1], story, source)
+                yield self._writer.job(script, stem, source)
             else:
                 self._deliver(stem, script)
-
-    def _source(self, stem: str) -> Source:
-        return self._workshop.source(self._stories[stem].demo, self._games)
-
-    def _script(self, stem: str) -> Script:
-        return self._writer.script(self._stories[stem], stem, self._source(stem))
-
-    def _make(self, job: Job, progress: Progress) -> frozenset[str]:
-        return self._workshop.make(job, progress, meanwhile=partial(self._plan_story_after, job))
-
-    def _plan_story_after(self, job: Job) -> None:
-        """Not if that would unload the job's demo. A story that fails now is tried again in its turn."""
-        for stem in self._order[self._order.index(job.stem) + 1 :][:1]:
-            if self._stories[stem].demo == job.demo and stem not in self._early:
-                with suppress(Exception):
-                    self._early[stem] = self._script(stem)
 
     def _deliver(self, stem: str, script: Script) -> None:
         try:

@@ -2,8 +2,9 @@
 
 import logging
 from collections.abc import Iterator
+from concurrent.futures import Future
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from fragreel.core.errors import InputError
@@ -17,6 +18,7 @@ from fragreel.renderer.films import Finish
 from fragreel.renderer.footage import Footage
 from fragreel.renderer.picture import Quality
 from fragreel.renderer.takes import takes
+from fragreel.services.background import in_background
 from fragreel.services.filming.ingredients import art_signature, release
 from fragreel.services.filming.options import FilmOptions
 from fragreel.services.filming.workshop import Job, Kind, Order
@@ -60,6 +62,7 @@ class Scriptwriter:
     def __init__(self, ledger: Ledger, options: FilmOptions) -> None:
         self._ledger, self._options = ledger, options
         self._art_signature = cache(art_signature)
+        self._early: tuple[Story, Future[CameraEvent]] | None = None
         self.kinds = {Kind.PLAN, Kind.TRACK}
         self.kinds |= {Kind.VIDEO, Kind.THUMBNAIL} if options.makes_videos else set()
         self.kinds |= {Kind.STORYBOARD} if options.storyboard else set()
@@ -84,7 +87,7 @@ class Scriptwriter:
             raise InputError("an event log has no pictures. Give the match's demo.", source.path)
         script, track = Script(_entry(story)), story.track
         if track is None:
-            plan = replace(self._plan(story, source), rank=int(stem.partition("-")[0]))
+            plan = replace(self._planned(story, source), rank=int(stem.partition("-")[0]))
             self._add_text(script, Kind.PLAN, f"{stem}.plan.xml", plans_xml([plan]))
             track = track_of(source, plan, self._options.fps) if source.replay else None
         if track is not None:
@@ -108,6 +111,20 @@ class Scriptwriter:
         return Job(
             stem, source.path, tuple(source.maps.roots), events, tuple(script.orders), quality, self.finish, footage
         )
+
+    def plan_early(self, story: Story, before: Story, source: Source) -> None:
+        """Start planning a story on another thread, which runs while the drawing of `before` waits for the driver.
+
+        Only within one level: the threads then share nothing but its replay and stage, and read no archive together.
+        """
+        if story.track is None and story.demo == before.demo and source.replay:
+            level, level_before = (source.replay.level_at(one.narrative.start) for one in (story, before))
+            if level is level_before:
+                self._early = story, in_background(partial(self._plan, story, source))
+
+    def _planned(self, story: Story, source: Source) -> CameraEvent:
+        early, self._early = self._early, None
+        return early[1].result() if early and early[0] is story else self._plan(story, source)
 
     def _plan(self, story: Story, source: Source) -> CameraEvent:
         if story.window:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from fragreel.core.events import Event
 from fragreel.core.tracks import Track
-from fragreel.renderer.ffmpeg import Errand
 from fragreel.renderer.films import Finish, film
 from fragreel.renderer.footage import Footage, write_take, write_take_sound
 from fragreel.renderer.picture import Quality
@@ -83,18 +82,15 @@ class Workshop:
             self._studio = Studio(source.replay, level, files, bsp, source.stage(time), events, quality)
         return self._studio
 
-    def make(self, job: Job, progress: Progress, meanwhile: Errand | None = None) -> frozenset[str]:
-        """Fill a job's orders. Returns the art and sounds that had stand-ins.
-
-        `meanwhile` is called whenever there is an encoder to wait for. It must not ask the workshop for another demo.
-        """
+    def make(self, job: Job, progress: Progress) -> frozenset[str]:
+        """Fill a job's orders. Returns the art and sounds that had stand-ins."""
         studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
         try:
             if self._renderer != studio.painter.description:
                 self._renderer = studio.painter.description
                 log.info("Drawing with %s.", self._renderer)
             for order in job.orders:
-                _fill(order, job, studio, progress, meanwhile)
+                _fill(order, job, studio, progress)
         except BaseException:
             # Whatever state the failure left must not reach the next story.
             self.close()
@@ -107,11 +103,11 @@ class Workshop:
             studio.close()
 
 
-def _fill(order: Order, job: Job, studio: Studio, progress: Progress, meanwhile: Errand | None) -> None:
+def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
     track, draft, counted = order.track, order.draft, partial(progress, order.name)
     match order.kind:
         case Kind.VIDEO:
-            film(track, studio, draft, job.finish, counted, meanwhile)
+            film(track, studio, draft, job.finish, counted)
         case Kind.THUMBNAIL:
             write_jpeg(draft, thumbnail(track, studio, job.finish))
         case Kind.STORYBOARD:

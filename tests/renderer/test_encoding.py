@@ -1,6 +1,5 @@
 import os
 import sys
-import time
 from pathlib import Path
 
 import numpy as np
@@ -70,20 +69,6 @@ def test_colours_come_back_as_they_went_in_between_fades_from_and_to_black(video
     assert white[-1] < 5 < white[-2] < white[-3] < 250
 
 
-def test_other_work_is_done_after_the_last_picture_and_changes_no_frame(wav, tmp_path):
-    steps = []
-
-    def pictures():
-        for step in range(COUNT):
-            steps.append(step)
-            yield np.roll(PICTURE, 4 * step, axis=1)
-
-    encode(pictures(), COUNT, SIZE, FPS, wav, X264["default"], tmp_path / "a.mp4", lambda: steps.append("other"))
-    assert steps == [*range(COUNT), "other"]
-    encode(pictures(), COUNT, SIZE, FPS, wav, X264["default"], tmp_path / "b.mp4")
-    assert (tmp_path / "a.mp4").read_bytes() == (tmp_path / "b.mp4").read_bytes()
-
-
 @posix
 def test_drawing_waits_for_an_encoder_that_is_far_behind(wav, tmp_path, monkeypatch):
     pretend_ffmpeg("exec sleep 60", tmp_path, monkeypatch)
@@ -101,19 +86,6 @@ def test_a_slow_encoder_is_waited_for_as_long_as_it_takes_frames(tmp_path, monke
     pretend_ffmpeg("for n in $(seq 12); do head -c 2000000 > /dev/null; sleep 0.2; done", tmp_path, monkeypatch)
     monkeypatch.setattr(ffmpeg, "PATIENCE", 1.5)
     ffmpeg.feed(ffmpeg.piped("gray", (2000, 1000), 1).output("-"), [memoryview(bytes(2_000_000))] * 12, backlog=20)
-    assert_gone(tmp_path)
-
-
-@posix
-def test_an_interruption_of_the_other_work_stops_ffmpeg(wav, tmp_path, monkeypatch):
-    def interrupt():
-        while not (tmp_path / "pid").exists() or not (tmp_path / "pid").read_text():
-            time.sleep(0.01)
-        raise KeyboardInterrupt
-
-    pretend_ffmpeg("exec sleep 60", tmp_path, monkeypatch)
-    with pytest.raises(KeyboardInterrupt):
-        encode([PICTURE] * 2, 2, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4", interrupt)
     assert_gone(tmp_path)
 
 

@@ -4,6 +4,7 @@ import errno
 import json
 import pickle
 import shutil
+import threading
 from dataclasses import replace
 
 import pytest
@@ -15,9 +16,8 @@ from fragreel.core.errors import InputError
 from fragreel.core.eventlog import events_xml
 from fragreel.core.events import Event
 from fragreel.quake2.sounds import Wave, wav_bytes
-from fragreel.services.filming import workshop
+from fragreel.services.filming import scripts, workshop
 from fragreel.services.filming.ingredients import art_signature
-from fragreel.services.filming.scripts import Scriptwriter
 from fragreel.services.output import read_listing
 from fragreel.services.pipeline import FilmOptions, Footage, clip, film_stories, film_tracks, highlights
 from fragreel.services.planning import PlanOptions
@@ -55,12 +55,11 @@ def made(monkeypatch):
     """The names of the files that get made, by a workshop that draws nothing."""
     names = []
 
-    def make(_, job, progress, meanwhile):
+    def make(_, job, progress):
         for order in job.orders:
             names.append(order.name)
             order.draft.write_text(order.name)
             progress(order.name, 1, 1)
-        meanwhile()
         return frozenset()
 
     monkeypatch.setattr(workshop.Workshop, "make", make)
@@ -165,38 +164,33 @@ def test_one_bad_story_does_not_sink_the_rest(error, reason, source, stories, tm
     assert read_listing(tmp_path).highlights == report.highlights
 
 
-@pytest.mark.parametrize(("mishaps", "failed"), [(0, []), (1, []), (2, ["02-sec-ond"])])
-def test_the_next_story_is_planned_during_the_encoding_and_again_if_that_fails(
-    mishaps, failed, source, stories, tmp_path, monkeypatch
+def test_the_next_story_is_planned_while_this_one_is_filmed_and_may_fail_alone(
+    source, stories, tmp_path, made, monkeypatch
 ):
-    script, first_was_done = Scriptwriter.script, []
+    filming, planning, plan = threading.Event(), threading.Event(), scripts.plan_stories
 
-    def unreliable(writer, story, stem, source):
-        if stem == "02-sec-ond":
-            first_was_done.append((tmp_path / "01-first.mp4").exists())
-            if len(first_was_done) <= mishaps:
-                raise OSError(errno.ENOSPC, "No space left on device")
-        return script(writer, story, stem, source)
+    def second_fails(source, narratives, options):
+        if narratives[0] is stories[0]:
+            return plan(source, narratives, options)
+        planning.set()
+        raise ValueError("during filming" if filming.wait(20) else "before filming")
 
-    monkeypatch.setattr(Scriptwriter, "script", unreliable)
-    report = film_stories(source, stories, tmp_path, TINY)
-    assert first_was_done == [False, True][: mishaps + 1]
-    assert ([failure.name for failure in report.failures], len(report.highlights)) == (failed, 2 - len(failed))
+    def progress(*_):
+        filming.set()
+        assert planning.wait(20)
+
+    monkeypatch.setattr(scripts, "plan_stories", second_fails)
+    report = film_stories(source, stories, tmp_path, TINY, progress)
+    assert [(one.name, "during filming" in one.reason) for one in report.failures] == [("02-sec-ond", True)]
+    assert [one.video for one in report.highlights] == ["01-first.mp4"]
 
 
-def test_no_story_is_planned_early_from_another_demo(shared, tmp_path, monkeypatch):
-    def make(shop, job, progress, meanwhile):
-        loaded = shop.source(job.demo, job.games)
-        meanwhile()
-        assert shop.source(job.demo, job.games) is loaded
-        for order in job.orders:
-            order.draft.touch()
-        return frozenset()
-
-    monkeypatch.setattr(workshop.Workshop, "make", make)
-    demos = [shared / "demos/scripted/openffa-30fps.mvd2", shared / "demos/people/duel-q2rdm2.dm2"]
-    report = highlights(demos, [shared / "game"], tmp_path, replace(TINY, stories=StoryOptions(top=1)))
-    assert (report.failures, len(report.highlights)) == ((), 2)
+def test_a_story_planned_early_gets_the_track_that_it_would_get_alone(source, stories, tmp_path):
+    options = replace(TINY, plan=PlanOptions("cinematic"), fps=5)
+    both = film_stories(source, stories, tmp_path / "both", options)
+    alone = film_stories(source, stories[1:], tmp_path / "alone", replace(options, dry_run=True))
+    tracks = [(one.folder / one.highlights[-1].track).read_text() for one in (both, alone)]
+    assert tracks[0] == tracks[1]
 
 
 def test_after_an_interruption_the_folder_lists_old_and_new_and_the_next_run_goes_on(source, stories, out, made):
