@@ -17,7 +17,7 @@ from contextlib import closing
 from itertools import islice
 from pathlib import Path
 
-from fragreel.renderer.encoding import KEY_FRAME_SECONDS, X264, Encoder
+from fragreel.renderer.encoding import KEY_FRAME_SECONDS, X264, Encoder, options_of
 from fragreel.renderer.films import Finish, pictures
 from fragreel.renderer.picture import Quality
 from fragreel.renderer.yuv import i420
@@ -48,7 +48,7 @@ def write_frames(demo: Path, game: Path, most: int, raw: Path) -> int:
 def measure(encoder: Encoder, raw: Path) -> tuple[float, float, int]:
     """CPU seconds, SSIM and bytes."""
     frames = ["-f", "rawvideo", "-pix_fmt", "yuv420p", "-s", "1280x720", "-r", str(FPS), "-i", str(raw)]
-    settings = {"c:v": encoder.codec, "g": KEY_FRAME_SECONDS * FPS, **encoder.options}
+    settings = {"g": KEY_FRAME_SECONDS * FPS, **options_of(encoder)}
     options, mp4 = (
         [word for name, value in settings.items() for word in (f"-{name}", str(value))],
         raw.with_suffix(".mp4"),

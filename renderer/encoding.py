@@ -1,13 +1,16 @@
 """The edit (Dominguez 2010, section 3.6): pictures and a soundtrack into an MP4 that plays anywhere."""
 
+import os
+import sys
 from collections.abc import Iterable, Mapping
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
 import ffmpeg
 
-from fragreel.renderer.ffmpeg import FfmpegError, Graph, feed, file_url, piped
+from fragreel.renderer.ffmpeg import FfmpegError, Graph, Stop, feed, feeding, file_url, piped
 from fragreel.renderer.pixels import Image, Size
 from fragreel.renderer.yuv import COLOUR_TAGS, i420
 
@@ -17,6 +20,7 @@ FADE_IN, FADE_OUT = 0.25, 0.4
 BACKLOG_BYTES = 32 << 20
 """How far the encoder may fall behind, so that it has work in hand whenever the drawing leaves a core idle."""
 
+CORES_PER_LIGHT_THREAD, MOST_THREADS = 2, 8
 KEY_FRAME_SECONDS = 4
 AAC = {"acodec": "aac", "audio_bitrate": "160k", "aac_coder": "fast"}
 MP4 = {"format": "mp4", "movflags": "+faststart"}
@@ -24,11 +28,16 @@ MP4 = {"format": "mp4", "movflags": "+faststart"}
 
 @dataclass(frozen=True)
 class Encoder:
-    """One of ffmpeg's H.264 encoders with its options. One that `uploads` takes its frames in the GPU's memory."""
+    """One of ffmpeg's H.264 encoders with its options. One that `uploads` takes its frames in the GPU's memory.
+
+    One that is `light` beside the drawing gets a thread for every few cores. Its own choice, more threads than cores,
+    costs a fifth more CPU.
+    """
 
     codec: str
     options: Mapping[str, str | int] = field(hash=False)
     uploads: bool = False
+    light: bool = False
 
 
 _THRIFTY = "bframes=0:weightp=0:scenecut=0:partitions=none:cabac=0:chroma-qp-offset=-2:ipratio=1.8"
@@ -37,7 +46,7 @@ smaller, for a quarter more of the encoder's time."""
 
 X264 = {
     "draft": Encoder("libx264", {"preset": "ultrafast", "crf": 26}),
-    "default": Encoder("libx264", {"preset": "superfast", "qp": 26, "x264-params": _THRIFTY}),
+    "default": Encoder("libx264", {"preset": "superfast", "qp": 26, "x264-params": _THRIFTY}, light=True),
     "high": Encoder("libx264", {"preset": "medium", "crf": 18}),
 }
 """By quality. `benchmarks/encoders.py` measures the default against x264's presets."""
@@ -51,6 +60,13 @@ HARDWARE = (
 )
 
 
+def options_of(encoder: Encoder) -> dict[str, str | int]:
+    """All that ffmpeg is told about an encoder on this machine."""
+    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+    threads = {"threads": min(max(cores // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
+    return {"vcodec": encoder.codec, **encoder.options, **threads}
+
+
 def _piped_i420(size: Size, fps: int) -> Graph:
     return piped("yuv420p", size, fps, **COLOUR_TAGS)
 
@@ -58,7 +74,7 @@ def _piped_i420(size: Size, fps: int) -> Graph:
 def _output(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str | int) -> Graph:
     if encoder.uploads:
         video = video.filter("format", "nv12").filter("hwupload")
-    return ffmpeg.output(video, *rest, vcodec=encoder.codec, **encoder.options, **COLOUR_TAGS, **options)
+    return ffmpeg.output(video, *rest, **options_of(encoder), **COLOUR_TAGS, **options)
 
 
 def _works(encoder: Encoder, size: Size) -> bool:
@@ -83,6 +99,14 @@ def fades(duration: float) -> tuple[float, float]:
 
 def encode(pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path) -> None:
     """Write `count` RGB pictures, faded from and to black, with their sound."""
+    with encoding(pictures, count, size, fps, wav, encoder, mp4):
+        pass
+
+
+def encoding(
+    pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path
+) -> AbstractContextManager[Stop]:
+    """Like `encode`, with a block that runs while the encoder catches up."""
     fade_in, fade_out = (round(seconds * fps) for seconds in fades(count / fps))
     video = _piped_i420(size, fps)
     if fade_in:
@@ -93,4 +117,4 @@ def encode(pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Pat
     sound = ffmpeg.input(file_url(wav)).audio
     graph = _output(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
     backlog = max(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), 2)
-    feed(graph, (i420(picture).data for picture in pictures), backlog)
+    return feeding(graph, (i420(picture).data for picture in pictures), backlog)

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -21,6 +21,8 @@ from fragreel.core.errors import FragreelError
 
 Graph = Any
 """A stream of ffmpeg-python, which has no types."""
+Stop = Callable[[], None]
+"""Ends an ffmpeg at once, from any thread."""
 
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
@@ -107,6 +109,13 @@ def _widen(pipe: IO[bytes] | None) -> None:
 
 def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4) -> None:
     """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn."""
+    with feeding(graph, frames, backlog):
+        pass
+
+
+@contextmanager
+def feeding(graph: Graph, frames: Iterable[memoryview], backlog: int) -> Iterator[Stop]:
+    """Like `feed`. The block begins once the last frame is in the backlog, and ffmpeg is awaited when it ends."""
     waiting: Queue[memoryview | None] = Queue(backlog)
     refused = threading.Event()
 
@@ -132,6 +141,7 @@ def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4) -> None:
                     break
                 waiting.put(frame, timeout=PATIENCE)
             waiting.put(None, timeout=PATIENCE)
+            yield process.kill
             while left := waiting.qsize():
                 writer.join(PATIENCE)
                 if waiting.qsize() == left:

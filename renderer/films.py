@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, pairwise
 from pathlib import Path
@@ -12,8 +13,8 @@ from fragreel.core.files import replacing
 from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.captions import Captions
 from fragreel.renderer.compositing import composite, shown
-from fragreel.renderer.encoding import X264, Encoder, encode
-from fragreel.renderer.ffmpeg import FfmpegError, check
+from fragreel.renderer.encoding import X264, Encoder, encode, encoding
+from fragreel.renderer.ffmpeg import FfmpegError, Stop, check
 from fragreel.renderer.pixels import Image, Size, prepare_for_frames
 from fragreel.renderer.sound.soundtrack import story_sound, write_soundtrack
 from fragreel.renderer.strands import runs_on
@@ -74,18 +75,30 @@ def pictures(track: Track, studio: Studio, finish: Finish, progress: Progress | 
 
 def film(track: Track, studio: Studio, mp4: Path, finish: Finish, progress: Progress | None = None) -> None:
     """Write a track as H.264 with AAC. The file takes its name only when it has been read back and found whole."""
+    with filming(track, studio, mp4, finish, progress):
+        pass
+
+
+@contextmanager
+def filming(track: Track, studio: Studio, mp4: Path, finish: Finish, progress: Progress | None) -> Iterator[Stop]:
+    """Like `film`. The block begins once all is drawn. Ending it needs no studio, so any thread may do that."""
     with replacing(mp4) as draft, TemporaryDirectory(prefix=".", dir=mp4.parent) as scratch:
         wav = Path(scratch) / "sound.wav"
         write_soundtrack(wav, story_sound(track, studio), finish.music)
+        shape = track.frame_count, finish.size, track.fps
 
-        def encode_with(encoder: Encoder) -> None:
-            frames = pictures(track, studio, finish, progress)
-            encode(frames, track.frame_count, finish.size, track.fps, wav, encoder, draft)
-            check(draft, track.frame_count, track.duration)
-
-        if finish.encoder:
+        def is_encoded_by(encoder: Encoder) -> bool:
             try:
-                return encode_with(finish.encoder)
+                encode(pictures(track, studio, finish, progress), *shape, wav, encoder, draft)
+                check(draft, track.frame_count, track.duration)
             except FfmpegError as error:
-                log.warning("%s did not work, so x264 takes over. %s", finish.encoder.codec, error)
-        return encode_with(X264[studio.quality])
+                log.warning("%s did not work, so x264 takes over. %s", encoder.codec, error)
+                return False
+            return True
+
+        if finish.encoder and is_encoded_by(finish.encoder):
+            yield lambda: None
+        else:
+            with encoding(pictures(track, studio, finish, progress), *shape, wav, X264[studio.quality], draft) as stop:
+                yield stop
+            check(draft, track.frame_count, track.duration)

@@ -6,10 +6,12 @@ import signal
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import AbstractContextManager, suppress
+from functools import partial
 from multiprocessing.connection import wait
 from typing import Generic, TypeVar
 
 from fragreel.core.errors import FragreelError
+from fragreel.services.background import Underway
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -29,9 +31,9 @@ class _Dismissed(BaseException):
     """The parent has hung up: it was interrupted, or has died."""
 
 
-def _attempt(work: Work[Task, Result], task: Task, progress: Progress) -> Result | Exception:
+def _attempt(work: Callable[[], Result]) -> Result | Exception:
     try:
-        return work(task, progress)
+        return work()
     except Exception as error:
         logging.getLogger(__name__).debug("A task failed.", exc_info=True)
         return error
@@ -83,17 +85,44 @@ def _serve(workplace: Workplace[Task, Result], send: Callable[[object], None], r
     logging.getLogger("fragreel").addHandler(_Relay(tell))
     with suppress(_Dismissed, EOFError, ConnectionError), workplace() as work:
         while True:
-            result = _attempt(work, receive(), progress)
+            result = _attempt(partial(work, receive(), progress))
             # Not every library's errors survive pickling.
             is_foreign = isinstance(result, Exception) and not isinstance(result, FragreelError | OSError)
             tell(("result", FragreelError(f"{type(result).__name__}: {result}") if is_foreign else result))
 
 
-def done_here(
-    work: Work[Task, Result], tasks: Iterable[Task], progress: Progress
-) -> Generator[tuple[Task, Result | Exception], None, None]:
-    """Each task with its result, or with what it raised."""
-    return ((task, _attempt(work, task, progress)) for task in tasks)
+def do_here(
+    begin: Work[Task, Underway[Result]],
+    tasks: Iterable[Task],
+    progress: Progress,
+    deliver: Callable[[Task, Result | Exception], None],
+) -> None:
+    """Deliver each task's result, or what it raised, in order. One task ends while the next begins."""
+    ending: list[tuple[Task, Underway[Result]]] = []
+
+    def settle(most_left: int = 0) -> None:
+        while len(ending) > most_left:
+            task, underway = ending.pop(0)
+            deliver(task, _attempt(underway.result))
+
+    def report(label: str, done: int, total: int) -> None:
+        if ending and ending[0][1].is_over:
+            settle()
+        progress(label, done, total)
+
+    try:
+        for task in tasks:
+            if isinstance(begun := _attempt(partial(begin, task, report)), Exception):
+                settle()
+                deliver(task, begun)
+            else:
+                ending.append((task, begun))
+                settle(most_left=1)
+        settle()
+    finally:
+        for _, underway in ending:
+            underway.end_within(GRACE)
+        settle()
 
 
 def _hear(hand: _Hand[Task, Result], progress: Progress, logged: set[object]) -> list[Result | Exception]:
@@ -115,7 +144,7 @@ def _hear(hand: _Hand[Task, Result], progress: Progress, logged: set[object]) ->
 def done_by_crew(
     workplace: Workplace[Task, Result], tasks: Iterable[Task], progress: Progress, size: int
 ) -> Generator[tuple[Task, Result | Exception], None, None]:
-    """Like `done_here`, in order of finishing, by up to `size` processes. Close the iterator to stop them."""
+    """Each task with its result or error, as up to `size` processes finish them. Close the iterator to stop them."""
     hands: list[_Hand[Task, Result]] = []
     busy: dict[_Hand[Task, Result], Task] = {}
     logged: set[object] = set()

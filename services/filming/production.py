@@ -9,7 +9,7 @@ from itertools import count, zip_longest
 from pathlib import Path
 
 from fragreel.core.errors import FragreelError
-from fragreel.services.crew import Progress, done_by_crew, done_here
+from fragreel.services.crew import Progress, do_here, done_by_crew
 from fragreel.services.filming.options import FilmOptions
 from fragreel.services.filming.reels import REEL, Filmed, make_reel
 from fragreel.services.filming.report import Failure, Report, failure_of
@@ -86,17 +86,19 @@ class Production:
 
     def _film(self, progress: Progress) -> None:
         if (size := min(self._options.jobs, len(self._stories))) > 1:
-            results = done_by_crew(workplace, self._jobs(), progress, size)
+            with closing(done_by_crew(workplace, self._jobs(), progress, size)) as results:
+                for job, result in results:
+                    self._receive(job, result)
         else:
-            results = done_here(self._workshop.make, self._jobs(), progress)
-        with closing(results):
-            for job, result in results:
-                script = self._pending.pop(job.stem)
-                if isinstance(result, Exception):
-                    self._fail(job.stem, result, script)
-                else:
-                    self._missing |= result
-                    self._deliver(job.stem, script)
+            do_here(self._workshop.begin, self._jobs(), progress, self._receive)
+
+    def _receive(self, job: Job, result: frozenset[str] | Exception) -> None:
+        script = self._pending.pop(job.stem)
+        if isinstance(result, Exception):
+            self._fail(job.stem, result, script)
+        else:
+            self._missing |= result
+            self._deliver(job.stem, script)
 
     def _jobs(self) -> Iterator[Job]:
         """Plan each story while the one before it is filmed, a demo at a time."""

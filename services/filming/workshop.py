@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import partial
@@ -10,13 +10,15 @@ from pathlib import Path
 
 from fragreel.core.events import Event
 from fragreel.core.tracks import Track
-from fragreel.renderer.films import Finish, film
+from fragreel.renderer.ffmpeg import Stop
+from fragreel.renderer.films import Finish, filming
 from fragreel.renderer.footage import Footage, write_take, write_take_sound
 from fragreel.renderer.picture import Quality
 from fragreel.renderer.pixels import write_jpeg
 from fragreel.renderer.storyboards import storyboard
 from fragreel.renderer.studio import Studio
 from fragreel.renderer.thumbnails import thumbnail
+from fragreel.services.background import Underway
 from fragreel.services.crew import Progress, Work
 from fragreel.services.sources import Source, open_source
 
@@ -84,18 +86,23 @@ class Workshop:
 
     def make(self, job: Job, progress: Progress) -> frozenset[str]:
         """Fill a job's orders. Returns the art and sounds that had stand-ins."""
+        return self.begin(job, progress).result()
+
+    def begin(self, job: Job, progress: Progress) -> Underway[frozenset[str]]:
+        """Like `make`, but it returns once all is drawn, so that the next job can be set up while this is encoded."""
         studio = self.studio(self.source(job.demo, job.games), job.orders[0].track, job.events, job.quality)
         try:
             if self._renderer != studio.painter.description:
                 self._renderer = studio.painter.description
                 log.info("Drawing with %s.", self._renderer)
-            for order in job.orders:
-                _fill(order, job, studio, progress)
+            with ExitStack() as unfinished:
+                stops = [stop for order in job.orders if (stop := _fill(order, job, studio, progress, unfinished))]
+                missing = studio.missing
+                return Underway(partial(_finished, unfinished.pop_all(), missing), *stops)
         except BaseException:
             # Whatever state the failure left must not reach the next story.
             self.close()
             raise
-        return studio.missing
 
     def close(self) -> None:
         studio, self._studio = self._studio, None
@@ -103,11 +110,12 @@ class Workshop:
             studio.close()
 
 
-def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
+def _fill(order: Order, job: Job, studio: Studio, progress: Progress, unfinished: ExitStack) -> Stop | None:
+    """A video is left in `unfinished`, and the result stops its encoder."""
     track, draft, counted = order.track, order.draft, partial(progress, order.name)
     match order.kind:
         case Kind.VIDEO:
-            film(track, studio, draft, job.finish, counted)
+            return unfinished.enter_context(filming(track, studio, draft, job.finish, counted))
         case Kind.THUMBNAIL:
             write_jpeg(draft, thumbnail(track, studio, job.finish))
         case Kind.STORYBOARD:
@@ -116,6 +124,12 @@ def _fill(order: Order, job: Job, studio: Studio, progress: Progress) -> None:
             write_take(track, studio, draft, job.finish.size, job.footage, counted)
         case Kind.TAKE_SOUND:
             write_take_sound(track, studio, draft, job.footage)
+    return None
+
+
+def _finished(unfinished: ExitStack, missing: frozenset[str]) -> frozenset[str]:
+    with unfinished:
+        return missing
 
 
 @contextmanager

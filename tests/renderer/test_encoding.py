@@ -37,6 +37,14 @@ def video(wav, tmp_path_factory):
     return path
 
 
+@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (2, 1), (8, 4), (64, 8)])
+def test_the_light_encoder_leaves_most_cores_to_the_drawing(cores, threads, monkeypatch):
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
+    monkeypatch.setattr(os, "cpu_count", lambda: cores)
+    assert encoding.options_of(X264["default"])["threads"] == threads
+    assert "threads" not in encoding.options_of(X264["high"])
+
+
 def pretend_ffmpeg(script, tmp_path, monkeypatch):
     (program := tmp_path / "ffmpeg").write_text(f'#!/bin/sh\necho $$ > "{tmp_path}/pid"\n{script}\n')
     program.chmod(0o755)

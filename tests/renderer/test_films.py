@@ -12,7 +12,8 @@ from reference import of_type, reference
 from fragreel.core.geometry import angles_of, project
 from fragreel.quake2.constants import Temp
 from fragreel.renderer.encoding import Encoder
-from fragreel.renderer.films import Finish, film, pictures
+from fragreel.renderer.ffmpeg import FfmpegError
+from fragreel.renderer.films import Finish, film, filming, pictures
 from fragreel.renderer.footage import Footage, write_take, write_take_sound
 from fragreel.renderer.picture import Quality
 from fragreel.renderer.sound.mastering import TARGET
@@ -104,6 +105,16 @@ def test_an_interrupted_film_leaves_the_old_one_and_nothing_else(studio, tmp_pat
     with pytest.raises(KeyboardInterrupt):
         film(track(cameras(span(35, 36))), studio, tmp_path / "a.mp4", PLAIN, interrupt)
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.mp4": b"old"}
+
+
+def test_a_film_has_no_name_while_its_encoder_catches_up_and_none_if_that_is_stopped(studio, tmp_path):
+    shot = track(cameras(span(35, 35.3)))
+    with pytest.raises(FfmpegError), filming(shot, studio, tmp_path / "a.mp4", PLAIN, None) as stop:
+        stop()
+    assert list(tmp_path.iterdir()) == []
+    with filming(shot, studio, tmp_path / "a.mp4", PLAIN, None):
+        assert not (tmp_path / "a.mp4").exists()
+    assert [path.name for path in tmp_path.iterdir()] == ["a.mp4"]
 
 
 def test_lossless_footage_is_the_very_pictures_with_no_fades(studio, beside_the_rail, tmp_path):

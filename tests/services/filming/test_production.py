@@ -16,6 +16,7 @@ from fragreel.core.errors import InputError
 from fragreel.core.eventlog import events_xml
 from fragreel.core.events import Event
 from fragreel.quake2.sounds import Wave, wav_bytes
+from fragreel.services.background import Underway
 from fragreel.services.filming import scripts, workshop
 from fragreel.services.filming.ingredients import art_signature
 from fragreel.services.output import read_listing
@@ -55,14 +56,14 @@ def made(monkeypatch):
     """The names of the files that get made, by a workshop that draws nothing."""
     names = []
 
-    def make(_, job, progress):
+    def begin(_, job, progress):
         for order in job.orders:
             names.append(order.name)
             order.draft.write_text(order.name)
             progress(order.name, 1, 1)
-        return frozenset()
+        return Underway(frozenset)
 
-    monkeypatch.setattr(workshop.Workshop, "make", make)
+    monkeypatch.setattr(workshop.Workshop, "begin", begin)
     return names
 
 
