@@ -6,7 +6,7 @@ import warnings
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
+from PIL import Image, JpegImagePlugin, PngImagePlugin, TgaImagePlugin
 
 from fragreel.core.errors import InputError, LimitError
 
@@ -16,6 +16,9 @@ MAX_SIDE = 4096
 TRANSPARENT_INDEX = 255
 TRUE_COLOUR_SUFFIXES = (".png", ".tga", ".jpg", ".jpeg")
 
+_READERS = PngImagePlugin.PngImageFile, JpegImagePlugin.JpegImageFile, TgaImagePlugin.TgaImageFile
+"""Imported by name, or Pillow would load every reader that it has in order to find them."""
+_FORMATS = [str(reader.format) for reader in _READERS]
 _PALETTE_BYTES = 768
 _WAL_HEADER = struct.Struct("<32xIII56x")
 _PCX_HEADER = struct.Struct("<BxBB4H53xBH60x")
@@ -73,7 +76,7 @@ def parse_true_colour(data: bytes, name: str) -> Pixels:
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
-            with Image.open(io.BytesIO(data), formats=("PNG", "JPEG", "TGA")) as image:
+            with Image.open(io.BytesIO(data), formats=_FORMATS) as image:
                 _check_size(image.width, image.height, name)
                 return np.asarray(image.convert("RGBA"))
     except Image.DecompressionBombError as error:
