@@ -32,8 +32,7 @@ def best_route(shot: Composition, lattice: Lattice) -> Floats:
     costs = _picture_costs(shot, pictures) + _CRAMPED * lattice.cramped
     bounds = np.searchsorted(lattice.sightings.rows, np.append(lattice.layers, len(lattice.setting.times)))
     layers = [low + np.argsort(costs[low:high], kind="stable")[:POINTS_KEPT] for low, high in pairwise(bounds)]
-    traits = _traits(lattice, pictures)
-    moves = [_squared_distances(traits[here], traits[there]) + costs[there] for here, there in pairwise(layers)]
+    moves = _moves(_traits(lattice, pictures), costs, layers)
     futures = [np.zeros(len(layers[-1]))]
     for move in reversed(moves):
         futures.insert(0, np.min(move + futures[0], axis=1))
@@ -66,15 +65,24 @@ def _traits(lattice: Lattice, pictures: Pictures) -> Floats:
     positions = lattice.sightings.positions
     traits = [
         (positions - lattice.hubs[0]) / [_SPEED, _SPEED, _CLIMB],
-        (positions - lattice.hubs[lattice.sightings.rows]) / _SPEED_BY_ACTOR,
+        (positions - lattice.hubs.take(lattice.sightings.rows, axis=0)) / _SPEED_BY_ACTOR,
         pictures.forward / _TURN,
         np.log(pictures.zoom) / _ZOOM,
     ]
     return np.asarray(np.column_stack(traits) / (STRIDE * STEP))
 
 
-def _squared_distances(here: Floats, there: Floats) -> Floats:
-    return np.asarray(np.sum(here**2, axis=1)[:, None] + np.sum(there**2, axis=1) - 2 * here @ there.T)
+def _moves(traits: Floats, costs: Floats, layers: list[Rows]) -> list[Floats]:
+    """For each layer but the last: the cost of going from each of its points to each of the next, and of being there.
+
+    The squared distance is a.a + b.b - 2 a.b, so with two more columns each table is a single product.
+    """
+    kept = np.concatenate(layers)
+    traits, ones = traits.take(kept, axis=0), np.ones(len(kept))
+    squares, ends = np.einsum("ij,ij->i", traits, traits), np.cumsum([len(layer) for layer in layers[:-1]], dtype=int)
+    leaving = np.split(np.column_stack([traits, squares, ones]), ends)
+    arriving = np.split(np.column_stack([-2 * traits, ones, squares + costs[kept]]), ends)
+    return [here @ there.T for here, there in zip(leaving, arriving[1:], strict=False)]
 
 
 def _beam_search(

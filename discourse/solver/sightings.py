@@ -15,8 +15,11 @@ _HEEDED = 0.05  # the least attention for which rays are cast
 _SHOULDER = 15.0
 _PROP = 0.3  # the most of an actor that a prop in the foreground is taken to hide
 _THROUGH_WATER = 0.3  # what is left of visibility across a liquid's surface
-_SCAN_ACROSS = np.array([0.0, 0.0, 0.0, -_SHOULDER, _SHOULDER])
-_SCAN_UP = np.concatenate([BODY_POINTS[:, 2], [10.0, 10.0]])
+_CHEST = BODY_POINTS[1]
+# The head, the knees and each shoulder.
+_SCAN_ACROSS = np.array([0.0, 0.0, -_SHOULDER, _SHOULDER])
+_SCAN_UP = np.array([BODY_POINTS[0, 2], BODY_POINTS[2, 2], 10.0, 10.0])
+_TALLIES = np.array([np.ones(len(_SCAN_UP)), _SCAN_ACROSS, _SCAN_UP])
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,16 +47,16 @@ class Sightings:
 
 
 def sightings_from(setting: Setting, rows: Rows, positions: Floats) -> Sightings:
-    offsets = np.stack([actor.centres[rows] for actor in setting.actors]) - positions
+    offsets = np.stack([actor.centres.take(rows, axis=0) for actor in setting.actors]) - positions
     across, above = bearings(offsets, offsets[0])
     scans = [_scan(setting, actor, rows, positions) for actor in setting.actors]
     bodies = (*setting.actors, *setting.others)
     return Sightings(
         rows,
         positions,
-        np.any([intrusion(positions, body.origins[rows]) & body.present[rows] for body in bodies], axis=0),
+        np.any([intrusion(positions, body.origins.take(rows, axis=0)) & body.present[rows] for body in bodies], axis=0),
         offsets,
-        np.maximum(np.linalg.norm(offsets, axis=-1), 1.0),
+        np.maximum(np.sqrt(np.einsum("...k,...k", offsets, offsets)), 1.0),
         across,
         above,
         np.stack([clear for clear, _ in scans]),
@@ -64,49 +67,59 @@ def sightings_from(setting: Setting, rows: Rows, positions: Floats) -> Sightings
 
 def bearings(directions: Floats, ahead: Floats) -> tuple[Floats, Floats]:
     """The radians to the right and upwards of each direction, for a level viewer who looks along `ahead`."""
-    forward, right, up = (np.einsum("...k,...k", directions, axis) for axis in _level_axes(ahead))
-    return np.arctan2(right, forward), np.arctan2(up, np.hypot(forward, right))
+    cos_yaw, sin_yaw, flat, rise = _heading(ahead)
+    x, y, z = directions[..., 0], directions[..., 1], directions[..., 2]
+    onward, right = x * cos_yaw + y * sin_yaw, x * sin_yaw - y * cos_yaw
+    forward, up = onward * flat + z * rise, z * flat - onward * rise
+    return np.arctan2(right, forward), np.arctan2(up, np.sqrt(forward**2 + right**2))
 
 
 def direction_at(across: Floats, above: Floats, ahead: Floats) -> Floats:
     """The unit vectors that have these `bearings`."""
-    forward, right, up = _level_axes(ahead)
-    level = np.cos(across)[:, None] * forward + np.sin(across)[:, None] * right
-    return np.asarray(np.cos(above)[:, None] * level + np.sin(above)[:, None] * up)
+    cos_yaw, sin_yaw, flat, rise = _heading(ahead)
+    level, up = np.cos(above), np.sin(above)
+    forward, right = level * np.cos(across), level * np.sin(across)
+    onward = forward * flat - up * rise
+    x, y = onward * cos_yaw + right * sin_yaw, onward * sin_yaw - right * cos_yaw
+    return np.column_stack([x, y, forward * rise + up * flat])
 
 
-def _level_axes(ahead: Floats) -> tuple[Floats, Floats, Floats]:
-    """As `geometry.basis` of these directions' angles, at a fifth of the cost."""
+def _heading(ahead: Floats) -> tuple[Floats, Floats, Floats, Floats]:
+    """The cosine and sine of each direction's yaw, then of its rise. These cost far less than `geometry.basis`."""
     x, y, z = ahead[:, 0] + 1e-9, ahead[:, 1], ahead[:, 2]
-    level = np.hypot(x, y)
-    length = np.hypot(level, z)
-    cos_yaw, sin_yaw, flat, rise = x / level, y / level, level / length, z / length
-    axes = np.array(
-        [[flat * cos_yaw, flat * sin_yaw, rise], [sin_yaw, -cos_yaw, 0 * x], [-rise * cos_yaw, -rise * sin_yaw, flat]]
-    )
-    return axes[0].T, axes[1].T, axes[2].T
+    squared = x**2 + y**2
+    level, length = np.sqrt(squared), np.sqrt(squared + z**2)
+    return x / level, y / level, level / length, z / length
 
 
 def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tuple[Floats, Floats]:
     """Casts rays at the head, chest, knees and shoulders. Where the chest is walled off, the rest counts as hidden."""
-    stage, times, origins = setting.stage, setting.times[rows], actor.origins[rows]
-    right = _level_axes(origins - positions)[1]
-    spread = right[:, None] * _SCAN_ACROSS[:, None] + np.outer(_SCAN_UP, [0, 0, 1])
-    reached = np.zeros((len(rows), len(_SCAN_UP)))
+    stage, clear, opening = setting.stage, np.zeros(len(rows)), np.zeros((len(rows), 3))
     live = np.flatnonzero(actor.attention[rows] > _HEEDED)
-    live = live[stage.trace(positions[live], origins[live] + spread[live, 1], times[live]) >= 1]
-    rest = [0, 2, 3, 4]
-    reached[live, 1] = 1.0
-    ends = origins[live, None] + spread[live][:, rest]
-    reached[live[:, None], rest] = stage.trace(positions[live, None], ends, times[live, None]) >= 1
-    clear = reached.mean(axis=-1)
-    wet = stage.submerged(actor.origins + BODY_POINTS[0])[rows[live]]
-    clear[live] *= np.where(stage.submerged(positions[live]) == wet, 1.0, _THROUGH_WATER)
+    rows, positions = rows[live], positions.take(live, axis=0)
+    origins = actor.origins.take(rows, axis=0)
+    kept = np.flatnonzero(stage.trace(positions, origins + _CHEST, setting.times[rows]) >= 1)
+    live, rows, positions, origins = live[kept], rows[kept], positions.take(kept, axis=0), origins.take(kept, axis=0)
+
+    cos_yaw, sin_yaw, _, _ = _heading(origins - positions)
+    ends = np.repeat(origins[:, None], len(_SCAN_UP), axis=1)
+    ends[..., 0] += np.outer(sin_yaw, _SCAN_ACROSS)
+    ends[..., 1] -= np.outer(cos_yaw, _SCAN_ACROSS)
+    ends[..., 2] += _SCAN_UP
+    reached = stage.trace(positions[:, None], ends, setting.times[rows, None]) >= 1
+    count, across, up = _TALLIES @ reached.T
+    share = (count + 1) / (len(_SCAN_UP) + 1)
+    up += _CHEST[2] - share * (_CHEST[2] + _SCAN_UP.sum())
+    opening[live] = np.column_stack([across * sin_yaw, -across * cos_yaw, up])
+
+    wet = stage.submerged(actor.origins + BODY_POINTS[0])[rows]
+    share *= np.where(stage.submerged(positions) == wet, 1.0, _THROUGH_WATER)
+    centres = actor.centres.take(rows, axis=0)
     if bodies := [body for body in (*setting.actors, *setting.others) if body is not actor]:
-        origins = np.array([body.origins for body in bodies])[:, rows[live]]
-        present = np.array([body.present for body in bodies])[:, rows[live]]
-        clear[live] *= np.prod(1 - cover(positions[live], actor.centres[rows[live]], origins) * present, axis=0)
+        places = np.array([body.origins for body in bodies]).take(rows, axis=1)
+        present = np.array([body.present for body in bodies]).take(rows, axis=1)
+        share *= np.prod(1 - cover(positions, centres, places) * present, axis=0)
     for prop in setting.props:
-        crowding = looming(positions[live], actor.centres[rows[live]], prop.centres[rows[live]])
-        clear[live] *= 1 - _PROP * crowding * prop.present[rows[live]]
-    return clear, np.sum(spread * (reached - reached.mean(axis=-1, keepdims=True))[..., None], axis=1)
+        share *= 1 - _PROP * looming(positions, centres, prop.centres[rows]) * prop.present[rows]
+    clear[live] = share
+    return clear, opening
