@@ -49,11 +49,11 @@ def _rule_inner_edges(picture: Image, pane: Pane, size: Size) -> None:
         picture[-line:] = 0
 
 
-def composite(cameras: Sequence[Camera], size: Size, draw: Callable[[Camera, Size], Image]) -> Image:
-    """The sum of the cameras' RGB pictures, each in its viewport and weighted by its opacity, over black."""
+def composite(cameras: Sequence[Camera], size: Size, draw: Callable[[Camera, Size], Image], channels: int = 3) -> Image:
+    """The sum of the cameras' pictures, each in its viewport and weighted by its opacity, over black."""
     if len(cameras) == 1 and cameras[0].opacity == 1 and pane_of(cameras[0], size) == (0, 0, *size):
         return draw(cameras[0], size)
-    frame = np.zeros((size[1], size[0], 3), np.uint8)
+    frame = np.zeros((size[1], size[0], channels), np.uint8)
     for camera, pane_size in shown(cameras, size):
         pane, picture = pane_of(camera, size), draw(camera, pane_size)
         _rule_inner_edges(picture, pane, size)

@@ -98,7 +98,7 @@ def fades(duration: float) -> tuple[float, float]:
 
 
 def encode(pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path) -> None:
-    """Write `count` RGB pictures, faded from and to black, with their sound."""
+    """Write `count` RGB or RGBA pictures, faded from and to black, with their sound."""
     with encoding(pictures, count, size, fps, wav, encoder, mp4):
         pass
 

@@ -15,7 +15,7 @@ from fragreel.renderer.captions import Captions
 from fragreel.renderer.compositing import composite, shown
 from fragreel.renderer.encoding import X264, Encoder, encode, encoding
 from fragreel.renderer.ffmpeg import FfmpegError, Stop, check
-from fragreel.renderer.pixels import Image, Size, prepare_for_frames
+from fragreel.renderer.pixels import Image, Size, prepare_for_frames, without_alpha
 from fragreel.renderer.sound.soundtrack import story_sound, write_soundtrack
 from fragreel.renderer.strands import runs_on
 from fragreel.renderer.studio import Studio
@@ -46,7 +46,7 @@ def _begun(
         following = upcoming.get(camera.shot)
         following = following if following and runs_on(camera, following, fps) else None
         begun[id(camera)] = studio.begin(camera, pane_size, following)
-    return lambda: composite(cameras, size, lambda camera, _: begun[id(camera)]())
+    return lambda: composite(cameras, size, lambda camera, _: begun[id(camera)](), channels=4)
 
 
 def _one_behind(items: Iterable[T]) -> Iterator[T]:
@@ -60,6 +60,11 @@ def _one_behind(items: Iterable[T]) -> Iterator[T]:
 
 def pictures(track: Track, studio: Studio, finish: Finish, progress: Progress | None = None) -> Iterator[Image]:
     """Each frame in RGB. The driver draws the next one while the caller deals with this."""
+    return map(without_alpha, _frames(track, studio, finish, progress))
+
+
+def _frames(track: Track, studio: Studio, finish: Finish, progress: Progress | None) -> Iterator[Image]:
+    """In the driver's own RGBA, which is also the quickest to convert for the encoder. Alpha means nothing."""
     prepare_for_frames()
     captions = Captions(track, studio, finish.size) if finish.captions else None
     steps = pairwise(chain(track.frames(), [()]))
@@ -89,7 +94,7 @@ def filming(track: Track, studio: Studio, mp4: Path, finish: Finish, progress: P
 
         def is_encoded_by(encoder: Encoder) -> bool:
             try:
-                encode(pictures(track, studio, finish, progress), *shape, wav, encoder, draft)
+                encode(_frames(track, studio, finish, progress), *shape, wav, encoder, draft)
                 check(draft, track.frame_count, track.duration)
             except FfmpegError as error:
                 log.warning("%s did not work, so x264 takes over. %s", encoder.codec, error)
@@ -99,6 +104,6 @@ def filming(track: Track, studio: Studio, mp4: Path, finish: Finish, progress: P
         if finish.encoder and is_encoded_by(finish.encoder):
             yield lambda: None
         else:
-            with encoding(pictures(track, studio, finish, progress), *shape, wav, X264[studio.quality], draft) as stop:
+            with encoding(_frames(track, studio, finish, progress), *shape, wav, X264[studio.quality], draft) as stop:
                 yield stop
             check(draft, track.frame_count, track.duration)

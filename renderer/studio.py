@@ -44,13 +44,12 @@ class Studio:
 
     def draw(self, camera: Camera, size: Size, following: Camera | None = None) -> Image:
         """One camera's picture in RGB. `following` is the same shot's camera a frame later, for motion blur."""
-        return self.begin(camera, size, following)()
+        return without_alpha(self.begin(camera, size, following)())
 
     def begin(self, camera: Camera, size: Size, following: Camera | None = None) -> Callable[[], Image]:
-        """Like `draw`, but the picture is drawn while the caller does other things, until it calls the result."""
+        """Like `draw`, but in RGBA, and drawn while the caller does other things, until it calls the result."""
         shutter = SHUTTER_SHARE * (following.time - camera.time) if following else 0.0
-        begun = self.painter.begin(camera, size, max(shutter, 0.0), following)
-        return lambda: without_alpha(begun())
+        return self.painter.begin(camera, size, max(shutter, 0.0), following)
 
     def close(self) -> None:
         self._resources.close()

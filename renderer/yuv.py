@@ -4,7 +4,9 @@ OpenCV's own conversion has the colours of standard definition, which many playe
 each chroma sample from one pixel of four, which makes thin coloured trails flicker.
 """
 
+import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from fragreel.core.compiling import compiled
 from fragreel.renderer.pixels import Image
@@ -13,6 +15,7 @@ COLOUR_TAGS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "
 """What a video made from `i420` must say of itself, as options of ffmpeg."""
 
 _BITS = 14
+_RED_BLUE, _GREEN = 0xFF00FF, 0x00FF00
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 _BLUE, _RED = (np.array([0, 0, 1]) - _LUMA) / 1.8556, (np.array([1, 0, 0]) - _LUMA) / 1.5748
 # In fixed point: the weights of red, green and blue, then an offset with a half for rounding.
@@ -22,26 +25,30 @@ _Y, _U, _V = (
 )
 
 
-def i420(rgb: Image) -> Image:
-    """The three planes of yuv420p, end to end. The picture's sides must be even."""
-    height, width = rgb.shape[:2]
+def i420(picture: Image) -> Image:
+    """The three planes of yuv420p, end to end, from RGB or faster from RGBA. The picture's sides must be even."""
+    height, width, channels = picture.shape
+    rgba = np.ascontiguousarray(picture) if channels == 4 else cv2.cvtColor(picture, cv2.COLOR_RGB2RGBA)
     planes = np.empty(height * width * 3 // 2, np.uint8)
-    luma, chroma = np.split(planes, [height * width])
-    _convert(rgb.reshape(height, 3 * width), luma.reshape(height, width), *chroma.reshape(2, height // 2, width // 2))
+    luma, (blue, red) = planes[: height * width], planes[height * width :].reshape(2, height // 2, width // 2)
+    _convert(rgba.view("<i4").reshape(height, width), luma.reshape(height, width), blue, red)
     return planes
 
 
 @compiled
-def _convert(rows: Image, luma: Image, blue: Image, red: Image) -> None:
+def _convert(rows: NDArray[np.int32], luma: Image, blue: Image, red: Image) -> None:
+    """A pixel is one word, with red in its lowest byte, so that the compiler can take eight at once."""
     for y in range(len(luma)):
         row, out = rows[y], luma[y]
         for x in range(len(out)):
-            out[x] = np.int32(_Y[0] * row[3 * x] + _Y[1] * row[3 * x + 1] + _Y[2] * row[3 * x + 2] + _Y[3]) >> _BITS
+            r, g, b = row[x] & 0xFF, row[x] >> 8 & 0xFF, row[x] >> 16 & 0xFF
+            out[x] = np.int32(_Y[0] * r + _Y[1] * g + _Y[2] * b + _Y[3]) >> _BITS
         if y % 2:
             above, us, vs = rows[y - 1], blue[y // 2], red[y // 2]
             for x in range(len(us)):
-                r = np.int32(row[6 * x] + row[6 * x + 3] + above[6 * x] + above[6 * x + 3])
-                g = np.int32(row[6 * x + 1] + row[6 * x + 4] + above[6 * x + 1] + above[6 * x + 4])
-                b = np.int32(row[6 * x + 2] + row[6 * x + 5] + above[6 * x + 2] + above[6 * x + 5])
+                p, q, s, t = row[2 * x], row[2 * x + 1], above[2 * x], above[2 * x + 1]
+                outer = np.int32((p & _RED_BLUE) + (q & _RED_BLUE) + (s & _RED_BLUE) + (t & _RED_BLUE))
+                green = np.int32((p & _GREEN) + (q & _GREEN) + (s & _GREEN) + (t & _GREEN))
+                r, g, b = outer & 0xFFFF, green >> 8, outer >> 16
                 us[x] = np.int32(_U[0] * r + _U[1] * g + _U[2] * b + 4 * _U[3]) >> _BITS + 2
                 vs[x] = np.int32(_V[0] * r + _V[1] * g + _V[2] * b + 4 * _V[3]) >> _BITS + 2

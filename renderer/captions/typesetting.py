@@ -46,7 +46,7 @@ class Cell(NamedTuple):
 
 @dataclass(frozen=True)
 class Sprite:
-    """`colour` is already multiplied by opacity, and `through` is how much shows from behind. Both are RGB."""
+    """`colour` is already multiplied by opacity, and `through` is how much shows from behind. Both are RGBA."""
 
     colour: Image
     through: Image
@@ -60,21 +60,22 @@ class Sprite:
         return int(self.colour.shape[0])
 
     def lay(self, frame: Image, left: float, top: float, opacity: float = 1.0, reveal: float = 1.0) -> None:
-        """Draw on an RGB frame, wherever it falls. `reveal` is the share of the width to show, from the left."""
+        """Draw on an RGB or RGBA frame, wherever it falls. `reveal` is the share of the width to show, from the left."""
         x, y = round(left), round(top)
         columns = slice(max(-x, 0), min(round(self.width * reveal), frame.shape[1] - x))
         rows = slice(max(-y, 0), min(self.height, frame.shape[0] - y))
         if opacity <= 0 or columns.stop <= columns.start or rows.stop <= rows.start:
             return
         behind = frame[y + rows.start : y + rows.stop, x + columns.start : x + columns.stop]
-        over = cv2.add(cv2.multiply(behind, self.through[rows, columns], scale=1 / 255), self.colour[rows, columns])
+        part = rows, columns, slice(frame.shape[2])
+        over = cv2.add(cv2.multiply(behind, self.through[part], scale=1 / 255), self.colour[part])
         behind[:] = over if opacity >= 1 else cv2.addWeighted(over, opacity, behind, 1 - opacity, 0)
 
 
 def sprite_of(drawing: Pillow.Image) -> Sprite:
     """A sprite from an RGBA drawing made at `OVERSAMPLING` times its size."""
     pixels = np.asarray(drawing.convert("RGBa").reduce(OVERSAMPLING))
-    return Sprite(pixels[..., :3].copy(), np.repeat(255 - pixels[..., 3:], 3, axis=-1))
+    return Sprite(pixels, np.repeat(255 - pixels[..., 3:], 4, axis=-1))
 
 
 @cache

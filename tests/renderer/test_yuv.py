@@ -15,3 +15,8 @@ def test_each_of_four_pixels_has_an_equal_say_in_their_colour():
         picture = np.zeros((2, 2, 3), np.uint8)
         picture[row, column, 2] = 255
         assert i420(picture)[4] == 128 + 112 / 4
+
+
+def test_alpha_changes_nothing():
+    picture = np.random.default_rng(1).integers(0, 256, (6, 70, 4), np.uint8)
+    assert np.array_equal(i420(picture), i420(picture[..., :3].copy()))
