@@ -60,7 +60,7 @@ class Sprite:
         return int(self.colour.shape[0])
 
     def lay(self, frame: Image, left: float, top: float, opacity: float = 1.0, reveal: float = 1.0) -> None:
-        """Draw on an RGB or RGBA frame, wherever it falls. `reveal` is the share of the width to show, from the left."""
+        """Draw on an RGB or RGBA frame, wherever it falls. `reveal` is the share to show, from the left."""
         x, y = round(left), round(top)
         columns = slice(max(-x, 0), min(round(self.width * reveal), frame.shape[1] - x))
         rows = slice(max(-y, 0), min(self.height, frame.shape[0] - y))
