@@ -18,7 +18,7 @@ from fragreel.discourse.solver.framing import HEADROOM, SAFE_AREA, fovs_of, fram
 from fragreel.discourse.solver.lattice import CLEARANCE
 from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.proxies import MIDDLE, STEP, Setting
-from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
+from fragreel.discourse.solver.sightings import Sightings, sightings_from, turned_from
 
 ROUNDS = 3
 # Wiggles shorter than about six times these seconds are ironed out.
@@ -104,7 +104,7 @@ def _steady_aim(ideal: Pictures) -> Floats:
     allowed = np.maximum(_off_centre(ideal), SAFE_AREA) + 0.05
 
     def worse(forward: Floats) -> Bools:
-        pan, tilt = bearings(forward, seen.offsets[0])
+        pan, tilt = turned_from(forward, seen.offsets[0])
         pictures = Pictures(ideal.setting, seen, ideal.heights, ideal.lifts, pan, tilt, ideal.zoom)
         return np.asarray(np.any(held & (_off_centre(pictures) > allowed), axis=0))
 

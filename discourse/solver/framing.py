@@ -9,7 +9,7 @@ from fragreel.discourse.solver.compositions import VOLUMES, Composition
 from fragreel.discourse.solver.pictures import Pictures
 from fragreel.discourse.solver.properties import PositionOnScreen, Visibility
 from fragreel.discourse.solver.proxies import BODY_RADII, Setting
-from fragreel.discourse.solver.sightings import Sightings, bearings, sightings_from
+from fragreel.discourse.solver.sightings import Sightings, sightings_from, turned_from
 
 SAFE_AREA = 0.78  # of the picture, inside which actors are kept
 HEADROOM = 1.2  # a figure that jumps or raises a weapon is drawn this much taller
@@ -41,7 +41,7 @@ def as_filmed(shot: Composition, setting: Setting, path: CameraPath) -> Pictures
     """The pictures that a finished path takes at the setting's instants."""
     path = path.at(setting.times)
     seen = sightings_from(setting, np.arange(len(setting.times)), path.positions)
-    pan, tilt = bearings(basis(path.angles)[0], seen.offsets[0])
+    pan, tilt = turned_from(basis(path.angles)[0], seen.offsets[0])
     return Pictures(setting, seen, *_volumes(shot), pan, tilt, np.tan(np.radians(path.fovs) / 2) / setting.aspect)
 
 

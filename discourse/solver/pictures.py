@@ -7,14 +7,14 @@ import numpy as np
 
 from fragreel.core.geometry import Floats
 from fragreel.discourse.solver.proxies import Setting
-from fragreel.discourse.solver.sightings import Sightings, direction_at
+from fragreel.discourse.solver.sightings import Sightings, aimed
 
 _EDGE_OF_SIGHT = 1.5  # radians; keeps tangents finite for what is beside or behind the camera
 
 
 @dataclass(frozen=True, eq=False)
 class Pictures:
-    """`pan` and `tilt` are the aim's bearings from the main actor. `zoom` is the tangent of half the vertical fov.
+    """`pan` and `tilt` turn the aim from the main actor. `zoom` is the tangent of half the vertical fov.
 
     `heights` and `lifts` give each actor's volume of interest: its size, and its middle above the body's.
     """
@@ -50,7 +50,7 @@ class Pictures:
 
     @property
     def forward(self) -> Floats:
-        return direction_at(self.pan, self.tilt, self.sightings.offsets[0])
+        return aimed(self.pan, self.tilt, self.sightings.offsets[0])
 
 
 def _tangent(radians: Floats) -> Floats:

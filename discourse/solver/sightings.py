@@ -74,14 +74,23 @@ def bearings(directions: Floats, ahead: Floats) -> tuple[Floats, Floats]:
     return np.arctan2(right, forward), np.arctan2(up, np.sqrt(forward**2 + right**2))
 
 
-def direction_at(across: Floats, above: Floats, ahead: Floats) -> Floats:
-    """The unit vectors that have these `bearings`."""
-    cos_yaw, sin_yaw, flat, rise = _heading(ahead)
-    level, up = np.cos(above), np.sin(above)
-    forward, right = level * np.cos(across), level * np.sin(across)
-    onward = forward * flat - up * rise
-    x, y = onward * cos_yaw + right * sin_yaw, onward * sin_yaw - right * cos_yaw
-    return np.column_stack([x, y, forward * rise + up * flat])
+def turned_from(forward: Floats, target: Floats) -> tuple[Floats, Floats]:
+    """The pan and tilt of a level viewer who looks along `forward`: the opposites of the target's `bearings`."""
+    across, above = bearings(target, forward)
+    return -across, -above
+
+
+def aimed(pan: Floats, tilt: Floats, target: Floats) -> Floats:
+    """The inverse of `turned_from`, as unit vectors. Turning about the target's own axes would leave a roll."""
+    cos_yaw, sin_yaw, _, rise = _heading(target)
+    ahead, left, below = np.cos(tilt) * np.cos(pan), np.cos(tilt) * np.sin(pan), np.sin(tilt)
+    # How far the target lies along the viewer's yaw. One that is almost overhead or underfoot cannot be far to a side.
+    onward = np.sqrt(np.maximum(1 - left**2 - rise**2, 1e-12))
+    level, up = onward * ahead - rise * below, rise * ahead + onward * below
+    length = np.sqrt(level**2 + up**2)
+    level /= length * np.sqrt(onward**2 + left**2)
+    x, y = onward * cos_yaw + left * sin_yaw, onward * sin_yaw - left * cos_yaw
+    return np.column_stack([level * x, level * y, up / length])
 
 
 def _heading(ahead: Floats) -> tuple[Floats, Floats, Floats, Floats]:

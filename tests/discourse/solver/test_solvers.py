@@ -13,7 +13,7 @@ from fragreel.discourse.solver.field import BASIC, Improvements, field_positions
 from fragreel.discourse.solver.framing import framed, quality
 from fragreel.discourse.solver.operator import sprung
 from fragreel.discourse.solver.proxies import STEP, Setting, proxy_of
-from fragreel.discourse.solver.sightings import sightings_from
+from fragreel.discourse.solver.sightings import aimed, sightings_from, turned_from
 from fragreel.discourse.solver.solving import Solver
 
 PAIR = BoxStage([Walker("a", 0, [(0, 0, 0)], watches="b"), Walker("b", 1, [(0, 200, 0)], watches="a")])
@@ -71,12 +71,22 @@ def test_relative_position_is_met(solver, place, axis, sign):
     assert sign * (on_screen(path, scene, 1)[axis] - on_screen(path, scene, 0)[axis]) > 0.1
 
 
-def test_position_on_screen_is_met_and_mirrored(solver):
+@pytest.mark.parametrize("pitch", [0, 25])
+def test_position_on_screen_is_met_and_mirrored(solver, pitch):
     scene = setting(PAIR)
-    shot = composed({"position_on_screen": {"x": 0.4, "y": -0.2}, "projection_size": {"least": 0.2, "most": 0.3}})
+    role = {"position_on_screen": {"x": 0.4, "y": -0.2}, "projection_size": {"least": 0.2, "most": 0.3}}
+    shot = composed(role | {"vantage_angle": {"yaw": 60, "pitch": pitch}})
     for side, x in ((shot, 0.4), (shot.mirrored(), -0.4)):
         path = Solver(scene).path(side.model_copy(update={"solver": solver}))
-        assert on_screen(path, scene)[:2] == pytest.approx([x, -0.2], abs=0.06)
+        assert on_screen(path, scene)[:2] == pytest.approx([x, -0.2], abs=0.02)
+
+
+def test_an_aim_gives_back_its_pan_and_tilt_and_is_a_direction_even_straight_down():
+    random = np.random.default_rng(3)
+    targets = 90 * basis(random.uniform([-50, -180, 0], [50, 180, 0], (200, 3)))[0]
+    turn = random.uniform(-0.4, 0.4, (2, 200))
+    assert np.allclose(turned_from(aimed(*turn, targets), targets), turn, atol=1e-6)
+    assert np.allclose(np.linalg.norm(aimed(*turn, np.tile([0.0, 0.0, -90.0], (200, 1))), axis=1), 1)
 
 
 def test_visibility_outweighs_a_vantage_angle_behind_a_wall(solver):
