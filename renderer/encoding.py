@@ -60,10 +60,15 @@ HARDWARE = (
 )
 
 
+def _cores() -> int:
+    if sys.platform == "linux":
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
 def options_of(encoder: Encoder) -> dict[str, str | int]:
     """All that ffmpeg is told about an encoder on this machine."""
-    cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
-    threads = {"threads": min(max(cores // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
+    threads = {"threads": min(max(_cores() // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
     return {"vcodec": encoder.codec, **encoder.options, **threads}
 
 
