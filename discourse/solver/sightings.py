@@ -19,7 +19,6 @@ _CHEST = BODY_POINTS[1]
 # The head, the knees and each shoulder.
 _SCAN_ACROSS = np.array([0.0, 0.0, -_SHOULDER, _SHOULDER])
 _SCAN_UP = np.array([BODY_POINTS[0, 2], BODY_POINTS[2, 2], 10.0, 10.0])
-_TALLIES = np.array([np.ones(len(_SCAN_UP)), _SCAN_ACROSS, _SCAN_UP])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,9 +115,9 @@ def _scan(setting: Setting, actor: Proxy, rows: Rows, positions: Floats) -> tupl
     ends[..., 1] -= np.outer(cos_yaw, _SCAN_ACROSS)
     ends[..., 2] += _SCAN_UP
     reached = stage.trace(positions[:, None], ends, setting.times[rows, None]) >= 1
-    count, across, up = _TALLIES @ reached.T
-    share = (count + 1) / (len(_SCAN_UP) + 1)
-    up += _CHEST[2] - share * (_CHEST[2] + _SCAN_UP.sum())
+    share = (reached.sum(axis=1) + 1) / (len(_SCAN_UP) + 1)  # the chest counts too
+    across = reached @ _SCAN_ACROSS
+    up = reached @ _SCAN_UP + _CHEST[2] - share * (_SCAN_UP.sum() + _CHEST[2])
     opening[live] = np.column_stack([across * sin_yaw, -across * cos_yaw, up])
 
     wet = stage.submerged(actor.origins + BODY_POINTS[0])[rows]
