@@ -1,8 +1,10 @@
 """Real output: a real demo, drawn, mixed, encoded and read back."""
 
 import logging
+import threading
 from contextlib import closing
 from dataclasses import replace
+from queue import Queue
 
 import numpy as np
 import pytest
@@ -11,6 +13,7 @@ from reference import of_type, reference
 
 from fragreel.core.geometry import angles_of, project
 from fragreel.quake2.constants import Temp
+from fragreel.renderer import ffmpeg
 from fragreel.renderer.encoding import Encoder
 from fragreel.renderer.ffmpeg import FfmpegError
 from fragreel.renderer.films import Finish, film, filming, pictures
@@ -107,10 +110,18 @@ def test_an_interrupted_film_leaves_the_old_one_and_nothing_else(studio, tmp_pat
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == {"a.mp4": b"old"}
 
 
-def test_a_film_has_no_name_while_its_encoder_catches_up_and_none_if_that_is_stopped(studio, tmp_path):
-    shot = track(cameras(span(35, 35.3)))
+def test_a_film_has_no_name_while_its_encoder_catches_up_and_none_if_that_is_stopped(studio, tmp_path, monkeypatch):
+    shot, stopped = track(cameras(span(35, 35.3))), threading.Event()
+
+    class HeldBacklog(Queue):
+        def get(self):
+            stopped.wait(20)  # or ffmpeg might be done before it is stopped
+            return super().get()
+
+    monkeypatch.setattr(ffmpeg, "Queue", HeldBacklog)
     with pytest.raises(FfmpegError), filming(shot, studio, tmp_path / "a.mp4", PLAIN, None) as stop:
         stop()
+        stopped.set()
     assert list(tmp_path.iterdir()) == []
     with filming(shot, studio, tmp_path / "a.mp4", PLAIN, None):
         assert not (tmp_path / "a.mp4").exists()

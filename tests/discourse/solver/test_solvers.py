@@ -71,11 +71,11 @@ def test_relative_position_is_met(solver, place, axis, sign):
     assert sign * (on_screen(path, scene, 1)[axis] - on_screen(path, scene, 0)[axis]) > 0.1
 
 
-@pytest.mark.parametrize("pitch", [0, 25])
-def test_position_on_screen_is_met_and_mirrored(solver, pitch):
+@pytest.mark.parametrize("vantage", [None, {"yaw": 60, "pitch": 0}, {"yaw": 60, "pitch": 25}])
+def test_position_on_screen_is_met_and_mirrored(solver, vantage):
     scene = setting(PAIR)
     role = {"position_on_screen": {"x": 0.4, "y": -0.2}, "projection_size": {"least": 0.2, "most": 0.3}}
-    shot = composed(role | {"vantage_angle": {"yaw": 60, "pitch": pitch}})
+    shot = composed(role | {"vantage_angle": vantage})
     for side, x in ((shot, 0.4), (shot.mirrored(), -0.4)):
         path = Solver(scene).path(side.model_copy(update={"solver": solver}))
         assert on_screen(path, scene)[:2] == pytest.approx([x, -0.2], abs=0.02)
