@@ -4,8 +4,10 @@ import json
 from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass
 from itertools import groupby
+from typing import Literal
 
 from fragreel.core.events import Event
+from fragreel.core.results import MatchSummary
 
 TRACK_VERSION = 1
 DEFAULT_FPS = 30
@@ -55,12 +57,28 @@ class ShotRecord:
     label: str = ""
 
 
+@dataclass(frozen=True, slots=True)
+class Card:
+    """Words that stand over the picture from `start` to `end`, in seconds of the video.
+
+    A `title` is large, in the middle of a darkened picture, and a `label` keeps to a corner. The other kinds darken it
+    too, and add the track's `match`: who plays, the graph of the lead, or the scoreboard.
+    """
+
+    start: float
+    end: float
+    title: str
+    subtitle: str = ""
+    kind: Literal["title", "label", "players", "lead", "result"] = "title"
+
+
 @dataclass(frozen=True)
 class Track:
     """`cameras` are in order of frame, from 0, with none skipped. `demo` is the fingerprint of the recording.
 
     `title` and `events` are the story's, for captions. With `crosshair`, first-person pictures get one.
     Demo time never jumps within a shot. Where `shots` do not list the cameras' shots, they are worked out from those.
+    A track that tells a whole `match` has that match's score and graph on every frame, and its `cards` for a title.
     """
 
     fps: int
@@ -71,6 +89,8 @@ class Track:
     events: tuple[Event, ...] = ()
     crosshair: bool = False
     shots: tuple[ShotRecord, ...] = ()
+    cards: tuple[Card, ...] = ()
+    match: MatchSummary | None = None
 
     def __post_init__(self) -> None:
         if {one.shot for one in self.shots} != {camera.shot for camera in self.cameras}:
@@ -121,10 +141,12 @@ def _implied_shots(track: Track) -> tuple[ShotRecord, ...]:
 
 
 def track_json(track: Track) -> str:
-    """The track file, with one event, shot or camera a line so that a person can edit it."""
-    head = {"version": TRACK_VERSION, "fps": track.fps, "demo": track.demo, "pattern": track.pattern}
+    """The track file, with one card, event, shot or camera a line so that a person can edit it."""
+    head: dict[str, object] = {"version": TRACK_VERSION, "fps": track.fps, "demo": track.demo, "pattern": track.pattern}
     head |= {"title": track.title, "crosshair": track.crosshair}
-    lists = {"events": [event.flat() for event in track.events], "shots": [*map(asdict, track.shots)]}
+    head |= {"match": asdict(track.match)} if track.match else {}
+    lists = {"cards": [*map(asdict, track.cards)]} if track.cards else {}
+    lists |= {"events": [event.flat() for event in track.events], "shots": [*map(asdict, track.shots)]}
     lists["cameras"] = [*map(asdict, track.cameras)]
     parts = (f',\n"{name}": [\n' + ",\n".join(map(json.dumps, rows)) + "]" for name, rows in lists.items())
     return json.dumps(head)[:-1] + "".join(parts) + "}\n"

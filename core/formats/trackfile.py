@@ -64,6 +64,13 @@ def read_track(path: Path) -> Track:
         if problem := _camera_problem(camera, previous_frame):
             raise InputError(f"cameras.{index} {problem}.", path)
         previous_frame = camera.frame
+    for index, card in enumerate(track.cards):
+        if not 0 <= card.start < card.end < 1e9:
+            raise InputError(f"cards.{index} needs a start of 0 or more seconds, and a later end.", path)
+        if card.kind not in ("title", "label") and track.match is None:
+            raise InputError(f'cards.{index} needs the track\'s "match". Make its kind "title" or "label".', path)
+    if (match := track.match) and any(len(one.scores) != len(match.sides) for one in match.standings):
+        raise InputError("match.standings: each needs one score for each of the match's sides.", path)
     return _cut_at_jumps(track)
 
 

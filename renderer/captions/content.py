@@ -1,9 +1,11 @@
 """What the captions of one track say, before any of it is set in type."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from fragreel.core.events import Event
+from fragreel.core.results import ANONYMOUS
 from fragreel.core.tracks import Track
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.frames import TICK
@@ -13,8 +15,6 @@ from fragreel.renderer.base.segments import lead_camera
 from fragreel.renderer.captions import feed
 from fragreel.renderer.captions.match import NEWS, Scoreboard, Side
 
-ANONYMOUS = "Player"
-
 
 class CaptionContent:
     """Every name in a caption comes from here, and those in `unnamed` never do.
@@ -23,7 +23,7 @@ class CaptionContent:
     """
 
     def __init__(self, track: Track, events: Sequence[Event], replay: Replay, unnamed: Collection[str] = ()) -> None:
-        self._track, self._replay, self._unnamed = track, replay, unnamed
+        self._track, self._events, self._replay, self._unnamed = track, events, replay, unnamed
         self.times = [lead_camera(cameras).time for cameras in track.frames()]
         news = [self._anonymised(event) for event in events if event.type in NEWS]
         self.replays = {one.shot for one in track.shots if one.replay}
@@ -46,13 +46,22 @@ class CaptionContent:
         return self._shown(name)
 
     def names(self) -> set[str]:
-        """Each name that may appear: in the feed, on the score plate, or on a player of the story."""
+        """Each name that may appear: in the feed, on the score plate, on a player of the story, or in a text."""
         slots = story_slots(self._track, self._replay.roster.pawns.get)
         ticks = {round(time, 1) for one in self._track.cameras for time in (one.time, one.time + TICK)}
         names = {self.player(slot, time) for time in sorted(ticks) for slot in slots}
         names |= {side.name for time in self.times for side in self.sides(time)}
         told = {row.event for rows in self.rows for row in rows}
+        texts = [str(event.get("caption") or "") for event in self._track.events]
+        texts = [*filter(None, texts), *(f"{card.title} {card.subtitle}" for card in self._track.cards)]
+        known = {str(one.get(f"{role}Name")) for one in self._events if texts for role in one.roles}
+        names |= {name for name in known if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", "\n".join(texts))}
         return (names | {str(event.get(f"{role}Name")) for event in told for role in event.roles}) - {""}
+
+    def text(self, words: object) -> str:
+        """A card's or a story's own words."""
+        names = "|".join(map(re.escape, sorted(self._unnamed, key=len, reverse=True)))
+        return re.sub(rf"(?<!\w)(?:{names})(?!\w)", ANONYMOUS, str(words)) if names else str(words)
 
     def _shown(self, name: str) -> str:
         return ANONYMOUS if name in self._unnamed else name

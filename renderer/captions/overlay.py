@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+from fragreel.core.brands import Brand
 from fragreel.core.tracks import Camera, Track
 from fragreel.quake2.replay.zoom import scope_share
 from fragreel.quake2.state.constants import Stat
@@ -13,15 +14,17 @@ from fragreel.renderer.base.cast import HERO, side_colours
 from fragreel.renderer.base.compositing import pane_of
 from fragreel.renderer.base.pixels import Image, Size
 from fragreel.renderer.captions import feed, layout, plates
+from fragreel.renderer.captions.branding import accent_of, brand_mark
 from fragreel.renderer.captions.callouts import callouts, distance_of
+from fragreel.renderer.captions.cards.deck import CardDeck
 from fragreel.renderer.captions.clearance import Clearance, Rect
 from fragreel.renderer.captions.content import CaptionContent
 from fragreel.renderer.captions.hit_markers import HitMarkers
-from fragreel.renderer.captions.layout import RIGHT, CaptionLayout, ramp
+from fragreel.renderer.captions.layout import LEFT, RIGHT, CaptionLayout, ramp
 from fragreel.renderer.captions.match import HURT, survivors
 from fragreel.renderer.captions.tags import Tag, name_tags
-from fragreel.renderer.captions.titles import Title
-from fragreel.renderer.captions.typesetting import ACCENT, Sprite
+from fragreel.renderer.captions.titles import LETTERS_A_SECOND, NOTICING, Title
+from fragreel.renderer.captions.typesetting import Sprite, column
 from fragreel.renderer.studio import Studio
 
 CALLOUT_SHOWN, CALLOUT_READ, CALLOUT_WIPE = 1.3, 0.8, 0.12
@@ -39,8 +42,12 @@ class _Placed(NamedTuple):
 class Captions:
     """The captions of one track at one size. Frames can be captioned in any order."""
 
-    def __init__(self, track: Track, studio: Studio, size: Size, unnamed: Collection[str] = ()) -> None:
-        self._track, self._studio, self._size, self._layout = track, studio, size, CaptionLayout.of(size)
+    def __init__(
+        self, track: Track, studio: Studio, size: Size, unnamed: Collection[str] = (), brand: Brand | None = None
+    ) -> None:
+        self._track, self._studio, self._size = track, studio, size
+        self._layout = CaptionLayout.of(size)._replace(accent=accent_of(brand))
+        self._brand = brand_mark(brand, self._layout.pixels(layout.BRAND))
         self._px = self._layout.pixels
         self._content = CaptionContent(track, studio.events, studio.replay, unnamed)
         self._frames, self._times = list(track.frames()), self._content.times
@@ -53,12 +60,21 @@ class Captions:
         # Each of these keeps clear of those before it.
         self._clearance = Clearance(track, studio.stage, size)
         self._title = Title(track, kicker, self._layout, self._clearance)
+        self._cards = CardDeck(track, self._content, self._layout, self._clearance)
         self._replays = list(self._replay_badges())
         self._score_side = self._clearest_score_side()
         self._callouts = list(self._kill_callouts())
         self._tags = name_tags(track, studio.stage, self._has_room)
 
     def draw(self, picture: Image, frame: int) -> None:
+        if not self._cards.fills(frame):
+            self._draw_play(picture, frame)
+        self._cards.draw(picture, frame)
+        if self._brand:
+            rect = self._layout.rect(self._brand.size, LEFT, self._layout.brand_bottom, above=True)
+            self._draw_dimming(picture, frame, self._brand, rect)
+
+    def _draw_play(self, picture: Image, frame: int) -> None:
         self._draw_tags(picture, self._tags.get(frame, ()))
         health_of = self._draw_health(picture, frame)
         for camera in self._frames[frame]:
@@ -88,32 +104,43 @@ class Captions:
                 ]
                 start, end = min(times), max(times)
                 kills = [one for one in self._track.events if one.type == "kill" and start <= one.hit_time <= end]
-                badge = plates.replay(distance_of(kills[0]) if len(kills) == 1 else (), self._px(layout.REPLAY))
+                figures = distance_of(kills[0]) if len(kills) == 1 else ()
+                badge = plates.replay(figures, self._px(layout.REPLAY), self._layout.accent)
                 yield self._placed(badge, [self._layout.score_top], range(frames[0], frames[-1] + 1))
 
     def _draw_replay(self, picture: Image, frame: int) -> None:
         border = self._px(layout.BORDER)
         for edge in (picture[:border], picture[-border:], picture[:, :border], picture[:, -border:]):
-            edge[..., :3] = ACCENT[:3]
+            edge[..., :3] = self._layout.accent[:3]
         badge, rect, _ = next(one for one in self._replays if frame in one.frames)
         badge.draw(picture, rect.left, rect.top)
 
     def _kill_callouts(self) -> Iterator[_Placed]:
         """Each begins as its event is told, and ends early for the next one, or soon after a jump in time."""
         figures, fps = callouts(self._track.events, self._studio.events), self._track.fps
-        onsets = feed.onsets(self._track.events, self._times, fps, figures, self._content.replaying)
+        remarks = {one.id: self._content.text(one.get("caption") or "").strip() for one in self._track.events}
+        shown = {*figures, *filter(remarks.get, remarks)}
+        onsets = feed.onsets(self._track.events, self._times, fps, shown, self._content.replaying)
         jumps = [
             frame + round(2 * CALLOUT_WIPE * fps)
             for frame, (old, new) in enumerate(pairwise(self._times))
             if new - old > feed.STALE
         ]
-        starts = {frame: figures[event.id] for event, frame in onsets.items() if event.id in figures}
-        for start, shown in starts.items():
-            read = start + round(CALLOUT_READ * fps)
+        starts: dict[int, list[int]] = {}
+        for event, frame in onsets.items():
+            if event.id in shown:
+                starts.setdefault(frame, []).append(event.id)
+        room = self._size[0] - 2 * self._px(layout.MARGIN)
+        for start, ids in starts.items():
+            remark = "  \u00b7  ".join(dict.fromkeys(filter(None, map(remarks.get, ids))))
+            parts = [plates.remark(remark, self._px(layout.REMARK), room, self._layout.accent)] if remark else []
+            parts += [plates.callout(figures[one], self._px(layout.CALLOUT)) for one in ids if one in figures][-1:]
+            seconds = max(CALLOUT_READ, NOTICING + len(remark[:80]) / LETTERS_A_SECOND)
+            read, end = (start + round((seconds + more) * fps) for more in (0, CALLOUT_SHOWN - CALLOUT_READ))
             replays = (max(one.frames.start, read) for one in self._replays if one.frames.start > start)
-            later = (frame for frame in (*starts, *jumps, *replays) if frame > start)
-            frames = range(start, min([start + round(CALLOUT_SHOWN * fps), *later]))
-            yield self._placed(plates.callout(shown, self._px(layout.CALLOUT)), self._layout.callout_tops, frames)
+            cuts = (max(frame, read) if remark else frame for frame in jumps if frame > start)
+            frames = range(start, min([end, *cuts, *replays, *(frame for frame in starts if frame > start)]))
+            yield self._placed(column(parts, self._px(layout.GAP)), self._layout.callout_tops, frames)
 
     def _draw_callout(self, picture: Image, frame: int) -> None:
         for sprite, rect, frames in self._callouts:
@@ -210,7 +237,7 @@ class Captions:
     def _feed(self, frame: int) -> Iterator[tuple[feed.Row, Sprite, Rect]]:
         down = self._layout.feed_top
         for row in self._content.rows[frame]:
-            sprite = plates.news(row.event, row.in_story, self._px(layout.ROW))
+            sprite = plates.news(row.event, row.in_story, self._px(layout.ROW), self._layout.accent)
             yield row, sprite, self._layout.rect(sprite.size, RIGHT, down)
             down += (sprite.height + self._px(layout.GAP)) * ramp(row.left / feed.FADE) / self._size[1]
 

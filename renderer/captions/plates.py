@@ -27,10 +27,11 @@ from fragreel.renderer.captions.typesetting import (
     Colour,
     Sprite,
     cell_width,
+    column,
+    ink_on,
     plate,
     shortened,
     sprite_of,
-    stacked,
     wrapped,
 )
 
@@ -69,14 +70,20 @@ def _name(name: object, height: int, ink: Colour = WHITE) -> Cell:
     return shortened(Cell(str(name or "?"), ink), height, LONGEST_NAME * height)
 
 
-def title(text: str, height: int, room: float, most_lines: int) -> list[Sprite]:
+def title(text: str, height: int, room: float, most_lines: int, accent: Colour = ACCENT) -> list[Sprite]:
     """One plate for each line."""
     lines = wrapped(Cell(text, face="BoldItalic", size=0.72), height, room - height / 2, most_lines)
-    return [plate((_edge(ACCENT), line), height) for line in lines]
+    return [plate((_edge(accent), line), height) for line in lines]
 
 
-def badge(text: str, height: int) -> Sprite:
-    return plate((shortened(Cell(text.upper(), INK, ACCENT, "Bold"), height, 16 * height),), height)
+def badge(text: str, height: int, accent: Colour = ACCENT) -> Sprite:
+    return plate((shortened(Cell(text.upper(), ink_on(accent), accent, "Bold"), height, 16 * height),), height)
+
+
+def remark(text: str, height: int, room: float, accent: Colour = ACCENT) -> Sprite:
+    """A story's own words for an event."""
+    lines = wrapped(Cell(text, ink_on(accent), accent, "ExtraBoldItalic", 0.72), height, room - height / 2, 2)
+    return column([plate((line,), height) for line in lines], height // 12)
 
 
 def _figure_cells(figures: Sequence[Statistic]) -> Iterator[Cell]:
@@ -88,8 +95,8 @@ def callout(figures: Sequence[Statistic], height: int) -> Sprite:
     return plate(tuple(_figure_cells(figures)), height)
 
 
-def replay(figures: Sequence[Statistic], height: int) -> Sprite:
-    return plate((Cell("REPLAY", INK, ACCENT, "ExtraBoldItalic", 0.76), *_figure_cells(figures)), height)
+def replay(figures: Sequence[Statistic], height: int, accent: Colour = ACCENT) -> Sprite:
+    return plate((Cell("REPLAY", ink_on(accent), accent, "ExtraBoldItalic", 0.76), *_figure_cells(figures)), height)
 
 
 @lru_cache(32)
@@ -117,7 +124,7 @@ def score(sides: tuple[Side, ...], progress: str, height: int, room: float) -> S
         return top
     counts = [sides[0], None, sides[1]] if is_pair else [None, *sides]
     pips = (cell for side, part in zip(counts, parts, strict=True) for cell in _pips(side, width(*part), height))
-    return stacked(top, plate(tuple(pips), _pip_height(height)), max(height // 14, 1))
+    return column((top, plate(tuple(pips), _pip_height(height))), max(height // 14, 1), across=0)
 
 
 def _pip_height(height: int) -> int:
@@ -139,7 +146,7 @@ def _pips(side: Side | None, width: float, height: int) -> Iterator[Cell]:
 
 
 @lru_cache(32)
-def news(event: Event, in_story: bool, height: int) -> Sprite:
+def news(event: Event, in_story: bool, height: int, accent: Colour = ACCENT) -> Sprite:
     """A row of the feed. The story's own stand out."""
 
     def name(role: str) -> Cell:
@@ -149,7 +156,7 @@ def news(event: Event, in_story: bool, height: int) -> Sprite:
     means = "pushed" if is_push else _MEANS.get(str(event.get("damagetype")))
     weapon = str(event.get("weapon") or "").removesuffix(" Launcher")
     deed = _FLAG_NEWS.get(event.type) or means or (weapon or "frags" if event.type == "kill" else "self-frag")
-    ink, fill = (INK, ACCENT) if in_story else (GREY, _MUTED)
+    ink, fill = (ink_on(accent), accent) if in_story else (GREY, _MUTED)
     how = [Cell(deed.upper(), ink, fill, "Bold", 0.54)]
     if event.get("location") == "head":
         how.append(Cell("HEADSHOT", WHITE, RED if in_story else _MUTED, "BoldItalic", 0.54))

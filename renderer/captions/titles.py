@@ -23,12 +23,14 @@ WIPE, FADE = 0.3, 0.25
 
 
 class Title:
-    """`kicker` is the small line above it. Its place is reserved in `clearance`."""
+    """`kicker` is the small line above it. Its place is reserved in `clearance`. An early card replaces it."""
 
     def __init__(self, track: Track, kicker: str, layout: CaptionLayout, clearance: Clearance) -> None:
         self._fps, self._gap = track.fps, layout.pixels(GAP)
-        lines = plates.title(track.title, layout.pixels(TITLE), layout.title_width * layout.size[0], layout.title_lines)
-        self._lines = [plates.badge(kicker, layout.pixels(KICKER)), *lines] if lines else []
+        room = layout.title_width * layout.size[0]
+        lines = plates.title(track.title, layout.pixels(TITLE), room, layout.title_lines, layout.accent)
+        lines = [] if track.match or any(card.start < LONGEST for card in track.cards) else lines
+        self._lines = [plates.badge(kicker, layout.pixels(KICKER), layout.accent), *lines] if lines else []
         longest = round(min(LONGEST, LONGEST_SHARE * track.duration) * track.fps)
         read = min(round((NOTICING + len(track.title) / LETTERS_A_SECOND) * track.fps), longest)
         size = _size_of(self._lines, self._gap)

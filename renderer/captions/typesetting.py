@@ -2,6 +2,7 @@
 
 import io
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib import resources
@@ -81,14 +82,30 @@ def sprite_of(drawing: Pillow.Image) -> Sprite:
     return Sprite(pixels, np.repeat(255 - pixels[..., 3:], 4, axis=-1))
 
 
-def stacked(upper: Sprite, lower: Sprite, gap: int) -> Sprite:
-    """One over the other, flush left, as wide as the upper."""
+def column(sprites: Sequence[Sprite], gap: int, across: float = 0.5) -> Sprite:
+    """One under another, from flush left (0) to flush right (1)."""
+    width, tops = max(one.width for one in sprites), np.cumsum([0, *(one.height + gap for one in sprites)]).tolist()
+    places = [(round(across * (width - one.width)), top) for one, top in zip(sprites, tops, strict=False)]
+    return _assembled(sprites, places, (width, tops[-1] - gap))
 
-    def joined(top: Image, bottom: Image, empty: int) -> Image:
-        room = (gap, 0), (0, max(upper.width - lower.width, 0)), (0, 0)
-        return np.vstack([top, np.pad(bottom[:, : upper.width], room, constant_values=empty)])
 
-    return Sprite(joined(upper.colour, lower.colour, 0), joined(upper.through, lower.through, 255))
+def row(sprites: Sequence[Sprite], gap: int, down: float = 0.5) -> Sprite:
+    """Side by side, from level tops (0) to level bottoms (1)."""
+    height, lefts = max(one.height for one in sprites), np.cumsum([0, *(one.width + gap for one in sprites)]).tolist()
+    places = [(left, round(down * (height - one.height))) for one, left in zip(sprites, lefts, strict=False)]
+    return _assembled(sprites, places, (lefts[-1] - gap, height))
+
+
+def _assembled(sprites: Sequence[Sprite], places: Sequence[tuple[int, int]], size: Size) -> Sprite:
+    colour = np.zeros((size[1], size[0], 4), np.uint8)
+    for one, (left, top) in zip(sprites, places, strict=True):
+        colour[top : top + one.height, left : left + one.width] = one.colour
+    return Sprite(colour, np.repeat(255 - colour[..., 3:], 4, axis=-1))
+
+
+def ink_on(fill: Colour) -> Colour:
+    """Dark or white, whichever reads better."""
+    return INK if 0.299 * fill[0] + 0.587 * fill[1] + 0.114 * fill[2] > 140 else WHITE
 
 
 @cache
