@@ -6,6 +6,9 @@ from fragreel.core.errors import InputError
 
 SMALLEST_SIDE, LARGEST_SIDE = 16, 7680
 DEFAULT_SIZE = "1280x720"
+MAX_FPS = 240
+MEGABYTES = (0.01, 1e6)
+"""The least and the most that a video may be limited to."""
 
 
 def parse_size(text: str) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 import inspect
 import math
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import wraps
@@ -12,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from fragreel.core.errors import InputError
+from fragreel.services.base.times import parse_time as parse_time
 
 if TYPE_CHECKING:
     from fragreel.services.pipeline.planning import PlanOptions
@@ -90,10 +90,3 @@ def within(flag: str, value: float, low: float, high: float) -> float:
     if not (math.isfinite(value) and low <= value <= high):
         raise InputError(f"{flag} {value:g}: give a number from {low:g} to {high:g}.")
     return value
-
-
-def parse_time(text: str) -> float:
-    """Seconds, from `198.1`, `3:18` or `1:03:18.5`."""
-    if not re.fullmatch(r"[0-9]{1,6}(:[0-5][0-9]){0,2}(\.[0-9]+)?", text.strip()):
-        raise InputError(f"{text!r} is not a time. Give seconds (198.1) or minutes and seconds (3:18).")
-    return sum(float(part) * 60.0**power for power, part in enumerate(reversed(text.split(":"))))
