@@ -12,6 +12,7 @@ class Narrative:
 
     `bindings` are keyed by variable name, without the `?`. `parts` say where `score` came from.
     `other_titles` are other wordings of `title`, so that a list need not repeat itself.
+    Its own cameras are the `style` that its pattern names, and the files beside its `pattern_file`.
     """
 
     pattern: str
@@ -24,6 +25,8 @@ class Narrative:
     score: float = 0.0
     parts: Mapping[str, float] = field(default_factory=dict, hash=False)
     other_titles: tuple[str, ...] = field(default=(), compare=False)
+    style: str = ""
+    pattern_file: str = field(default="", compare=False)
 
     @property
     def start(self) -> float:

@@ -1,6 +1,6 @@
 """Checks camera files without filming anything, for `fragreel check`."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from fragreel.core.errors import InputError, Place, did_you_mean
@@ -22,7 +22,7 @@ from fragreel.discourse.directors.series.generator import SeriesSettings
 from fragreel.discourse.directors.series.seriesfile import ACTORS, read_series
 from fragreel.discourse.directors.series.staging import cast_for
 from fragreel.discourse.files.entries import tag_of
-from fragreel.discourse.files.library import SUFFIXES, Library, kind_of
+from fragreel.discourse.files.library import SUFFIXES, Library, folded_name, kind_of
 from fragreel.discourse.files.planfile import MAX_PLAN_BYTES, read_plans
 from fragreel.discourse.files.styles import read_style
 from fragreel.discourse.files.tomlfile import place_in
@@ -50,21 +50,31 @@ def camera_files(paths: Iterable[Path]) -> list[Path]:
     return found
 
 
-def check_camera_files(paths: Iterable[Path], schema: Schema | None = None) -> dict[Path, InputError | None]:
+def check_camera_files(
+    paths: Iterable[Path], schema: Schema | None = None, patterns: Mapping[str, Collection[str]] | None = None
+) -> dict[Path, InputError | None]:
     """Each camera file or plan among these files and folders, with its first error, or None if it has none.
 
     What a file names is looked for beside it and then among the built-in files, as with `--series`.
+    `patterns` are those that a series can be named for, in lower case, each with the types of event that it films.
     """
     errors: dict[Path, InputError | None] = {}
     for path in camera_files(paths):
         try:
-            kind = _kind(path)
-            filed = path.absolute().parent.name.casefold() in SUFFIXES
-            _CHECKS[kind](path, Library([path.absolute().parents[filed]]), schema or Schema())
+            kind, library = _kind(path), Library([folder_of(path)])
+            if kind == "series":
+                _check_series(path, library, schema or Schema(), patterns or {})
+            else:
+                _CHECKS[kind](path, library, schema or Schema())
             errors[path] = None
         except InputError as error:
             errors[path] = error
     return errors
+
+
+def folder_of(path: Path) -> Path:
+    """The folder that `--series` would name for a camera file."""
+    return path.absolute().parents[path.absolute().parent.name.casefold() in SUFFIXES]
 
 
 def _is_camera_file(path: Path) -> bool:
@@ -86,26 +96,40 @@ def _kind(path: Path) -> str:
     raise InputError("put this file in a folder called styles, idioms or shots, which says what it is.", path)
 
 
-def _check_series(path: Path, library: Library, schema: Schema) -> None:
+def _check_series(path: Path, library: Library, schema: Schema, patterns: Mapping[str, Collection[str]]) -> None:
     series = read_series(path)
     variables: dict[str, Value] = {"type": "type", "ID": 0, "timestamp": _TRIAL_TIME}
     variables |= {name: name for name in CAST_VARIABLES}
     if not schema.events:
         variables = dict.fromkeys(series.variables, _TRIAL_TIME) | variables
     elif path.stem.casefold() not in GENERIC:
-        variables |= _fields_of_its_event(path, schema)
+        variables |= _fields_of_its_events(path, schema, patterns)
     for cue in series.cues(variables):
         for choice in cue.choices:
             _check_choice(choice, cue, library, schema)
 
 
-def _fields_of_its_event(path: Path, schema: Schema) -> dict[str, Value]:
-    kind, _, focus = path.stem.partition(".")
-    if (known := schema.events.get(kind.casefold())) is None:
-        hint = did_you_mean(kind, schema.events)
-        raise InputError(
-            f'a series is named for its event, as in kill.killerName.xml, and "{kind}" is none.{hint}', path
-        )
+def _fields_of_its_events(path: Path, schema: Schema, patterns: Mapping[str, Collection[str]]) -> dict[str, Value]:
+    first, _, rest = path.stem.partition(".")
+    kind, _, focus = rest.partition(".")
+    is_event, filmed = first.casefold() in schema.events, patterns.get(folded_name(first))
+    if is_event and not (filmed and kind.casefold() in filmed):
+        return _fields_of(first, rest, path, schema)
+    if filmed is None:
+        hint = did_you_mean(first, [*schema.events, *patterns]) or " If it is your pattern's, check the two together."
+        usage = "a series is named for its event or its pattern, as in kill.killerName.xml or revenge.kill.xml"
+        raise InputError(f'{usage}, and "{first}" is none.{hint}', path)
+    if kind and kind.casefold() not in filmed:
+        raise InputError(f'{first} films no "{kind}" event.{did_you_mean(kind, filmed, or_list=True)}', path)
+    each = [
+        _fields_of(one, focus, path, schema) for one in ([kind] if kind else filmed) if one.casefold() in schema.events
+    ]
+    unlisted = {} if each else dict.fromkeys(read_series(path).variables, _TRIAL_TIME)
+    return {name: value for fields in (unlisted, *each) for name, value in fields.items()}
+
+
+def _fields_of(kind: str, focus: str, path: Path, schema: Schema) -> dict[str, Value]:
+    known = schema.events[kind.casefold()]
     if focus and focus.casefold() not in map(str.casefold, known.fields):
         raise InputError(f'"{kind}" has no field "{focus}" to focus on.{did_you_mean(focus, known.fields)}', path)
     return {name: name if field.kind is str else 0 for name, field in known.fields.items()}
@@ -164,7 +188,6 @@ def _check_plans(path: Path, library: Library, schema: Schema) -> None:
 
 
 _CHECKS: dict[str, Callable[[Path, Library, Schema], object]] = {
-    "series": _check_series,
     "actions": lambda path, library, schema: modifiers_of(path, _TRIAL_CUE, library),
     "modifiers": _check_modifier,
     "idioms": lambda path, library, schema: load_idiom(path, library, schema.events),

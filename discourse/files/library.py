@@ -21,11 +21,14 @@ SUFFIXES = {
     "styles": ".toml",
 }
 
+_OPENING_BYTES = 1 << 16
+_OTHER_XML = (b"<atmessage", b"<narratives", b"<camera-events")
+
 Loaded = TypeVar("Loaded")
 
 
 class Library:
-    """Each kind of file has a sub-folder of that name. Loose XML files in a folder count too. Case is ignored."""
+    """Each kind of file has a sub-folder of that name. Loose XML files and idioms count too. Case is ignored."""
 
     def __init__(self, folders: Iterable[Path] = ()) -> None:
         self.folders = (*folders, BUILT_IN)
@@ -46,18 +49,20 @@ class Library:
         """Every file of one kind, by its lower-case name without the suffix."""
         if kind not in self._listings:
             paths = (path for folder in reversed(self.folders) for path in _files_in(folder, kind))
-            self._listings[kind] = {_folded(path.stem): path for path in paths}
+            self._listings[kind] = {folded_name(path.stem): path for path in paths}
         return self._listings[kind]
 
+    def named(self, kind: str, name: str) -> Path | None:
+        return self.files(kind).get(folded_name(name).removesuffix(SUFFIXES[kind]))
+
     def find(self, kind: str, name: str, asked_at: Place | str | Path | None = None) -> Path:
-        files = self.files(kind)
-        if path := files.get(_folded(name).removesuffix(SUFFIXES[kind])):
+        if path := self.named(kind, name):
             return path
-        names = sorted(path.stem for path in files.values() if kind_of(path) == kind)
+        names = sorted(path.stem for path in self.files(kind).values() if kind_of(path) == kind)
         raise InputError(f'there is no "{name}" among the {kind}.{did_you_mean(name, names, or_list=True)}', asked_at)
 
 
-def _folded(name: str) -> str:
+def folded_name(name: str) -> str:
     """macOS may store an accent apart from its letter."""
     return unicodedata.normalize("NFC", name).casefold()
 
@@ -69,11 +74,36 @@ def kind_of(path: Path) -> str | None:
         return "actions" if name.startswith("camaction") else "modifiers"
     if SUFFIXES.get(folder) == path.suffix.casefold():
         return folder
+    if name.endswith(".toml"):
+        return "idioms" if b"[states" in _opening(path) else None
     return "series" if name.endswith(".xml") else None
+
+
+def is_designers(path: Path) -> bool:
+    """Whether a camera file is neither a built-in one nor an unchanged copy of it."""
+    if path.is_relative_to(BUILT_IN):
+        return False
+    return _opening(path).split() != _opening(BUILT_IN / str(kind_of(path)) / path.name).split()
+
+
+def _opening(path: Path) -> bytes:
+    """A file's start in lower case, in any encoding, to tell what it is. One that cannot be read is empty."""
+    try:
+        with path.open("rb") as file:
+            return file.read(_OPENING_BYTES).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff").lower()
+    except OSError:
+        return b""
+
+
+def _is_loose(path: Path, kind: str) -> bool:
+    """A designer's folder also holds logs, plans and settings."""
+    if kind == "idioms":
+        return kind_of(path) == kind
+    return SUFFIXES[kind] == ".xml" and not any(tag in _opening(path) for tag in _OTHER_XML)
 
 
 def _files_in(folder: Path, kind: str) -> list[Path]:
     entries = sorted(folder.iterdir())
     filed = [path for sub in entries if sub.name.casefold() == kind and sub.is_dir() for path in sorted(sub.iterdir())]
-    loose = entries if SUFFIXES[kind] == ".xml" else []
+    loose = [path for path in entries if path.suffix.casefold() == SUFFIXES[kind] and _is_loose(path, kind)]
     return [path for path in (*loose, *filed) if path.suffix.casefold() == SUFFIXES[kind] and path.name[0] != "."]

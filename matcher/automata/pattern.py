@@ -45,6 +45,7 @@ class Pattern:
     unless: frozenset[str]
     score: Mapping[str, Formula]
     examples: tuple[Example, ...]
+    style: Form | None = None
 
     def suits(self, modes: frozenset[str] | None) -> bool:
         """A game that does not say its modes suits every pattern."""

@@ -15,7 +15,7 @@ from fragreel.matcher.compile.vocabulary import Vocabulary
 from fragreel.matcher.language.syntax import GROUP, KEYWORD, TEXT, WORD, Form, folded, parse
 from fragreel.matcher.language.tree import steps
 
-PROPERTIES = ("title", "description", "modes", "unless", "score", "example", "near-miss")
+PROPERTIES = ("title", "description", "modes", "unless", "score", "style", "example", "near-miss")
 _REPEATABLE = ("title", "example", "near-miss")
 _NAME = re.compile(r"[\w-]{1,64}")
 _PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
@@ -55,6 +55,7 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
             for kind in ("example", "near-miss")
             for value in given[kind]
         ),
+        style=next(map(_style, given["style"]), None),
     )
 
 
@@ -88,6 +89,12 @@ def _text(form: Form) -> str:
     if form.kind != TEXT:
         raise form.error("text in quotes belongs here.")
     return str(form.value)
+
+
+def _style(form: Form) -> Form:
+    if form.kind not in (WORD, TEXT):
+        raise form.error("the name of a style belongs here, such as pov.")
+    return form
 
 
 def _title(form: Form, check: ExpressionCheck, names: Names) -> Iterator[str | Formula]:

@@ -28,6 +28,8 @@ def narrative_of(match: Match, number: int) -> Narrative:
         score=round(sum(parts.values()), 2),
         parts=parts,
         other_titles=tuple(other_titles),
+        style=str(match.pattern.style.value) if match.pattern.style else "",
+        pattern_file=str(match.pattern.place.file),
     )
 
 

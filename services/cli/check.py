@@ -31,8 +31,13 @@ def check(
         for path in paths
         if (any(map(is_pattern_file, path.rglob("*"))) if path.is_dir() else not _is_camera(path))
     ]
-    (patterns, errors), cameras = check_pattern_files(pattern_files(with_patterns)), _checked_cameras(paths)
-    errors += filter(None, cameras.values())
+    patterns, errors = check_pattern_files(pattern_files(with_patterns))
+    cameras = {}
+    if any(pattern.style for pattern in patterns) or any(map(_holds_cameras, paths)):
+        from fragreel.services.pipeline.camera_checking import check_cameras  # slow to import
+
+        cameras, unknown_styles = check_cameras(paths, patterns)
+        errors += [*unknown_styles, *filter(None, cameras.values())]
     for pattern in patterns if graph or dot else ():
         print(printable(as_dot(pattern) if dot else as_text(pattern)))
     for error in errors:
@@ -51,10 +56,5 @@ def _is_camera(path: Path) -> bool:
     return path.suffix.lower() in (".xml", ".toml")
 
 
-def _checked_cameras(paths: list[Path]) -> dict[Path, InputError | None]:
-    if not (paths := [path for path in paths if any(map(_is_camera, path.rglob("*") if path.is_dir() else [path]))]):
-        return {}
-    from fragreel.discourse import check_camera_files  # slow to import, so only when there is something for it
-    from fragreel.logger.schema import SCHEMA
-
-    return check_camera_files(paths, SCHEMA)
+def _holds_cameras(path: Path) -> bool:
+    return any(map(_is_camera, path.rglob("*") if path.is_dir() else [path]))

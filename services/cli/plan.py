@@ -36,7 +36,7 @@ def plan(
     if not stories:
         eprint(f"{source.name} holds no story that these patterns know.")
     errors: list[InputError] = []
-    plans = plan_stories(opened, stories, options, errors.append)
+    plans = plan_stories(opened, stories, options, errors.append, explain=True)
     if plans or not errors:
         print_xml(plans_xml(plans))
     if errors:

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
 import fragreel.patterns
@@ -30,6 +30,12 @@ def load_patterns(
     base, added = (tuple(map(read_file, pattern_files(map(Path, some)))) for some in (paths or [BUILT_IN], add))
     unusual = {(event.type, *event.fields): event for event in seen if _is_unusual(event)}
     return _compiled(base, added, tuple(skip), tuple(unusual.values()))
+
+
+@cache
+def built_in_names() -> frozenset[str]:
+    """Each of the library's patterns is in a file of its name."""
+    return frozenset(path.stem for path in pattern_files([BUILT_IN]) if path != DEFINITIONS)
 
 
 def _is_unusual(event: Event) -> bool:

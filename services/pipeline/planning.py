@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from fragreel.core.clock import clock
 from fragreel.core.errors import InputError
 from fragreel.core.formats.eventlog import event_element, event_from_element
 from fragreel.core.formats.markup import is_xml, xml_safe
@@ -23,16 +24,18 @@ from fragreel.discourse.playback import refitted, track_of_plan
 from fragreel.logger.schema import SCHEMA
 from fragreel.quake2.assets.maps import MissingMapError
 from fragreel.services.pipeline.sources import Source
-
-DEFAULT_STYLE, STAGELESS_STYLE = "highlight", "thesis"
+from fragreel.services.pipeline.story_cameras import DEFAULT_STYLE, StoryCameras, story_cameras
+from fragreel.services.pipeline.story_cameras import STAGELESS_STYLE as STAGELESS_STYLE
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
 class PlanOptions:
-    """`style` is a name, or None for the default. `series` is a folder of camera files that come before the built-in
-    ones. `aspect` is the frame's width over its height, and `fov` replaces the style's own for first-person shots."""
+    """`style` is a name, or None for a story's own cameras or else the default. `series` is a folder of camera files
+    that come before the built-in ones.
+
+    `aspect` is the frame's width over its height, and `fov` replaces the style's own for first-person shots."""
 
     style: str | None = None
     series: Path | None = None
@@ -44,7 +47,9 @@ class PlanOptions:
 
     def chosen_style(self) -> Style:
         """Raises `InputError` if these options cannot be used, so call it before any long work."""
-        style = style_named(self.style or DEFAULT_STYLE, self.library())
+        return self.with_fov(style_named(self.style or DEFAULT_STYLE, self.library()))
+
+    def with_fov(self, style: Style) -> Style:
         if self.fov is not None and not FOVS[0] <= self.fov <= FOVS[1]:
             raise InputError(f"--fov {self.fov:g}: give an angle from {FOVS[0]:g} to {FOVS[1]:g} degrees.")
         return style if self.fov is None else replace(style, fov=self.fov, zoom=1.0)
@@ -54,7 +59,11 @@ def plan_story(
     source: Source, narrative: Narrative, options: PlanOptions, window: tuple[float, float] | None = None
 ) -> CameraEvent:
     """How to film one story. A `window` (start, end) is filmed whole, with no gap."""
-    plan = planned(_brief(source, narrative, options, window))
+    return _plan(source, _brief(source, narrative, options, window)[0])
+
+
+def _plan(source: Source, brief: Brief | LogBrief) -> CameraEvent:
+    plan = planned(brief)
     # Texts are kept just as a plan's file would give them back, so that filming from that file changes nothing.
     events = tuple(event_from_element(event_element(event), source.path, SCHEMA) for event in plan.events)
     demo = source.replay.fingerprint if source.replay else ""
@@ -63,18 +72,21 @@ def plan_story(
 
 def _brief(
     source: Source, story: Narrative, options: PlanOptions, window: tuple[float, float] | None
-) -> Brief | LogBrief:
-    style, library = options.chosen_style(), options.library()
-    logged = LogBrief(story, source.events, style, options.aspect, window, SCHEMA, library)
-    if source.replay is None:
-        return logged
+) -> tuple[Brief | LogBrief, StoryCameras]:
+    stage, missing = None, None
     try:
-        return Brief(story, source.events, source.stage(story.start), style, options.aspect, window, SCHEMA, library)
-    except MissingMapError:
-        if style.director != SERIES:
-            raise
-        level = source.replay.level_at(story.start)
-        return replace(logged, span=(level.start, level.end))
+        stage = source.stage(story.start) if source.replay else None
+    except MissingMapError as error:
+        missing = error
+    cameras = story_cameras(story, source, stage, options.style, options.series)
+    style, library = options.with_fov(cameras.style), cameras.library
+    if stage:
+        return Brief(story, source.events, stage, style, options.aspect, window, SCHEMA, library), cameras
+    if missing and style.director != SERIES:
+        raise missing
+    level = source.replay.level_at(story.start) if source.replay else None
+    span = (level.start, level.end) if level else (0.0, math.inf)
+    return LogBrief(story, source.events, style, options.aspect, window, SCHEMA, library, span), cameras
 
 
 def plan_stories(
@@ -82,19 +94,22 @@ def plan_stories(
     narratives: Sequence[Narrative],
     options: PlanOptions,
     left_out: Callable[[InputError], None] | None = None,
+    *,
+    explain: bool = False,
 ) -> list[CameraEvent]:
     """A plan for each story, ranked from 1. A log has no stage, so its default style is the thesis's.
 
     A story that needs a missing map raises its error, or with `left_out`, is passed over and reported there.
+    The choice of cameras is logged where a designer's own are concerned, and with `explain` for every story.
     """
-    if source.replay is None and options.style is None and options.chosen_style().director != SERIES:
-        log.info("%s is a log, with no map or movement, so it is planned in the thesis style.", source.path.name)
-        options = replace(options, style=STAGELESS_STYLE)
     plans, unmapped = [], False
     for rank, story in enumerate(narratives, start=1):
         try:
-            unmapped |= source.replay is not None and isinstance(_brief(source, story, options, None), LogBrief)
-            plans.append(replace(plan_story(source, story, options), rank=rank))
+            brief, cameras = _brief(source, story, options, None)
+            unmapped |= source.replay is not None and isinstance(brief, LogBrief)
+            plans.append(replace(_plan(source, brief), rank=rank))
+            if explain or cameras.notable:
+                log.info("%s at %s: %s", story.pattern, clock(story.start, 1), cameras.reason)
         except MissingMapError as error:
             if left_out is None:
                 raise

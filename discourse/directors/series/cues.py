@@ -36,5 +36,10 @@ class Cue:
         return self.must_include is not None
 
     @property
+    def action_file(self) -> Choice | None:
+        """The first of its choices that needs no stage."""
+        return next((choice for choice in self.choices if choice.way == "file-name"), None)
+
+    @property
     def target(self) -> str | None:
         return next(iter(self.actors.values()), None)

@@ -16,7 +16,7 @@ from fragreel.discourse.camera.casting import stand_in
 from fragreel.discourse.camera.planning import plan_of_actions
 from fragreel.discourse.camera.scenes import lives
 from fragreel.discourse.directors.series.bullet_time import SlowMotion, with_bullet_time
-from fragreel.discourse.directors.series.choosing import series_for
+from fragreel.discourse.directors.series.choosing import series_of_story
 from fragreel.discourse.directors.series.conflicts import without_conflicts
 from fragreel.discourse.directors.series.cues import Choice, Cue
 from fragreel.discourse.directors.series.staging import staged_actions, unstaged_action
@@ -64,13 +64,8 @@ def camera_event(brief: Brief | LogBrief) -> CameraEvent:
 
 
 def _series_of(brief: Brief | LogBrief) -> list[Cue]:
-    story = brief.narrative
-    with_players = [event for event in story.events if event.roles] or brief.events
-    cues = []
-    for event in story.events:
-        anyone = stand_in(event.timestamp, with_players, brief.stage)
-        cues += series_for(event, story, brief.schema, brief.library, brief.stage, anyone)[1]
-    return [cue for cue in cues if cue.primary or not _outlasts_target(cue, brief.stage)]
+    chosen = series_of_story(brief.narrative, brief.events, brief.schema, brief.library, brief.stage)
+    return [cue for _, cues in chosen for cue in cues if cue.primary or not _outlasts_target(cue, brief.stage)]
 
 
 def _outlasts_target(cue: Cue, stage: Stage | None) -> bool:

@@ -30,9 +30,8 @@ CLEARLY_BETTER = 0.05  # the share of a shot by which an alternative must beat o
 
 def unstaged_action(cue: Cue, library: Library, aspect: float) -> CameraAction:
     """With no stage to look at, the first of a cue's choices that is a camera action's file."""
-    for choice in cue.choices:
-        if choice.way == "file-name":
-            return _slowed(_from_file(cue, choice, library, aspect), cue)
+    if cue.action_file:
+        return _slowed(_from_file(cue, cue.action_file, library, aspect), cue)
     first = cue.choices[0]
     raise InputError(f"this {first.way} needs the demo and its map. Give the demo, or add a file-name.", first.place)
 
@@ -51,7 +50,7 @@ def staged_actions(cue: Cue, before: CameraAction | None, brief: Brief) -> list[
 
 def offered_shots(brief: Brief, event: Event) -> list[Shot]:
     """Every way in which a designer's own series offers to film an event. The built-in series offer nothing."""
-    if brief.library.folders == (BUILT_IN,):
+    if all(path.is_relative_to(BUILT_IN) for path in brief.library.files("series").values()):
         return []
     anyone = stand_in(event.timestamp, brief.narrative.events, brief.stage)
     series, cues = series_for(event, brief.narrative, brief.schema, brief.library, brief.stage, anyone)
