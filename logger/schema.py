@@ -49,6 +49,11 @@ _HIT_TIME = Field(float, "When the aim met the victim, or the missile burst. `ti
 _LOCATION = _one_of("Where it hit, if the mod tells.", LOCATIONS)
 _LEAD = Field(int, "The scorer's side minus the best other side, afterwards, in frags, captures or rounds.")
 _SIDE_SCORE = Field(int, "That side's score afterwards.")
+_DECISIVE = Field(
+    int,
+    "1 if it wins the match: it reaches the score limit, or else is the first score that the losers never match, "
+    "in captures or in a game of frags that is won by one or two. Not live.",
+)
 _VOLUME = Field(str, "`RedFlagVolume`, `BlueFlagVolume`, or a name from the map's volume file.")
 _MODES = Field(str, "The game's modes, separated by spaces.")
 _POWER_UP = _one_of("The power-up.", (one.name for mod in _MODS for one in mod.power_ups))
@@ -158,6 +163,18 @@ _EVENTS = {
         teamkill=Field(int, "1 if they are team-mates."),
         distance=_DISTANCE,
         killerTurn=Field(int, "Degrees that the killer's aim turned in the last 0.3 s."),
+        killerTurnSpeed=Field(int, "The most degrees a second in that time."),
+        killerAirTime=Field(float, "Seconds, up to 2, since the killer left the ground. Needs the map."),
+        victimAirTime=Field(float, "The same for the victim."),
+        victimCrossing=Field(int, "The victim's units a second across the killer's line of sight."),
+        victimWeapon=_one_of("What the victim held.", _WEAPON.choices),
+        victimLastShot=Field(float, "Seconds since the victim last fired, if they have in this life."),
+        flightTime=Field(float, "Seconds since the missile was fired or thrown."),
+        killerStreak=Field(int, "The killer's kills of opponents in this life, with this one. Not live."),
+        killerSurvives=Field(float, "Seconds until the killer dies, if they do; negative if they are dead. Not live."),
+        difficulty=Field(float, "[How hard it was](patterns.md#difficulty), from 0 to 10. Not live."),
+        difficultyReasons=Field(str, "What made it so, in words. Not live."),
+        decisive=_DECISIVE,
         victimFacing=Field(int, "Degrees between the victim's aim and the killer: 180 is from behind."),
         victimBaseDistance=Field(int, "Units from the victim to their own flag's stand."),
         hitTime=_HIT_TIME,
@@ -201,6 +218,7 @@ _EVENTS = {
         "player",
         flagName=_FLAG,
         capturedFlagName=Field(str, "The flag that they brought.", _FLAG.choices),
+        decisive=_DECISIVE,
         lead=_LEAD,
         sideScore=_SIDE_SCORE,
     ),

@@ -26,6 +26,7 @@ SLOW = (
     "services/pipeline/filming/",
     "services/pipeline/test_planning.py",
     "services/publishers/",
+    "services/studio/",
     "services/gallery/test_browser.py",
     "renderer/test_films.py",
     "renderer/picture/test_painter.py",
@@ -39,6 +40,12 @@ os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    """Keeps the tests out of the user's cache folder."""
+    os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
 
 
 def _slow_rank(item):

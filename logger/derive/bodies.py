@@ -3,6 +3,7 @@
 import math
 from collections import deque
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from fragreel.core.geometry import Vec3
@@ -11,7 +12,8 @@ from fragreel.quake2.replay.world import has_jumped, teleported
 from fragreel.quake2.state.constants import Stat
 from fragreel.quake2.state.frames import Frame
 
-_HISTORY = 4  # frames: this one and the 0.3 s before it
+_HISTORY = 21  # frames: this one and the 2 s before it
+_LATELY = 4  # frames: this one and the 0.3 s before it
 _POWER_ARMOUR_ICONS = ("i_powershield", "i_powerscreen")
 
 
@@ -33,6 +35,30 @@ def degrees_off(body: Body, point: Vec3) -> float:
     (x, y, z), (ax, ay, az) = body.eye, body.aim
     along = (point[0] - x) * ax + (point[1] - y) * ay + (point[2] - z) * az
     return math.degrees(math.acos(max(-1.0, min(1.0, along / (math.dist(point, body.eye) or 1.0)))))
+
+
+def _degrees_between(one: Body, other: Body) -> float:
+    return math.degrees(2 * math.asin(min(math.dist(one.aim, other.aim) / 2, 1.0)))
+
+
+def turn_of(past: list[Body]) -> tuple[int, int] | tuple[None, None]:
+    """In the last 0.3 s: the most degrees between an aim and the latest, and the most degrees a second."""
+    if len(past) < _LATELY:
+        return None, None
+    lately = past[-_LATELY:]
+    speeds = (_degrees_between(one, other) / (other.time - one.time) for one, other in pairwise(lately))
+    return round(max(_degrees_between(body, past[-1]) for body in lately)), round(max(speeds))
+
+
+def crossing_speed(past: list[Body], eye: Vec3) -> int | None:
+    """Units a second across the line from an eye, in the 0.2 s before the last frame, in which a hit throws a body."""
+    if len(past) < _LATELY:
+        return None
+    first, last = past[-_LATELY], past[-2]
+    moved = [new - old for new, old in zip(last.origin, first.origin, strict=True)]
+    along = sum(step * (at - start) for step, at, start in zip(moved, last.origin, eye, strict=True))
+    across = math.hypot(*moved) ** 2 - (along / (math.dist(last.origin, eye) or 1.0)) ** 2
+    return round(math.sqrt(max(across, 0.0)) / (last.time - first.time))
 
 
 class Bodies:
@@ -61,13 +87,9 @@ class Bodies:
         """This frame's body; or the last one's, since a match's final frame has no players in it."""
         return (self.now.get(pawn) or self.before.get(pawn)) if pawn else None
 
-    def turn(self, pawn: Pawn) -> float | None:
-        """The most degrees between a pawn's aim now and in the last 0.3 s."""
-        history = self._histories.get(pawn, ())
-        if len(history) < _HISTORY:
-            return None
-        aim = self.now[pawn].aim
-        return max(math.degrees(2 * math.asin(min(math.dist(aim, body.aim) / 2, 1.0))) for body in history)
+    def past(self, pawn: Pawn | None) -> list[Body]:
+        """A pawn's bodies of the last two seconds, oldest first."""
+        return list(self._histories.get(pawn, ())) if pawn else []
 
     def _body(self, frame: Frame, pawn: Pawn, origin: Vec3, old: Body | None) -> Body:
         eye_height, pitch, yaw = sight_of(frame, pawn.slot)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 from fragreel.core.events import Event
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.game import Game
+from fragreel.logger.derive.hindsight.outcomes import add_outcomes
 from fragreel.logger.derive.hit_time import frame_of
 from fragreel.quake2.assets.maps import Maps, MissingMapError
 from fragreel.quake2.mods.rows import Ending
@@ -125,6 +126,7 @@ def _matches(deriver: Deriver, replay: Replay) -> Iterator[list[Event]]:
             if event.type == "endgame":
                 if event.fields["reason"] != "warmup":
                     _backfill(game)
+                    add_outcomes(game)
                     yield game
                 game = []
 

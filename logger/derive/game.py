@@ -8,7 +8,7 @@ from fragreel.core.events import Value
 from fragreel.logger.derive.blame import Evidence
 from fragreel.logger.derive.bleeding.states import States
 from fragreel.logger.derive.bleeding.wounds import BLOWS, Shot, Wounds
-from fragreel.logger.derive.bodies import Bodies, Body, degrees_off
+from fragreel.logger.derive.bodies import Bodies, Body, crossing_speed, degrees_off, turn_of
 from fragreel.logger.derive.damage import damage, distance_between
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.flagplay import FlagPlay
@@ -221,10 +221,17 @@ class Game:
     def _shot(self, killer: Pawn | None, victim: Pawn) -> Shot:
         """The fields of a kill that describe its shot, as they stand now."""
         fallen, shooter = self._bodies.latest(victim), self._bodies.latest(killer)
-        turn = self._bodies.turn(killer) if killer else None
+        shooting, fleeing = self._bodies.past(killer), self._bodies.past(victim)
+        (turn, turn_speed), held, terrain = turn_of(shooting), self._gunfire.weapon_of(victim), self._terrain
         return {
             "distance": distance_between(killer, victim, self._bodies),
-            "killerTurn": None if turn is None else round(turn),
+            "killerTurn": turn,
+            "killerTurnSpeed": turn_speed,
+            "killerAirTime": terrain.air_time(shooting) if terrain and shooting else None,
+            "victimAirTime": terrain.air_time(fleeing[:-1]) if terrain and fleeing[:-1] else None,
+            "victimCrossing": crossing_speed(fleeing, shooter.eye) if shooter else None,
+            "victimWeapon": held.name if held else None,
+            "victimLastShot": self._gunfire.since_shot(victim, self.time),
             "victimFacing": round(degrees_off(fallen, shooter.eye)) if fallen and shooter else None,
         }
 
@@ -247,6 +254,8 @@ class Game:
             yield Draft("suicide", {"player": victim, "instigator": killer}, fields | standing)
         else:
             fields |= {"teamkill": int(team_kill), **((hit and hit.shot) or self._shot(killer, victim))}
+            burst = (one for one in self._roster.in_flight.landed if (one.owner, one.weapon) == (killer, means.weapon))
+            fields["flightTime"] = min((round(self.time - one.spawn, 1) for one in burst), default=None)
             fields["victimBaseDistance"] = self._flags.base_distance(victim, self._bodies.latest(victim))
             if hit and means.name not in BLOWS and not means.weapon:
                 fields |= {"shove": hit.means.name, "weapon": hit.means.weapon.name if hit.means.weapon else None}

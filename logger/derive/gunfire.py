@@ -15,9 +15,20 @@ class Gunfire:
     def __init__(self) -> None:
         self._bursts: dict[Pawn, tuple[Weapon, float]] = {}
         self._held: dict[Pawn, Weapon] = {}
+        self._last_held: dict[Pawn, Weapon] = {}
+        self._last_shots: dict[int, tuple[Pawn, float]] = {}
+
+    def weapon_of(self, pawn: Pawn) -> Weapon | None:
+        """What they hold, or held until they died with this frame."""
+        return self._held.get(pawn) or self._last_held.get(pawn)
+
+    def since_shot(self, pawn: Pawn, time: float) -> float | None:
+        shooter, fired = self._last_shots.get(pawn.slot, (None, time))
+        return round(time - fired, 1) if shooter is pawn else None
 
     def switches(self, frame: Frame, pawns: Mapping[int, Pawn]) -> Iterator[Draft]:
         before, self._held, mod = self._held, {}, mod_of(frame.level)
+        self._last_held = before
         for slot, pawn in pawns.items():
             if pawn.death is None and (weapon := mod.weapon_held(frame, slot)):
                 self._held[pawn] = weapon
@@ -29,6 +40,7 @@ class Gunfire:
             if fired.get(pawn.slot) is not weapon or pawns.get(pawn.slot) is not pawn:
                 del self._bursts[pawn]
                 yield Draft("endfire", {"player": pawn}, {"weapon": weapon.name, "duration": round(time - start, 1)})
+        self._last_shots.update((slot, (pawns[slot], time)) for slot in fired if slot in pawns)
         for slot, weapon in fired.items():
             if slot in pawns and pawns[slot] not in self._bursts:
                 self._bursts[pawns[slot]] = weapon, time

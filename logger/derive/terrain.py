@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import takewhile
 
 from fragreel.core.geometry import Vec3
 from fragreel.core.stage import BODY_BELOW
@@ -12,7 +13,7 @@ from fragreel.logger.derive.volumes import FlagVolume, Volume
 from fragreel.quake2.assets.bsp import Bsp, Contents
 from fragreel.quake2.assets.tracing import NO_MOVERS, Collision
 from fragreel.quake2.replay.pawns import Pawn
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.state.frames import TICK, Frame
 
 _VIEW_CONE = math.cos(math.radians(55))
 _SIGHT_GRACE = 0.25  # seconds for which a player can slip behind something and still count as seen
@@ -23,6 +24,7 @@ _BLOCKS_SIGHT, _GROUND, _LIQUID = (
 )
 _FOOT_RADIUS = 15.0  # the half-width of the cube that feels for the ground
 _DEEPEST_DROP = 4096
+_OFF_THE_GROUND = 8  # units; less is a slope or a step
 _STAND_DRIFT = 64  # units; a flag settles after the level starts
 
 
@@ -52,6 +54,11 @@ class Terrain:
             [(x, y, start, x, y, start - _DEEPEST_DROP)], _FOOT_RADIUS, _GROUND, self._movers
         )
         return max(round(share * _DEEPEST_DROP - 1), 0)
+
+    def air_time(self, past: Sequence[Body]) -> float:
+        """Seconds for which the last of these bodies has been off the ground, as far as they go back."""
+        aloft = sum(1 for _ in takewhile(lambda body: self.height(body) > _OFF_THE_GROUND, reversed(past)))
+        return round(aloft * TICK, 1)
 
     def sightings(self, time: float, bodies: Bodies) -> Iterator[Draft]:
         for pair in self._in_view(bodies):

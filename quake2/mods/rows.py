@@ -57,6 +57,8 @@ class Weapon:
     thrown_as: str = ""  # the `damagetype` of its missile, where it also strikes in the hand
     tracers: int = 1  # drawn for a hit: several for pellets
     winds_up: bool = False  # flashes long before its missile leaves
+    precision: float = 0.45  # the aim that a direct hit asks for: this for a spray, 1 for a rail, more for a throw
+    is_feeble: bool = False  # whoever holds it counts as unarmed
 
     @property
     def means(self) -> "Means":

@@ -25,7 +25,7 @@ MK23 = Weapon("MK23 Pistol", "w_mk23.md2", "blast", _by_location(
     " loses {his} lunch to {killer}'s .45 caliber pistol round",
     " is legless because of {killer}'s .45 caliber pistol round",
     " was shot by {killer}'s Mark 23 Pistol",
-), {Flash.BLASTER: looks.MK23}, "bullet", spread=3)
+), {Flash.BLASTER: looks.MK23}, "bullet", spread=3, precision=0.75)
 
 MP5 = Weapon("MP5", "w_mp5.md2", "machn", _by_location(
     "mp5",
@@ -58,7 +58,7 @@ HANDCANNON = Weapon("Handcannon", "w_cannon.md2", "cannon", _any_of(
     " underestimated {killer}'s single barreled handcannon shot",
     " won't be able to pass a metal detector anymore thanks to {killer}'s single barreled handcannon shot",
     " was minched by {killer}",
-), {Flash.SUPER_SHOTGUN: looks.HANDCANNON}, "bullet", spread=25, tracers=8)
+), {Flash.SUPER_SHOTGUN: looks.HANDCANNON}, "bullet", spread=25, tracers=8, precision=0.3)
 
 SNIPER = Weapon("Sniper Rifle", "w_sniper.md2", "sniper", _by_location(
     "sniper",
@@ -69,7 +69,7 @@ SNIPER = Weapon("Sniper Rifle", "w_sniper.md2", "sniper", _by_location(
     " was sniped by {killer}",
 ) | {
     " saw the sniper bullet go through {his} scope thanks to {killer}": Means("sniper", location="head"),
-}, {Flash.HYPERBLASTER: looks.SNIPER}, "bullet", spread=4)
+}, {Flash.HYPERBLASTER: looks.SNIPER}, "bullet", spread=4, precision=1)
 
 AKIMBO = Weapon("Akimbo Pistols", "w_akimbo.md2", "dual", _by_location(
     "akimbo",
@@ -78,7 +78,7 @@ AKIMBO = Weapon("Akimbo Pistols", "w_akimbo.md2", "dual", _by_location(
     " needs some new kidneys thanks to {killer}'s akimbo Mark 23 pistols",
     " was shot in the legs by {killer}'s akimbo Mark 23 pistols",
     " was shot by {killer}'s pair of Mark 23 Pistols",
-), {Flash.BLASTER: looks.MK23}, "bullet", spread=5)
+), {Flash.BLASTER: looks.MK23}, "bullet", spread=5, precision=0.6)
 
 KNIFE = Weapon("Combat Knife", "w_knife.md2", "knife", _by_location(
     "knife",
@@ -95,7 +95,7 @@ KNIFE = Weapon("Combat Knife", "w_knife.md2", "knife", _by_location(
     " had {his} legs cut off thanks to {killer}'s flying knife",
     " was hit by {killer}'s flying Combat Knife",
 ), {}, "bolt", spread=30, missile="models/objects/knife/tris.md2", missile_name="Knife",
-    throw_sound="weapons/throw.wav", thrown_as="thrown_knife")
+    throw_sound="weapons/throw.wav", thrown_as="thrown_knife", precision=1.35)
 
 GRENADE = Weapon("M26 Grenade", "a_m61frag.md2", "handgr", {
     " didn't see {killer}'s handgrenade": "handgrenade_splash",

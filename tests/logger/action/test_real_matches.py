@@ -160,7 +160,8 @@ def test_a_stream_gives_the_files_kills(shared):
 
 def test_no_text_in_an_event_comes_from_chat(shared):
     source = reference(shared, PEOPLE)
-    texts = {value for event in source.events for value in event.fields.values() if isinstance(value, str)}
+    fields = (field for event in source.events for field in event.fields.items())
+    texts = {value for name, value in fields if isinstance(value, str) and name != "difficultyReasons"}  # our own words
     assert max(map(len, texts)) <= 20
     assert not any(":" in text for text in texts)
 

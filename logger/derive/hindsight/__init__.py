@@ -1,0 +1,1 @@
+"""What only a whole match can tell of its kills and captures."""
