@@ -1,9 +1,16 @@
 """A narrative: the events that one pattern matched (Dominguez 2010, Figure 3.6)."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from fragreel.core.events import Event, Value, player_of
+
+CAPTION = "caption"
+
+
+def with_caption(event: Event, caption: str) -> Event:
+    """A story's own copy of an event, with the words to show as it happens."""
+    return replace(event, fields={**event.fields, CAPTION: caption})
 
 
 @dataclass(frozen=True)
@@ -35,6 +42,11 @@ class Narrative:
     @property
     def end(self) -> float:
         return self.events[-1].timestamp
+
+    @property
+    def captions(self) -> dict[int, str]:
+        """The story's own captions, by their events' IDs."""
+        return {event.id: str(event.fields[CAPTION]) for event in self.events if CAPTION in event.fields}
 
     @property
     def players(self) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from fragreel.core.formats.markup import add_child, xml_safe, xml_text
-from fragreel.core.narratives import Narrative
+from fragreel.core.narratives import CAPTION, Narrative
 
 
 def narratives_xml(narratives: Iterable[Narrative]) -> str:
@@ -16,6 +16,8 @@ def narratives_xml(narratives: Iterable[Narrative]) -> str:
             reference = add_child(element, "ATMessageID", event.id)
             if event.id in narrative.focus:
                 reference.set("focus", narrative.focus[event.id])
+            if CAPTION in event.fields:
+                reference.set(CAPTION, xml_safe(event.fields[CAPTION]))
         bindings = etree.SubElement(element, "bindings")
         for name, value in narrative.bindings.items():
             add_child(bindings, name, value)

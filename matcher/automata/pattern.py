@@ -1,20 +1,17 @@
 """A compiled pattern, with what its designer says about it, and its matches."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
-from functools import cached_property, reduce
+from dataclasses import dataclass, field
+from functools import cached_property
 
 from fragreel.core.errors import Place
 from fragreel.core.events import Event, Value
 from fragreel.matcher.automata.automaton import Automaton
-from fragreel.matcher.language.expressions import Bindings, Environment, FactValue, Variable, terms
+from fragreel.matcher.language.expressions import Bindings, Environment, FactValue, Tally, Total, Variable, terms
 from fragreel.matcher.language.functions import Known
 from fragreel.matcher.language.syntax import Form
 from fragreel.matcher.language.trails import Link
-from fragreel.matcher.language.tree import Guard, Part, guards, steps
-
-# A title or a part of a score is a `Guard` in shape: an expression, what it reads, and where it was written.
-Formula = Guard
+from fragreel.matcher.language.tree import Formula, Part, Template, guards, steps
 
 
 @dataclass(frozen=True)
@@ -39,7 +36,7 @@ class Pattern:
     body: Part
     automaton: Automaton
     variables: tuple[Variable, ...]
-    titles: tuple[tuple[str | Formula, ...], ...]
+    titles: tuple[Template, ...]
     description: str
     modes: frozenset[str]
     unless: frozenset[str]
@@ -52,7 +49,8 @@ class Pattern:
         return modes is None or (bool(not self.modes or self.modes & modes) and not self.unless & modes)
 
     def formulas(self) -> Iterator[Formula]:
-        yield from (piece for title in self.titles for piece in title if not isinstance(piece, str))
+        texts = (*self.titles, *(caption for step in steps(self.body) for caption in step.captions))
+        yield from (piece for text in texts for piece in text if not isinstance(piece, str))
         yield from self.score.values()
 
     @cached_property
@@ -73,6 +71,7 @@ class Match:
     pattern: Pattern
     links: tuple[Link, ...]
     values: Bindings
+    _totals: dict[Tally, list[Total]] = field(default_factory=dict, init=False, repr=False)
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -83,7 +82,16 @@ class Match:
         named = ((variable.name, self.values[variable.slot]) for variable in self.pattern.variables)
         return {name: value for name, value in named if value is not None}
 
-    def value_of(self, formula: Formula) -> Known:
-        moments = [link.moment for link in self.links]
-        tallies = {tally: reduce(tally.after, moments, tally.initial) for tally in formula.tallies}
-        return formula.condition.evaluate(Environment(self.values, moments[-1], tallies))
+    def value_of(self, formula: Formula, index: int = -1) -> Known:
+        """Its value at the end or, as for a caption, at one event: with the totals and fresh variables of then."""
+        link, values = self.links[index], self.values
+        if index >= 0:
+            values = tuple(final if then is None else then for then, final in zip(link.bindings, values, strict=True))
+        tallies = {tally: self._running(tally)[index] for tally in formula.tallies}
+        return formula.condition.evaluate(Environment(values, link.moment, tallies))
+
+    def _running(self, tally: Tally) -> list[Total]:
+        if tally not in self._totals:
+            total = tally.initial
+            self._totals[tally] = [total := tally.after(total, link.moment) for link in self.links]
+        return self._totals[tally]

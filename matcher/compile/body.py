@@ -1,13 +1,22 @@
 """The check pass: forms to a tree, with every name held against the game's vocabulary (Dominguez 2010, section 3.4)."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from fragreel.core.errors import InputError, did_you_mean
-from fragreel.matcher.compile.expressions import FUNCTION_WORDS, ExpressionCheck
+from fragreel.matcher.compile.expressions import FUNCTION_WORDS, ExpressionCheck, call
 from fragreel.matcher.compile.names import Names
+from fragreel.matcher.compile.texts import template
 from fragreel.matcher.compile.vocabulary import Vocabulary
-from fragreel.matcher.language.expressions import Environment, Expression, Variable, conjuncts
+from fragreel.matcher.language.expressions import (
+    Constant,
+    Environment,
+    Expression,
+    FunctionCall,
+    Tally,
+    Variable,
+    conjuncts,
+)
 from fragreel.matcher.language.syntax import GROUP, KEYWORD, MARK, NUMBER, VARIABLE, Form
 from fragreel.matcher.language.tree import (
     AtLeast,
@@ -20,8 +29,10 @@ from fragreel.matcher.language.tree import (
     Part,
     Repeat,
     Scoped,
+    Template,
     Union,
     Within,
+    most_events,
     steps,
 )
 
@@ -39,7 +50,7 @@ OPERATORS = {
     "constrain": "(constrain CONDITION PART)",
     "fresh": "(fresh (?VARIABLE ...) PART)",
 }
-MARKS = ("focus", "if", "offscreen")
+MARKS = ("focus", "if", "offscreen", "caption")
 
 _REPEATS = {"star": (0, None), "oneormore": (1, None), "optional": (0, 1)}
 _SIDES = {"bad-dfa": "bad", "bad": "bad", "good-dfa": "good", "good": "good"}
@@ -59,6 +70,16 @@ def _arguments(form: Form, count: int) -> Sequence[Form]:
 def _guards(condition: Expression, form: Form) -> Iterator[Guard]:
     """Each conjunct is a guard of its own, so that it is tested as soon as its own variables are bound."""
     return (Guard(conjunct, form) for conjunct in conjuncts(condition))
+
+
+def _one_sided(condition: Expression, part: Part) -> Expression:
+    """Three events cannot have more than three values, so there `==` 3 is `>=` 3, under which runs merge."""
+    match condition:
+        case FunctionCall("==", (Tally("distinct") as tally, Constant(int(count)) as wanted)) if count >= most_events(
+            part
+        ):
+            return call(">=", tally, wanted)
+    return condition
 
 
 @dataclass(frozen=True)
@@ -135,7 +156,8 @@ class PartCheck:
             raise condition.error("a condition belongs here, in brackets, such as (!= ?A ?B).")
         part = self.part(body, names, depth)
         check = ExpressionCheck(self.vocabulary, matched=tuple(step.type for step in steps(part)))
-        return Scoped(Constrain(tuple(_guards(check.expression(condition, names, depth), condition)), form), part)
+        tests = conjuncts(check.expression(condition, names, depth))
+        return Scoped(Constrain(tuple(Guard(_one_sided(test, part), condition) for test in tests), form), part)
 
     def _fresh(self, form: Form, names: Names, depth: int) -> Part:
         listed, body = _arguments(form, 2)
@@ -150,6 +172,7 @@ class PartCheck:
         check = ExpressionCheck(self.vocabulary, event)
         binds: list[tuple[str, Variable]] = []
         guards: list[Guard] = []
+        captions: list[Template] = []
         focus, offscreen = None, False
         for label, value in _labelled(form):
             if value is None:
@@ -160,6 +183,8 @@ class PartCheck:
                 if value.kind != KEYWORD or focus:
                     raise label.error("+focus comes once, before the field to follow, as in +focus :victimName.")
                 focus = self.vocabulary.field([event], value)
+            elif label.kind == MARK and label.key == "caption":
+                captions.append(template(value, replace(check, matched=(event,), complete=True), scope))
             elif label.kind == MARK:
                 guards += _guards(check.expression(value, scope, depth), value)
             elif value.kind == VARIABLE:
@@ -168,7 +193,7 @@ class PartCheck:
                 guards.append(
                     Guard(check.field_test(self.vocabulary.field([event], label), value, scope, depth), value)
                 )
-        return EventStep(event, tuple(binds), tuple(guards), focus, offscreen, form)
+        return EventStep(event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions))
 
 
 def _labelled(step: Form) -> Iterator[tuple[Form, Form | None]]:

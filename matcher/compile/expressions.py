@@ -1,6 +1,7 @@
 """The check pass for conditions, scores and titles."""
 
-from dataclasses import dataclass
+import math
+from dataclasses import dataclass, replace
 
 from fragreel.core.errors import did_you_mean
 from fragreel.matcher.compile.names import Names
@@ -21,12 +22,29 @@ from fragreel.matcher.language.syntax import GROUP, KEYWORD, MARK, VARIABLE, WOR
 DURATION = "duration"
 SPELLINGS = {"=": "==", "<>": "!=", "=>": ">=", "=<": "<="}
 FUNCTION_WORDS = frozenset({*FUNCTIONS, *TALLIES, DURATION})
+NEWER_WORDS = frozenset({"distinct"})  # an earlier release let a file define these, so a definition hides them
 
 
 def call(name: str, *arguments: Expression) -> FunctionCall:
+    arguments = _with_enough(name, arguments)
     inside = (term for argument in arguments for term in terms(argument))
     written = (isinstance(term, Constant) and isinstance(term.value, str) for term in inside)
     return FunctionCall(name, arguments, caseless=name in EQUALITIES and any(written))
+
+
+def _with_enough(name: str, arguments: tuple[Expression, ...]) -> tuple[Expression, ...]:
+    """A `distinct` that is compared with numbers learns the count past which the answer stays the same."""
+    bounds = [one.value for one in arguments if isinstance(one, Constant) and not isinstance(one.value, str)]
+    tally = next((one for one in arguments if isinstance(one, Tally) and one.kind == "distinct"), None)
+    if name not in COMPARISONS or tally is None or len(bounds) != len(arguments) - 1:
+        return arguments
+
+    def answer(count: int) -> object:
+        return FUNCTIONS[name].apply(*(one.value if isinstance(one, Constant) else count for one in arguments))
+
+    past = math.floor(max(bounds)) + 1
+    enough = max(past - (answer(past - 1) == answer(past)), 1)
+    return tuple(replace(tally, enough=enough) if one is tally else one for one in arguments)
 
 
 @dataclass(frozen=True)
@@ -35,6 +53,7 @@ class ExpressionCheck:
 
     In a step, `event` is its type, and fields and facts can be read. Elsewhere, tallies can, over the types `matched`.
     In a title or a score the match is `complete`, so a field is its last value and facts can be read too.
+    A caption has both an `event` and a match.
     """
 
     vocabulary: Vocabulary
@@ -113,7 +132,7 @@ class ExpressionCheck:
         return form.head not in FUNCTIONS or kinds in ([KEYWORD], [WORD, KEYWORD])
 
     def _tally(self, form: Form, names: Names) -> Expression:
-        if self.event:
+        if self.event and not self.complete:
             raise form.error(f'"{form.head}" is about many events. Put it in a constrain around them.')
         rest = [names.resolve(item).form for item in form.items[1:]]
         if form.head == DURATION:
@@ -123,7 +142,8 @@ class ExpressionCheck:
         word = rest.pop(0) if rest and rest[0].kind == WORD else None
         keyword = rest.pop(0) if rest and rest[0].kind == KEYWORD else None
         if rest or not (keyword or form.head == "count"):
-            raise form.error(f"this should read ({form.head} EVENT :field), as in ({form.head} damage :amount).")
+            example = "kill :weapon" if form.head == "distinct" else "damage :amount"
+            raise form.error(f"this should read ({form.head} EVENT :field), as in ({form.head} {example}).")
         event = self.vocabulary.event(word) if word else None
         field = self.vocabulary.field([event] if event else self.matched, keyword) if keyword else None
         return Tally(form.head, event, field)

@@ -12,7 +12,7 @@ from fragreel.core.files import read_text
 from fragreel.core.schema import Schema
 from fragreel.matcher.automata.pattern import Pattern
 from fragreel.matcher.compile.body import OPERATORS
-from fragreel.matcher.compile.expressions import FUNCTION_WORDS
+from fragreel.matcher.compile.expressions import FUNCTION_WORDS, NEWER_WORDS
 from fragreel.matcher.compile.names import Definition
 from fragreel.matcher.compile.patterns import check_pattern, pattern_name
 from fragreel.matcher.compile.vocabulary import Vocabulary
@@ -101,7 +101,7 @@ class PatternLibrary:
         name, *parameters = form.items[1].items
         if len({item.key for item in parameters if item.kind == VARIABLE}) != len(parameters):
             raise name.error("a definition's parameters are variables, each named once.")
-        if name.key in OPERATORS or name.key in FUNCTION_WORDS or name.key in visible.maps[0]:
+        if name.key in OPERATORS or name.key in FUNCTION_WORDS - NEWER_WORDS or name.key in visible.maps[0]:
             raise name.error(f'"{name}" means something already. Choose another name.')
         # A definition hides our own events and facts, so that a release can add some and break no file. Another game's
         # event hides a definition, so that its log cannot clash with the built-in ones.

@@ -2,23 +2,22 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import replace
 
-from fragreel.core.errors import InputError, did_you_mean
+from fragreel.core.errors import did_you_mean
 from fragreel.matcher.automata.determinise import compile_part
-from fragreel.matcher.automata.pattern import Formula, Pattern
+from fragreel.matcher.automata.pattern import Pattern
 from fragreel.matcher.compile.body import PartCheck
 from fragreel.matcher.compile.examples import check_example
 from fragreel.matcher.compile.expressions import ExpressionCheck
 from fragreel.matcher.compile.names import Definition, Names, Slots
+from fragreel.matcher.compile.texts import template, text_of
 from fragreel.matcher.compile.vocabulary import Vocabulary
-from fragreel.matcher.language.syntax import GROUP, KEYWORD, TEXT, WORD, Form, folded, parse
-from fragreel.matcher.language.tree import steps
+from fragreel.matcher.language.syntax import GROUP, KEYWORD, TEXT, WORD, Form, folded
+from fragreel.matcher.language.tree import Formula, steps
 
 PROPERTIES = ("title", "description", "modes", "unless", "score", "style", "example", "near-miss")
 _REPEATABLE = ("title", "example", "near-miss")
 _NAME = re.compile(r"[\w-]{1,64}")
-_PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
 
 
 def pattern_name(form: Form) -> Form:
@@ -36,7 +35,7 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
     names = Names(Slots(), definitions)
     body = PartCheck(vocabulary).part(written, names)
     check = ExpressionCheck(vocabulary, matched=tuple(step.type for step in steps(body)), complete=True)
-    titles = tuple(tuple(_title(text, check, names)) for text in given["title"])
+    titles = tuple(template(text, check, names) for text in given["title"])
     score = dict(part for value in given["score"] for part in _score(value, check, names))
     bound = dict.fromkeys(variable for step in steps(body) for _, variable in step.binds)
     return Pattern(
@@ -46,7 +45,7 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
         automaton=compile_part(body, len(names.slots.variables), name.place),
         variables=tuple(variable for variable in bound if variable in names.own.values()),
         titles=titles,
-        description="".join(map(_text, given["description"])),
+        description="".join(map(text_of, given["description"])),
         modes=_modes(given["modes"], vocabulary),
         unless=_modes(given["unless"], vocabulary),
         score=score,
@@ -85,40 +84,10 @@ def _sections(form: Form) -> tuple[Form, dict[str, list[Form]]]:
     return bodies[0], given
 
 
-def _text(form: Form) -> str:
-    if form.kind != TEXT:
-        raise form.error("text in quotes belongs here.")
-    return str(form.value)
-
-
 def _style(form: Form) -> Form:
     if form.kind not in (WORD, TEXT):
         raise form.error("the name of a style belongs here, such as pov.")
     return form
-
-
-def _title(form: Form, check: ExpressionCheck, names: Names) -> Iterator[str | Formula]:
-    for index, piece in enumerate(_PLACEHOLDER.split(_text(form))):
-        if index % 2:
-            yield _placeholder(piece, form, check, names)
-        elif "{" in piece or "}" in piece:
-            raise form.error('the "{" and "}" of this title do not pair up.')
-        elif piece:
-            yield piece
-
-
-def _placeholder(text: str, title: Form, check: ExpressionCheck, names: Names) -> Formula:
-    """`{?A}`, `{:distance}` or `{count kill}`: the braces of a call stand for its brackets."""
-    try:
-        group, *others = parse(f"({text})", title.source.file)
-        if others or not group.items:
-            raise InputError("put one variable, field or function between the braces.")
-        form = group.items[0] if len(group.items) == 1 and not group.head else group
-        return Formula(check.expression(form, names, 0), title)
-    except InputError as error:
-        column = title.column + max(title.text.find(f"{{{text}}}"), 0)
-        place = replace(title.place, column=column, width=len(text) + 2)
-        raise type(error)(error.message, place) from None
 
 
 def _score(form: Form, check: ExpressionCheck, names: Names) -> Iterator[tuple[str, Formula]]:

@@ -9,7 +9,8 @@ from fragreel.matcher.language.functions import FUNCTIONS, Known, as_number
 from fragreel.matcher.language.world import Moment
 
 Bindings = tuple[Known, ...]
-TALLIES = ("count", "sum", "min", "max", "first", "last")
+Total = Known | frozenset[Value]
+TALLIES = ("count", "distinct", "sum", "min", "max", "first", "last")
 
 
 class Environment(NamedTuple):
@@ -17,7 +18,7 @@ class Environment(NamedTuple):
 
     bindings: Sequence[Known]
     moment: Moment | None = None
-    tallies: Mapping["Tally", Known] | None = None
+    tallies: Mapping["Tally", Total] | None = None
 
 
 @dataclass(frozen=True)
@@ -71,20 +72,30 @@ class FactValue:
 
 @dataclass(frozen=True)
 class Tally:
-    """One of `TALLIES` over the matched events of one type (all if None) that have `field`."""
+    """One of `TALLIES` over the matched events of one type (all if None) that have `field`.
+
+    The total of a `distinct` is the set of values so far. Once there are `enough` to settle the comparison that it
+    stands in, it is only that number, so that such runs are alike.
+    """
 
     kind: str
     event: str | None
     field: str | None
+    enough: int | None = None
 
     @property
-    def initial(self) -> Known:
-        return 0 if self.kind in ("count", "sum") else None
+    def initial(self) -> Total:
+        return frozenset() if self.kind == "distinct" else 0 if self.kind in ("count", "sum") else None
 
-    def after(self, total: Known, moment: Moment) -> Known:
+    def after(self, total: Total, moment: Moment) -> Total:
         """The tally once one more event is matched."""
         value = moment.read(self.field) if self.field else 1
         if value is None or self.event not in (None, moment.event.type):
+            return total
+        if isinstance(total, frozenset):
+            values = total | {value}
+            return self.enough if len(values) == self.enough else values
+        if self.kind == "distinct":
             return total
         if self.kind in ("first", "last"):
             return value if total is None or self.kind == "last" else total
@@ -96,7 +107,8 @@ class Tally:
         return min(so_far, number) if self.kind == "min" else max(so_far, number)
 
     def evaluate(self, environment: Environment) -> Known:
-        return environment.tallies[self] if environment.tallies else None
+        total = environment.tallies[self] if environment.tallies else None
+        return len(total) if isinstance(total, frozenset) else total
 
     def __str__(self) -> str:
         return f"({' '.join(filter(None, (self.kind, self.event, self.field and f':{self.field}')))})"

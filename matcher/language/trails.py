@@ -3,17 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from fragreel.matcher.language.expressions import Bindings
 from fragreel.matcher.language.tree import EventStep
 from fragreel.matcher.language.world import Moment
 
 
 @dataclass(eq=False, slots=True)
 class Link:
-    """One event, the step that took it, and what was taken before."""
+    """One event, the step that took it, what was taken before, and the run's bindings then."""
 
     moment: Moment
     step: EventStep
     earlier: "Trail | None"
+    bindings: Bindings
 
 
 @dataclass(eq=False, slots=True)

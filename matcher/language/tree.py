@@ -1,5 +1,6 @@
 """A checked pattern: its names are resolved, its sub-patterns written out, and each variable has a slot."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -40,9 +41,17 @@ class Guard:
         return tuple(dict.fromkeys(term for term in terms(self.condition) if isinstance(term, Tally)))
 
 
+# A part of a score or a text is a `Guard` in shape: an expression, what it reads, and where it was written.
+Formula = Guard
+Template = tuple[str | Formula, ...]
+
+
 @dataclass(frozen=True, eq=False)
 class EventStep:
-    """The thesis's action: one event. `binds` pairs fields with variables. An `offscreen` one is not filmed."""
+    """The thesis's action: one event. `binds` pairs fields with variables. An `offscreen` one is not filmed.
+
+    Of its `captions`, the first that has all its values is shown.
+    """
 
     type: str
     binds: tuple[tuple[str, Variable], ...]
@@ -50,6 +59,7 @@ class EventStep:
     focus: str | None
     offscreen: bool
     form: Form
+    captions: tuple[Template, ...] = ()
 
     @cached_property
     def slots(self) -> frozenset[int]:
@@ -174,6 +184,15 @@ def guards(part: Part, *, bad_parts: bool = False) -> Iterator[Guard]:
             yield from inner.guards
         elif isinstance(inner, Scoped) and isinstance(inner.scope, Constrain):
             yield from inner.scope.guards
+
+
+def most_events(part: Part) -> float:
+    if isinstance(part, EventStep):
+        return 1
+    counts = [most_events(child) for child in children(part)]
+    if isinstance(part, Repeat):
+        return counts[0] and counts[0] * (math.inf if part.maximum is None else part.maximum)
+    return max(counts) if isinstance(part, Union) else sum(counts)
 
 
 def bindable(part: Part) -> frozenset[int]:

@@ -87,7 +87,7 @@ class MovingRun:
                 self._registers[depth] = tuple(tally.after(total, moment) for tally, total in totals)
         if rejection := self._pass(transition.after) or self._check_due():
             return rejection
-        rank, trail = run.rank.after(moment, keep), Link(moment, transition.step, run.trail)
+        rank, trail = run.rank.after(moment, keep), Link(moment, transition.step, run.trail, bindings)
         return Run(transition.target, self._bindings, frozenset(self._pending), tuple(self._registers), rank, trail)
 
     def _pass(self, brackets: Brackets) -> FailedTimeBound | None:

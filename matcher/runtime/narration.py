@@ -1,12 +1,13 @@
 """A match as a narrative: the events to film, its title, and the parts of its score."""
 
 import math
-from collections.abc import Sequence
 
-from fragreel.core.narratives import Narrative
-from fragreel.matcher.automata.pattern import Formula, Match
-from fragreel.matcher.language.expressions import Variable
+from fragreel.core.events import Event
+from fragreel.core.narratives import Narrative, with_caption
+from fragreel.matcher.automata.pattern import Match
+from fragreel.matcher.language.expressions import Expression, FieldValue, Tally, Variable
 from fragreel.matcher.language.functions import Known, as_number, formatted
+from fragreel.matcher.language.tree import Formula, Template
 
 RARITY = "rarity"
 _DEFAULT_RARITY = 5.0  # as a good story of the library's, so that a designer's first pattern gets filmed
@@ -14,15 +15,16 @@ _PLAYER_KEYS = ("Pawn", "ID")
 
 
 def narrative_of(match: Match, number: int) -> Narrative:
-    filmed = [link for link in match.links if not link.step.offscreen] or match.links
+    links = dict(enumerate(match.links))
+    filmed = {index: link for index, link in links.items() if not link.step.offscreen} or links
     title, *other_titles = titles_of(match)
     parts = score_parts(match)
     return Narrative(
         pattern=match.pattern.name,
         id=number,
-        events=tuple(link.moment.event for link in filmed),
+        events=tuple(_captioned(match, index) for index in filmed),
         bindings=match.bindings,
-        focus={link.moment.event.id: link.step.focus for link in filmed if link.step.focus},
+        focus={link.moment.event.id: link.step.focus for link in filmed.values() if link.step.focus},
         title=title,
         description=match.pattern.description,
         score=round(sum(parts.values()), 2),
@@ -39,25 +41,42 @@ def titles_of(match: Match) -> list[str]:
     return [title for title in filled if title] or [_plain_title(match)]
 
 
-def _filled(title: Sequence[str | Formula], match: Match) -> str | None:
+def _captioned(match: Match, index: int) -> Event:
+    link = match.links[index]
+    caption = next(filter(None, (_filled(text, match, index) for text in link.step.captions)), None)
+    return with_caption(link.moment.event, caption) if caption else link.moment.event
+
+
+def _filled(text: Template, match: Match, index: int = -1) -> str | None:
     words = []
-    for piece in title:
-        if (value := piece if isinstance(piece, str) else _shown(piece, match)) is None:
+    for piece in text:
+        if (value := piece if isinstance(piece, str) else _shown(piece, match, index)) is None:
             return None
         words.append(formatted(value))
     return "".join(words)
 
 
-def _shown(formula: Formula, match: Match) -> Known:
-    """A variable that holds a pawn or a player's ID is shown as that player's latest name."""
-    value = match.value_of(formula)
-    field = match.pattern.fields_bound.get(formula.condition, "") if isinstance(formula.condition, Variable) else ""
+def _shown(formula: Formula, match: Match, index: int) -> Known:
+    """A pawn or a player's ID is shown as that player's latest name."""
+    value, field = match.value_of(formula, index), _field_of(formula.condition, match)
     for key in (key for key in _PLAYER_KEYS if field.endswith(key) and field != key):
-        for link in reversed(match.links):
-            for name, variable in link.step.binds:
-                if variable == formula.condition and (shown := link.moment.event.get(f"{name.removesuffix(key)}Name")):
-                    return str(shown)
+        for back in range(len(match.links)):
+            event = match.links[(index - back) % len(match.links)].moment.event
+            roles = (
+                name.removesuffix(key) for name, held in event.fields.items() if held == value and name.endswith(key)
+            )
+            if shown := next(filter(None, (event.get(f"{role}Name") for role in roles)), None):
+                return str(shown)
     return value
+
+
+def _field_of(term: Expression, match: Match) -> str:
+    """The field whose value a term is, if it is just that."""
+    if isinstance(term, Variable):
+        return match.pattern.fields_bound.get(term, "")
+    if isinstance(term, Tally):
+        return (term.field or "") if term.kind in ("first", "last") else ""
+    return term.name if isinstance(term, FieldValue) else ""
 
 
 def _plain_title(match: Match) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 from typing import NamedTuple
 
-from fragreel.matcher.language.expressions import Bindings, Environment
+from fragreel.matcher.language.expressions import Bindings, Environment, Total
 from fragreel.matcher.language.functions import Known
 from fragreel.matcher.language.trails import Trail
 from fragreel.matcher.language.tree import DontMatch, Guard
@@ -26,7 +26,7 @@ class PendingCondition:
 
     guard: Guard
     moment: Moment | None = None
-    tallies: tuple[Known, ...] = ()
+    tallies: tuple[Total, ...] = ()
     settled: Settled = ()
 
     @property

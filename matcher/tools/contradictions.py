@@ -51,7 +51,7 @@ def _is_satisfiable(alike: Sequence[Expression], calls: Sequence[FunctionCall]) 
         return False
     # A bound is a number and a nudge, which is what makes it strict.
     numbers = [(number, 0) for value in values if (number := as_number(value)) is not None]
-    counts = any(isinstance(term, Tally) and term.kind == "count" for term in alike)
+    counts = any(isinstance(term, Tally) and term.kind in ("count", "distinct") for term in alike)
     lows, highs = [(0 if counts else -math.inf, 0), *numbers], [(math.inf, 0), *numbers]
     for call in (call for call in calls if call.name in ORDERINGS):
         strict = int("=" not in call.name)

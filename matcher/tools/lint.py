@@ -1,6 +1,5 @@
 """Mistakes that leave a pattern well-formed but useless: unbound variables, and parts that can never match."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
@@ -23,6 +22,7 @@ from fragreel.matcher.language.tree import (
     Union,
     Within,
     children,
+    most_events,
     steps,
 )
 from fragreel.matcher.language.world import END, START
@@ -81,15 +81,6 @@ def _shortest(part: Part) -> float:
     return sum(map(_shortest, part.parts)) if isinstance(part, Concat) else min(map(_shortest, part.parts))
 
 
-def _most_events(part: Part) -> float:
-    if isinstance(part, EventStep):
-        return 1
-    counts = [_most_events(child) for child in children(part)]
-    if isinstance(part, Repeat):
-        return counts[0] and counts[0] * (math.inf if part.maximum is None else part.maximum)
-    return max(counts) if isinstance(part, Union) else sum(counts)
-
-
 def _takes_all_of(bad: Part, step: EventStep, sources: _Sources) -> bool:
     """Whether a bad part matches every event that this step does."""
     if isinstance(bad, Union):
@@ -145,7 +136,7 @@ class _Lint:
             yield scope.form.error(f"{_NEVER}: what is inside lasts at least {least:g} s.")
         elif isinstance(scope, AtLeast) and scope.seconds > 0:
             inner = part.part.scope if isinstance(part.part, Scoped) else None
-            if _most_events(part.part) < 2:
+            if most_events(part.part) < 2:
                 yield scope.form.error(f"{_NEVER}: one event takes no time.")
             elif isinstance(inner, Within) and inner.seconds < scope.seconds:
                 yield scope.form.error(f"{_NEVER}: what is inside lasts at most {inner.seconds:g} s.")

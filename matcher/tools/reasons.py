@@ -4,7 +4,15 @@ from dataclasses import dataclass
 
 from fragreel.core.clock import clock
 from fragreel.core.errors import Place
-from fragreel.matcher.language.expressions import Bindings, Constant, Environment, Expression, FunctionCall, terms
+from fragreel.matcher.language.expressions import (
+    Bindings,
+    Constant,
+    Environment,
+    Expression,
+    FunctionCall,
+    Tally,
+    terms,
+)
 from fragreel.matcher.language.functions import ORDERINGS, as_number
 from fragreel.matcher.language.trails import links
 from fragreel.matcher.language.tree import EventStep
@@ -66,4 +74,6 @@ def _failed(check: PendingCondition, bindings: Bindings) -> Reason:
 
 def _shown(term: Expression, environment: Environment) -> str:
     value = term.evaluate(environment)
+    if isinstance(term, Tally) and term.enough and value == term.enough:
+        return f"{value} or more"
     return "not known" if value is None else str(Constant(round(value, 2) if isinstance(value, float) else value))

@@ -55,8 +55,10 @@ def test_the_tutorial_goes_from_an_empty_file_to_a_video(sample, tmp_path, monke
 
 
 def test_the_references_patterns_pass_their_examples(tmp_path):
-    (tmp_path / "manual.pattern").write_text("".join(text for _, text in blocks("Operators") + blocks("The library")))
-    assert fragreel("check", tmp_path).out == "No mistakes in 3 patterns, 3 examples.\n"
+    (tmp_path / "manual.pattern").write_text(
+        "".join(text for _, text in blocks("Operators") + blocks("Functions") + blocks("The library"))
+    )
+    assert fragreel("check", tmp_path).out == "No mistakes in 4 patterns, 4 examples.\n"
 
 
 def test_each_operator_is_shown_as_its_errors_spell_it():

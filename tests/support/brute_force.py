@@ -80,6 +80,8 @@ def value(term, bindings, renamed, game, event, taken):
     name, *rest = term
     if name == "count":
         return sum(not rest or one.type == rest[0] for one in taken)
+    if name == "distinct":
+        return len({one.fields.get(rest[-1][1:]) for one in taken if rest[:-1] in ([], [one.type])} - {None})
     if name in ("sum", "max", "min", "first", "last"):
         seen = [one.fields[rest[0][1:]] for one in taken if rest[0][1:] in one.fields]
         pick = {"sum": sum, "max": max, "min": min, "first": lambda all_: all_[0], "last": lambda all_: all_[-1]}[name]

@@ -6,8 +6,10 @@ from collections import Counter
 import pytest
 from brute_force import SCHEMA, every_match, fullest, random_condition, random_log, random_pattern, random_step, written
 
+from fragreel.core.events import Event
 from fragreel.matcher import Matcher, compile_patterns
-from fragreel.matcher.runtime import runner
+from fragreel.matcher.language.world import Games
+from fragreel.matcher.runtime import runner, runs
 from fragreel.matcher.tools.explain import explain
 from fragreel.matcher.tools.lint import mistakes
 
@@ -65,6 +67,69 @@ def test_shapes_that_chance_seldom_makes_agree_with_brute_force(shape):
         assert found(pattern, log, every=False) == Counter(fullest(expected)), (written(node), log)
         compared += len(expected)
     assert compared > 300
+
+
+def run_of_distinct_values(rng):
+    def comparison():
+        tally = rng.choice((("distinct", ":x"), ("distinct", ":x"), ("distinct", "a", ":x"), ("distinct", ":y")))
+        sides = (tally, rng.choice((0, 1, 2, 2, 3, 3, 4, "?P", ("count",))))
+        return (rng.choice((">=", ">=", ">=", "<", "==", "!=")), *(sides if rng.random() < 0.8 else sides[::-1]))
+
+    condition = rng.choice(
+        (comparison(), comparison(), ("not", comparison()), (rng.choice(("and", "or")), comparison(), comparison()))
+    )
+    step = rng.choice((("a",), ("union", ("a",), ("b",)), ("a", ":y", "?P")))
+    part = rng.choice(
+        (("repeat", 2, step), ("repeat", 3, step), ("concat", ("repeat", 2, step), ("b",)), ("oneormore", step))
+    )
+    node = ("constrain", condition, part)
+    return rng.choice(
+        (node, node, ("within-time", 6, node), ("dontmatch", ":bad_dfa", node, ":good_dfa", ("concat", ("b",), ("b",))))
+    )
+
+
+def test_runs_that_count_distinct_values_are_merged_and_dropped_without_loss(monkeypatch):
+    rng, compared, outnumbered, rule = random.Random(11), 0, Counter(), runs._is_outnumbered
+    monkeypatch.setattr(runs, "_is_outnumbered", lambda *given: outnumbered.update([rule(*given)]) or rule(*given))
+    for _ in range(250):
+        node = run_of_distinct_values(rng)
+        values = [
+            {"x": rng.randint(1, 5), "y": rng.choice((1, 1, 2))}
+            for _ in range(8 if "oneormore" in written(node) else 11)
+        ]
+        log = [
+            Event(rng.choice("aaab"), time, time, fields if rng.random() < 0.95 else {})
+            for time, fields in enumerate(values)
+        ]
+        (pattern,) = compile_patterns(f"(pattern p {written(node)})", SCHEMA)
+        expected = every_match(node, log)
+        assert found(pattern, log, every=True) == Counter(expected), (written(node), log)
+        assert found(pattern, log, every=False) == Counter(fullest(expected)), (written(node), log)
+        compared += len(expected)
+    assert compared > 3000
+    assert outnumbered[True] > 50
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "(constrain (>= (distinct a :x) 2) (repeat 2 (a)))",
+        "(constrain (== (distinct a :x) 4) (repeat 4 (a)))",
+        "(constrain (> (distinct :x) 2) (concat (oneormore (a)) (b)))",
+        "(constrain (<= (distinct a :y) 2) (concat (oneormore (a)) (b)))",
+    ],
+)
+def test_counting_distinct_values_keeps_few_runs_however_many_values_there_are(text):
+    (pattern,) = compile_patterns(f"(pattern p {text})", SCHEMA)
+    running, games, live = (
+        runner.Runner(pattern.automaton, runs.Keep.BEST, pattern.place),
+        Games(SCHEMA, frozenset()),
+        [],
+    )
+    for number in range(120):
+        running.feed(games.observe(Event("a", number, number, {"x": number, "y": number % 5})))
+        live.append(running.live_runs)
+    assert max(live) == max(live[:30]) < 40
 
 
 def test_letting_go_of_the_past_changes_no_match(monkeypatch):

@@ -1,0 +1,57 @@
+"""What a story says of itself: distinct values in constraints, titles and scores, and its own captions."""
+
+from timelines import act, ids, kill, narratives
+
+from fragreel.core.formats.narrative_xml import narratives_xml
+
+
+def captions(text, *entries):
+    return [event.get("caption") for event in narratives(text, *entries)[-1].events]
+
+
+def test_distinct_weapons_against_a_side_that_is_down_to_three():
+    text = "(constrain (>= (distinct kill :weapon) 2) (repeat 2 (kill :victimSide ?S +if (<= (living ?S) 3))))"
+    weapons = ("blaster", "railgun", "railgun", "shotgun")
+    kills = [kill(n, "a", "b", weapon=one, victimSide="Red", victimLiving=4 - n) for n, one in enumerate(weapons, 1)]
+    assert ids(text, *kills) == [[3, 4]]
+    assert ids(text, *kills, every=True) == [[3, 4], [2, 4]]
+
+
+def test_distinct_counts_in_titles_and_scores_and_skips_what_is_unknown():
+    text = """:title "{distinct kill :weapon} of {count kill}" :score (* 2 (distinct :victimName))
+        (constrain (>= (distinct :victimName) 2) (oneormore (kill)))"""
+    kills = kill(1, "a", "b", weapon="blaster"), kill(2, "a", "c"), kill(3, "a", "d", weapon="blaster")
+    story = narratives(text, *kills)[-1]
+    assert (story.title, story.score) == ("1 of 3", 6)
+
+
+def test_a_file_that_defines_its_own_distinct_keeps_it():
+    text = "(define (distinct ?X ?Y) (!= ?X ?Y)) (pattern p (kill +if (distinct :killerName :victimName)))"
+    assert ids(text, kill(1, "a", "a"), kill(2, "a", "b")) == [[2]]
+
+
+def test_a_caption_reads_its_own_event_the_totals_so_far_and_variables_bound_later():
+    text = """(concat (spawn) (oneormore (kill +caption "{count kill}: {:distance} units, for {?F}"))
+                      (flagscore :flagName ?F +caption "{plural (count kill) 'kill'}"))"""
+    log = act(0, "spawn", "a"), kill(1, "a", "b", distance=1200), kill(2, "a", "c", distance=90)
+    said = [None, "1: 1,200 units, for RedFlag", "2: 90 units, for RedFlag", "two kills"]
+    assert captions(text, *log, act(3, "flagscore", "a", flagName="RedFlag")) == said
+
+
+def test_a_caption_names_the_player_of_a_pawn_even_a_fresh_one_in_a_definition():
+    text = """(define (downs ?A ?SAY) (kill :killerPawn ?A :victimPawn ?V +caption "{?A}{?SAY}{?V}, {:victimPawn}"))
+              (pattern p (repeat 2 (downs ?K " > ")))"""
+    log = [kill(n, "Ann", name, killerPawn="P_0", victimPawn=f"P_{n}") for n, name in enumerate(("Bob", "Cat"), 1)]
+    assert captions(text, *log) == ["Ann > Bob, Bob", "Ann > Cat, Cat"]
+
+
+def test_the_first_caption_that_has_its_values_is_shown():
+    text = '(repeat 3 (kill +caption "{:distance} units" +caption "By {:weapon}"))'
+    log = kill(1, "a", "b", distance=5, weapon="blaster"), kill(2, "a", "b", weapon="railgun"), kill(3, "a", "b")
+    assert captions(text, *log) == ["5 units", "By railgun", None]
+
+
+def test_a_caption_belongs_to_one_story_and_is_in_its_xml():
+    stories = narratives('(pattern p (kill +caption "<Wow>")) (pattern q (kill))', kill(1, "a", "b"))
+    assert [story.captions for story in stories] == [{1: "<Wow>"}, {}]
+    assert narratives_xml(stories).count('<ATMessageID caption="&lt;Wow&gt;">1<') == 1
