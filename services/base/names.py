@@ -1,10 +1,14 @@
-"""Whether a player's name is the one that a person typed."""
+"""Whether a player's name is the one that a person typed, and which names are one player's."""
 
 import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from fragreel.quake2.state.text import readable
+
+NAMES_KEPT = 1 << 15
 
 _COLOUR_CODE = re.compile(r"\^[0-9]")
 _MARK = r"[^\w\s']"
@@ -41,12 +45,12 @@ def _folded(names: set[str]) -> frozenset[str]:
     return frozenset(name.casefold() for name in names if name)
 
 
-@lru_cache(4096)
+@lru_cache(NAMES_KEPT)
 def _whole_forms(name: str) -> frozenset[str]:
     return _folded(_uncoloured(name))
 
 
-@lru_cache(4096)
+@lru_cache(NAMES_KEPT)
 def _untagged_forms(name: str, *, loosely: bool) -> frozenset[str]:
     forms = set(map(_without_enclosed_tags, _uncoloured(name)))
     if loosely:
@@ -69,5 +73,69 @@ def is_called(known: str, typed: str) -> bool:
     forms = _whole_forms(known) | _untagged_forms(known, loosely=True)
     if not has_wildcards(typed):
         return not forms.isdisjoint(_whole_forms(typed) | _untagged_forms(typed, loosely=False))
-    patterns = [one.replace("[", "[[]") for one in _whole_forms(typed)]  # a bracket is a tag's, not a set's
+    return _fits(forms, typed)
+
+
+def mentions(text: str, typed: Collection[str]) -> bool:
+    """Whether a text, such as a team's name, is one of these names or has one as a word, as "shy's crew" does."""
+    return any(is_called(word, name) for word in (text, *re.findall(r"\w+", text)) for name in typed)
+
+
+def _fits(forms: Collection[str], wildcards: str) -> bool:
+    patterns = [one.replace("[", "[[]") for one in _whole_forms(wildcards)]  # a bracket is a tag's, not a set's
     return any(fnmatchcase(form, pattern) for pattern in patterns for form in forms)
+
+
+def plain_name(name: str) -> str:
+    """A name without its colours and letter case."""
+    return " ".join(_COLOUR_CODE.sub("", name).split()).casefold() or name
+
+
+@lru_cache(NAMES_KEPT)
+def stem(name: str) -> str:
+    """A `plain_name` without the clan tags that are certainly tags."""
+    return _without_enclosed_tags(plain_name(name)) or plain_name(name)
+
+
+def one_players_names(
+    names: Sequence[str], aliases: Mapping[str, Sequence[str]], have_met: Callable[[Collection[set[str]]], bool]
+) -> list[set[str]]:
+    """Sort names into players: as `aliases` say, and then by case and colour, by certain tags, and by likely ones.
+
+    `have_met` says whether any two of some players were in one match. Then none of them is joined to another at that
+    step, since a name that they share could be either's. Nor are two whom `aliases` list apart.
+    """
+    player_of, listed = {name: {name} for name in names}, set[str]()
+
+    def join(players: Iterable[set[str]]) -> None:
+        joined = set[str]().union(*players)
+        player_of.update(dict.fromkeys(joined, joined))
+
+    def distinct(some: Iterable[str]) -> list[set[str]]:
+        return list({id(player_of[name]): player_of[name] for name in some}.values())
+
+    for player, others in aliases.items():
+        own = {name for name in names if any(is_listed_as(name, typed) for typed in (player, *others))}
+        own |= {typed for typed in (player, *others) if not has_wildcards(typed)}
+        join([own - listed])
+        listed |= own
+    stems = set(map(stem, player_of))
+    steps: tuple[Callable[[str], Collection[str]], ...] = (
+        lambda name: {plain_name(name)},
+        lambda name: {stem(name)},
+        lambda name: {stem(name)} | (_untagged_forms(name, loosely=True) & stems),
+    )
+    for forms_of in steps:
+        alike: dict[str, list[str]] = defaultdict(list)
+        for name in player_of:
+            for form in sorted(forms_of(name)):
+                alike[form].append(name)
+        for players in map(distinct, alike.values()):
+            if len(players) > 1 and sum(not listed.isdisjoint(one) for one in players) < 2 and not have_met(players):
+                join(players)
+    return distinct(names)
+
+
+def is_listed_as(known: str, typed: str) -> bool:
+    """As `aliases` means a name: clan tags count, and wildcards may stand for them."""
+    return _fits(_whole_forms(known), typed) if has_wildcards(typed) else is_exactly(known, typed)

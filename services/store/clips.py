@@ -1,22 +1,38 @@
 """The videos that jobs have made, and what each destination has done with them."""
 
 import json
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from enum import IntEnum
+from enum import StrEnum
 from typing import NamedTuple
 
-from pydantic import BaseModel
+from pydantic import BaseModel, model_validator
 
 from fragreel.services.store.database import Database, Parameters
 from fragreel.services.store.jobs import Job
+from fragreel.services.store.players import PlayerStore
 from fragreel.services.store.publish_log import PublishLog
+from fragreel.services.store.records import RecordStore
+from fragreel.services.store.records import Withheld as Withheld
 
 REEL = "reel"
 """The `pattern` of the film that joins a match's stories."""
 
 Receipt = Mapping[str, str]
 """What a publisher must remember of one item. A `link` is passed on to later publishers, and a `note` to the admin."""
+
+
+class ClipKind(StrEnum):
+    STORY = "story"
+    REEL = REEL
+    RECAP = "recap"
+    WEEKLY = "weekly"  # the reel of a week's best
+    REQUESTED = "requested"
+    ADDED = "added"  # by hand
+
+
+_MATCHLESS = (ClipKind.WEEKLY, ClipKind.ADDED)
 
 
 class ChapterMark(NamedTuple):
@@ -27,7 +43,8 @@ class ChapterMark(NamedTuple):
 class Clip(BaseModel, frozen=True):
     """Paths are relative to the job's films. `named` is every name in its captions, or None if that was not recorded.
 
-    `aliases` are the other names that its players, and those named, used in that match.
+    `aliases` are the other names that its players, and those named, used in that match. `time` is that of its
+    deciding event, on the clock of the match's record, and `star` is the one of its players whose play it is.
     """
 
     title: str
@@ -43,16 +60,29 @@ class Clip(BaseModel, frozen=True):
     thumbnail: str = ""
     small: str = ""
     chapters: tuple[ChapterMark, ...] = ()
+    kind: ClipKind = ClipKind.STORY
+    time: float | None = None
+    star: str = ""
 
+    @model_validator(mode="before")
+    @classmethod
+    def _know_a_reel_by_its_pattern(cls, given: dict[str, object]) -> dict[str, object]:
+        return {"kind": ClipKind.REEL} | given if given.get("pattern") == REEL else given
 
-class Withheld(IntEnum):
-    NO = 0
-    OPTED_OUT = 1  # for as long as someone in it opts out
-    REMOVED = 2  # for good
+    @property
+    def starring(self) -> str | None:
+        """The `star`, or else the player whom the title names first. A film of many plays has none."""
+        if self.kind in (ClipKind.REEL, ClipKind.RECAP, ClipKind.WEEKLY):
+            return None
+        places = {name: re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.title) for name in self.players}
+        named = sorted((found.start(), -len(name), name) for name, found in places.items() if found)
+        return self.star or next((name for _, _, name in named), next(iter(self.players), None))
 
 
 @dataclass(frozen=True)
 class StoredClip:
+    """`job` has its files, and `match` is the job on whose page it belongs."""
+
     key: str
     job: int
     rank: int
@@ -60,6 +90,8 @@ class StoredClip:
     shown: bool
     withheld: Withheld
     clip: Clip
+    match: int
+    pinned: bool
 
 
 @dataclass(frozen=True)
@@ -83,32 +115,58 @@ def read_receipt(database: Database, job: int, destination: str, item: str) -> R
 
 
 class ClipStore:
-    def __init__(self, database: Database, log: PublishLog) -> None:
-        self._database, self._log = database, log
+    def __init__(self, database: Database, log: PublishLog, players: PlayerStore, records: RecordStore) -> None:
+        self._database, self._log, self._players, self._records = database, log, players, records
 
-    def add(self, job: Job, clips: Sequence[Clip]) -> None:
-        change = self._database.change
+    def add(self, job: Job, clips: Sequence[Clip], match: Job | None = None) -> list[str]:
+        """Add clips after those that a job has, and return their keys. `match` is another job that they are of."""
         with self._database.transaction():
-            for rank, clip in enumerate(clips, 1):
-                key = f"{job.key}-{rank}"
-                words = " ".join((clip.title, clip.description, clip.pattern, *clip.players, job.map, job.server))
-                change(
+            first = self._database.value("SELECT max(rank) FROM clips WHERE job = ?", [job.id]) + 1
+            keys = [f"{job.key}-{rank}" for rank in range(first, first + len(clips))]
+            for rank, (key, clip) in enumerate(zip(keys, clips, strict=True), first):
+                self._database.change(
                     "INSERT INTO clips (key, job, rank, played, pattern, score, words, content)"
-                    " VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-                    (key, job.id, rank, job.played, clip.pattern, clip.score, words.casefold(), clip.model_dump_json()),
+                    " VALUES (?, ?, ?, ?, ?, ?, '', ?)",
+                    (key, job.id, rank, (match or job).played, clip.pattern, clip.score, clip.model_dump_json()),
                 )
-                for name in clip.players:
-                    change("INSERT OR IGNORE INTO players (name, folded) VALUES (?, ?)", (name, name.casefold()))
-                    change("INSERT OR IGNORE INTO appearances SELECT ?, id FROM players WHERE name = ?", (key, name))
+                self.index(key, clip, match or job, is_of_match=match is not None or clip.kind not in _MATCHLESS)
+            self._players.regroup_after((match or job).id)
             self._log.replay_job(job.key)
+        return keys
+
+    def index(self, key: str, clip: Clip, match: Job, *, is_of_match: bool = True) -> None:
+        """Write what the gallery finds a clip by. It must not be shown yet."""
+        if is_of_match:
+            self._records.add_match(match)
+        numbers = self._records.add_lines(match, clip.players)
+        for number in numbers.values():
+            self._database.change("INSERT OR IGNORE INTO appearances VALUES (?, ?)", (key, number))
+        words = " ".join((clip.title, clip.description, f"#{clip.pattern}", *clip.players, match.map, match.server))
+        self._database.change(
+            "UPDATE clips SET match = ?, kind = ?, star = ?, words = ? WHERE key = ?",
+            (match.id, clip.kind, numbers.get(clip.starring or ""), words.casefold(), key),
+        )
 
     def _where(self, condition: str, parameters: Parameters = ()) -> list[StoredClip]:
-        columns = "key, job, rank, approved, shown, withheld, content"
+        columns = "key, job, rank, approved, shown, withheld, content, match, pinned"
         rows = self._database.rows(f"SELECT {columns} FROM clips WHERE {condition}", parameters)
         return [
-            StoredClip(key, job, rank, bool(approved), bool(shown), Withheld(withheld), Clip.model_validate_json(text))
-            for key, job, rank, approved, shown, withheld, text in rows
+            StoredClip(
+                key, job, rank, bool(ok), bool(shown), Withheld(why), Clip.model_validate_json(text), match, bool(pin)
+            )
+            for key, job, rank, ok, shown, why, text, match, pin in rows
         ]
+
+    def best_between(self, start: float, end: float, limit: int, server: str = "") -> list[StoredClip]:
+        """The best stories in the gallery, of matches that ended from `start` until before `end`."""
+        return self._where(
+            "shown = 1 AND withheld = 0 AND kind = 'story' AND played >= ? AND played < ? AND match IN"
+            " (SELECT job FROM matches WHERE ? IN ('', server)) ORDER BY score DESC, played DESC, rank LIMIT ?",
+            (start, end, server, limit),
+        )
+
+    def set_pinned(self, key: str, pinned: bool) -> None:
+        self._database.change("UPDATE clips SET pinned = ? WHERE key = ?", (pinned, key))
 
     def of(self, job: Job) -> list[StoredClip]:
         return self._where("job = ? ORDER BY rank", (job.id,))
@@ -136,10 +194,10 @@ class ClipStore:
             self._database.change("UPDATE clips SET withheld = ? WHERE key = ?", (withheld, key))
 
     def expire(self, job: Job) -> None:
-        """Take a job's clips out of the gallery, since their files are about to go."""
+        """Take a job's clips out of the gallery, since their files are about to go. Those that are pinned stay."""
         with self._database.transaction():
-            self._database.change("UPDATE clips SET shown = 0 WHERE job = ?", (job.id,))
-            clips = "SELECT key FROM clips WHERE job = ?"
+            self._database.change("UPDATE clips SET shown = 0 WHERE job = ? AND NOT pinned", (job.id,))
+            clips = "SELECT key FROM clips WHERE job = ? AND NOT pinned"
             self._database.change(f"DELETE FROM appearances WHERE clip IN ({clips})", (job.id,))
 
     def delete(self, job: Job) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fragreel.core.errors import InputError, check_version
 
-VERSION = 2
+VERSION = 3
 BUSY_SECONDS = 60.0
 
 Parameters = Sequence[object] | Mapping[str, object]
@@ -49,7 +49,7 @@ class Database:
             "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1; PRAGMA foreign_keys = ON;"
         )
         scripts = [f"upgrade-{number}.sql" for number in range(version + 1, VERSION + 1)] if version else ["schema.sql"]
-        if steps := "".join(resources.files(__package__).joinpath(name).read_text("utf-8") for name in scripts):
+        if steps := "".join(resources.files(__package__).joinpath("sql", name).read_text("utf-8") for name in scripts):
             self._connection.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
 
     @property

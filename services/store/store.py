@@ -13,7 +13,11 @@ from fragreel.services.store.data_folder import DataFolder
 from fragreel.services.store.database import VERSION, Database
 from fragreel.services.store.inbox import Inbox
 from fragreel.services.store.jobs import JobStore
+from fragreel.services.store.old_matches import index_old_matches
+from fragreel.services.store.players import PlayerStore
 from fragreel.services.store.publish_log import PublishLog
+from fragreel.services.store.records import RecordStore
+from fragreel.services.store.requests import RequestStore
 from fragreel.services.store.watched import WatchedStore
 
 NAMES_LISTED = 3
@@ -25,12 +29,16 @@ class Store:
         self.database = Database(self.data.database, read_only=read_only)
         self.jobs = JobStore(self.database, settings.jobs)
         log = PublishLog(self.database, self.data.publish_log)
-        self.clips = ClipStore(self.database, log)
+        self.players = PlayerStore(self.database)
+        self.records = RecordStore(self.database, self.players)
+        self.clips = ClipStore(self.database, log, self.players, self.records)
+        self.requests = RequestStore(self.database)
         self.watched = WatchedStore(self.database)
         self.inbox = Inbox(self.data)
         self.catalogue = Catalogue(self.database)
         try:
             if not read_only:
+                index_old_matches(self.database, self.data, self.players, self.records, self.clips)
                 log.replay_tail()
         except BaseException:
             self.close()

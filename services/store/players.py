@@ -1,0 +1,86 @@
+"""Every name that the gallery knows, and which of them are one player's."""
+
+import json
+from collections.abc import Collection, Iterable, Mapping, Sequence
+
+from fragreel.services.base.names import is_called, is_listed_as, one_players_names, plain_name, stem
+from fragreel.services.store.database import Database
+
+# The same person twice in a match, in different seats.
+_SHARED_PERSON = (
+    "SELECT 1 FROM lines JOIN players ON id = player WHERE job = ? GROUP BY person HAVING count(DISTINCT seat) > 1"
+)
+
+
+class PlayerStore:
+    """A name keeps its ID for good, so the address of a player's page outlasts any regrouping."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def ids(self, names: Iterable[str]) -> dict[str, int]:
+        """A name that is new is added, and belongs to nobody until `regroup_after` is called."""
+        known, add = "SELECT id FROM players WHERE name = ?", "INSERT INTO players (name, folded) VALUES (?, '')"
+        return {name: self._database.value(known, [name]) or self._database.change(add, [name]) for name in names}
+
+    def aliases(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for name, alias in self._database.rows("SELECT name, alias FROM aliases ORDER BY rowid"):
+            found.setdefault(name, []).extend([alias] * (alias != name))
+        return found
+
+    def set_aliases(self, aliases: Mapping[str, Sequence[str]]) -> None:
+        """Follow the `aliases` setting, which gives each player's other names."""
+        with self._database.transaction():
+            self._database.change("DELETE FROM aliases")
+            for name, others in aliases.items():
+                for alias in (name, *others):
+                    self._database.change("INSERT INTO aliases VALUES (?, ?)", (name, alias))
+            self.regroup()
+
+    def with_aliases(self, names: Collection[str]) -> tuple[str, ...]:
+        """Names as a person typed them, such as opt-outs, followed by the other names of those players."""
+        if not names:
+            return ()
+        players: dict[int, list[str]] = {}
+        for person, name in self._database.rows(
+            "SELECT person, name FROM players WHERE person IN (SELECT person FROM players WHERE person != id)"
+        ):
+            players.setdefault(person, []).append(name)
+        found = dict.fromkeys(names)
+        for group in players.values():
+            others = [name for name in group if not any(is_called(name, typed) for typed in names)]
+            found |= dict.fromkeys(others if len(others) < len(group) else ())
+        for listed in ([name, *others] for name, others in self.aliases().items()):
+            if any(is_called(alias, typed) or is_listed_as(typed, alias) for alias in listed for typed in found):
+                found |= dict.fromkeys(listed)
+        return tuple(found)
+
+    def regroup_after(self, job: int) -> None:
+        """For a job that has gained names: one may be new, or two that were taken for one player may have met."""
+        if self._database.rows("SELECT 1 FROM players WHERE person = 0") or self._database.rows(_SHARED_PERSON, [job]):
+            self.regroup()
+
+    def regroup(self) -> None:
+        with self._database.transaction():
+            rows = {row["name"]: row for row in self._database.rows("SELECT * FROM players ORDER BY id")}
+
+            def have_met(players: Collection[set[str]]) -> bool:
+                return self._have_met([[rows[name]["id"] for name in one if name in rows] for one in players])
+
+            for names in one_players_names(list(rows), self.aliases(), have_met):
+                own = [rows[name] for name in names if name in rows]
+                person = min(row["id"] for row in own)
+                for number, name in ((row["id"], row["name"]) for row in own if row["person"] != person):
+                    self._database.change(
+                        "UPDATE players SET person = ?, folded = ?, stem = ? WHERE id = ?",
+                        (person, plain_name(name), stem(name), number),
+                    )
+
+    def _have_met(self, players: Sequence[Sequence[int]]) -> bool:
+        query = (
+            "SELECT 1 FROM json_each(?) AS one CROSS JOIN json_each(one.value) AS name CROSS JOIN lines"
+            " ON player = name.value WHERE seat IS NOT NULL"
+            " GROUP BY job HAVING min(one.key) != max(one.key) AND min(seat) != max(seat) LIMIT 1"
+        )
+        return bool(self._database.rows(query, [json.dumps(players)]))

@@ -1,0 +1,189 @@
+-- Times are seconds since 1970, UTC. `jobs.py` says what a job's columns mean.
+CREATE TABLE jobs (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    key TEXT NOT NULL UNIQUE,
+    server TEXT NOT NULL,
+    way TEXT NOT NULL,
+    source TEXT NOT NULL,
+    arrived REAL NOT NULL,
+    played REAL NOT NULL,
+    step TEXT NOT NULL,
+    state TEXT NOT NULL,
+    reason TEXT NOT NULL,
+    due REAL NOT NULL,
+    failures INTEGER NOT NULL,
+    failing_since REAL,
+    pinned INTEGER NOT NULL,
+    wanted TEXT NOT NULL,
+    demo TEXT NOT NULL,
+    work TEXT NOT NULL,
+    map TEXT NOT NULL,
+    identity TEXT NOT NULL,
+    keeper INTEGER,
+    bytes INTEGER,
+    waiting_since REAL NOT NULL DEFAULT 0,
+    takedowns INTEGER NOT NULL DEFAULT 0,
+    takedown_note TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX jobs_by_state ON jobs (state, step);
+CREATE INDEX jobs_by_map ON jobs (map);
+CREATE INDEX jobs_by_source ON jobs (source);
+CREATE INDEX jobs_by_size ON jobs (bytes, state);
+CREATE INDEX jobs_by_keeper ON jobs (keeper);
+CREATE INDEX jobs_with_takedowns ON jobs (takedowns);
+
+CREATE TABLE history (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    time REAL NOT NULL,
+    text TEXT NOT NULL
+);
+CREATE INDEX history_by_job ON history (job);
+
+-- What each destination has done with each item, as JSON, so that nothing is published twice.
+CREATE TABLE receipts (
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    destination TEXT NOT NULL,
+    item TEXT NOT NULL,
+    content TEXT NOT NULL,
+    PRIMARY KEY (job, destination, item)
+);
+
+-- A clip is in the gallery while it is `shown` and not `withheld`; see `Withheld` in `clips.py`. Its row outlasts its
+-- files, so that it can still be taken down from Discord and YouTube. `match` is the job on whose page it belongs, and
+-- `star` the player whose play it is.
+CREATE TABLE clips (
+    key TEXT PRIMARY KEY,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    rank INTEGER NOT NULL,
+    played REAL NOT NULL,
+    pattern TEXT NOT NULL,
+    score REAL NOT NULL,
+    approved INTEGER NOT NULL DEFAULT 1,
+    shown INTEGER NOT NULL DEFAULT 0,
+    withheld INTEGER NOT NULL DEFAULT 0,
+    words TEXT NOT NULL,
+    content TEXT NOT NULL,
+    match INTEGER NOT NULL DEFAULT 0,
+    kind TEXT NOT NULL DEFAULT 'story',
+    star INTEGER,
+    pinned INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX clips_by_job ON clips (job, rank);
+CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, match, pattern, words);
+CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, match, pattern, kind, star);
+CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match, score);
+CREATE INDEX clips_by_match ON clips (match);
+CREATE INDEX clips_by_pattern ON clips (shown, withheld, pattern);
+
+-- Every name. Those of one player have the same `person`, which is the least of their IDs. `stem` has no clan tag.
+CREATE TABLE players (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    folded TEXT NOT NULL,
+    stem TEXT NOT NULL DEFAULT '',
+    person INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX players_by_person ON players (person);
+CREATE INDEX players_by_folded ON players (folded);
+CREATE INDEX players_by_stem ON players (stem);
+CREATE TABLE appearances (
+    clip TEXT NOT NULL REFERENCES clips ON DELETE CASCADE,
+    player INTEGER NOT NULL REFERENCES players,
+    PRIMARY KEY (clip, player)
+) WITHOUT ROWID;
+CREATE INDEX appearances_by_player ON appearances (player);
+
+-- The names given to `fragreel forget`.
+CREATE TABLE forgotten (name TEXT PRIMARY KEY);
+
+-- One row. The database has every change in `publish-log.jsonl` before this byte.
+CREATE TABLE publish_log (position INTEGER NOT NULL);
+INSERT INTO publish_log VALUES (0);
+
+-- The watched folders, and each demo in them as it was when last handled. An `old` one predates the watch.
+CREATE TABLE folders (path TEXT PRIMARY KEY, since REAL NOT NULL, listed INTEGER NOT NULL);
+CREATE TABLE files (
+    path TEXT PRIMARY KEY,
+    size INTEGER NOT NULL,
+    modified INTEGER NOT NULL,
+    old INTEGER NOT NULL
+);
+
+-- Every job whose match is known. `clips` counts those in the gallery, and it has a page while there is one. Once it is
+-- `published`, it counts in its players' records for good.
+CREATE TABLE matches (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    played REAL NOT NULL,
+    server TEXT NOT NULL,
+    map TEXT NOT NULL,
+    mod TEXT NOT NULL DEFAULT '',
+    published INTEGER NOT NULL DEFAULT 0,
+    clips INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX matches_by_time ON matches (played DESC, job, clips, server, map, mod);
+
+-- How a match went; see `records.py`. `public` is the same without those who opt out, or NULL if nobody does.
+-- `teams` lists the names that teams chose, and `hidden_teams` has a `Withheld` for each that mentions such a player.
+CREATE TABLE records (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    recalled INTEGER NOT NULL,
+    teams TEXT NOT NULL,
+    hidden_teams TEXT NOT NULL DEFAULT '{}',
+    content TEXT NOT NULL,
+    public TEXT
+);
+
+-- A name in a match. Those with one `seat` are one player's; a film that is of no match gives its names no seat.
+-- The line that is `scored` has that player's figures. `hidden` is a `Withheld`. `clips` counts those in the gallery.
+CREATE TABLE lines (
+    player INTEGER NOT NULL REFERENCES players,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    seat INTEGER,
+    played REAL NOT NULL,
+    scored INTEGER NOT NULL DEFAULT 0,
+    outcome INTEGER,
+    kills INTEGER NOT NULL DEFAULT 0,
+    deaths INTEGER NOT NULL DEFAULT 0,
+    captures INTEGER NOT NULL DEFAULT 0,
+    hidden INTEGER NOT NULL DEFAULT 0,
+    published INTEGER NOT NULL DEFAULT 0,
+    clips INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (player, job)
+) WITHOUT ROWID;
+CREATE INDEX lines_by_job ON lines (job, seat);
+
+-- The `aliases` setting, as the daemon last read it.
+CREATE TABLE aliases (name TEXT NOT NULL, alias TEXT NOT NULL);
+
+-- Visitors' requests for the film of a frag; see `requests.py`.
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    match INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    frag INTEGER NOT NULL,
+    asked REAL NOT NULL,
+    visitor TEXT NOT NULL,
+    state TEXT NOT NULL,
+    job INTEGER REFERENCES jobs ON DELETE SET NULL,
+    clip TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX requests_by_match ON requests (match, frag);
+CREATE INDEX requests_by_time ON requests (asked);
+CREATE INDEX requests_by_state ON requests (state);
+CREATE INDEX requests_by_job ON requests (job);
+
+-- The counts of clips follow every way in which one enters or leaves the gallery, the publish log's included.
+CREATE TRIGGER clip_shown_or_not AFTER UPDATE OF shown, withheld ON clips
+WHEN (new.shown AND NOT new.withheld) != (old.shown AND NOT old.withheld) BEGIN
+    UPDATE matches SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1, published = 1 WHERE job = new.match;
+    UPDATE lines SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1
+        WHERE job = new.match AND player IN (SELECT player FROM appearances WHERE clip = new.key);
+END;
+CREATE TRIGGER clip_deleted BEFORE DELETE ON clips BEGIN
+    UPDATE clips SET shown = 0 WHERE key = old.key;
+END;
+CREATE TRIGGER match_published AFTER UPDATE OF published ON matches WHEN new.published != old.published BEGIN
+    UPDATE lines SET published = new.published WHERE job = new.job;
+END;
+CREATE TRIGGER job_moved AFTER UPDATE OF server, map, played ON jobs BEGIN
+    UPDATE matches SET server = new.server, map = new.map, played = new.played WHERE job = new.id;
+END;

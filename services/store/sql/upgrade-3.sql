@@ -1,0 +1,87 @@
+-- From version 2. `old_matches.py` then fills in what needs more than SQL.
+
+ALTER TABLE clips ADD COLUMN match INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE clips ADD COLUMN kind TEXT NOT NULL DEFAULT 'story';
+ALTER TABLE clips ADD COLUMN star INTEGER;
+ALTER TABLE clips ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+DROP INDEX clips_by_time;
+CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, match, pattern, words);
+CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, match, pattern, kind, star);
+CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match, score);
+CREATE INDEX clips_by_match ON clips (match);
+
+ALTER TABLE players ADD COLUMN stem TEXT NOT NULL DEFAULT '';
+ALTER TABLE players ADD COLUMN person INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX players_by_person ON players (person);
+CREATE INDEX players_by_folded ON players (folded);
+CREATE INDEX players_by_stem ON players (stem);
+
+CREATE TABLE matches (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    played REAL NOT NULL,
+    server TEXT NOT NULL,
+    map TEXT NOT NULL,
+    mod TEXT NOT NULL DEFAULT '',
+    published INTEGER NOT NULL DEFAULT 0,
+    clips INTEGER NOT NULL DEFAULT 0
+);
+CREATE INDEX matches_by_time ON matches (played DESC, job, clips, server, map, mod);
+
+CREATE TABLE records (
+    job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
+    recalled INTEGER NOT NULL,
+    teams TEXT NOT NULL,
+    hidden_teams TEXT NOT NULL DEFAULT '{}',
+    content TEXT NOT NULL,
+    public TEXT
+);
+
+CREATE TABLE lines (
+    player INTEGER NOT NULL REFERENCES players,
+    job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    seat INTEGER,
+    played REAL NOT NULL,
+    scored INTEGER NOT NULL DEFAULT 0,
+    outcome INTEGER,
+    kills INTEGER NOT NULL DEFAULT 0,
+    deaths INTEGER NOT NULL DEFAULT 0,
+    captures INTEGER NOT NULL DEFAULT 0,
+    hidden INTEGER NOT NULL DEFAULT 0,
+    published INTEGER NOT NULL DEFAULT 0,
+    clips INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (player, job)
+) WITHOUT ROWID;
+CREATE INDEX lines_by_job ON lines (job, seat);
+
+CREATE TABLE aliases (name TEXT NOT NULL, alias TEXT NOT NULL);
+
+CREATE TABLE requests (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    match INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
+    frag INTEGER NOT NULL,
+    asked REAL NOT NULL,
+    visitor TEXT NOT NULL,
+    state TEXT NOT NULL,
+    job INTEGER REFERENCES jobs ON DELETE SET NULL,
+    clip TEXT NOT NULL DEFAULT ''
+);
+CREATE INDEX requests_by_match ON requests (match, frag);
+CREATE INDEX requests_by_time ON requests (asked);
+CREATE INDEX requests_by_state ON requests (state);
+CREATE INDEX requests_by_job ON requests (job);
+
+CREATE TRIGGER clip_shown_or_not AFTER UPDATE OF shown, withheld ON clips
+WHEN (new.shown AND NOT new.withheld) != (old.shown AND NOT old.withheld) BEGIN
+    UPDATE matches SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1, published = 1 WHERE job = new.match;
+    UPDATE lines SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1
+        WHERE job = new.match AND player IN (SELECT player FROM appearances WHERE clip = new.key);
+END;
+CREATE TRIGGER clip_deleted BEFORE DELETE ON clips BEGIN
+    UPDATE clips SET shown = 0 WHERE key = old.key;
+END;
+CREATE TRIGGER match_published AFTER UPDATE OF published ON matches WHEN new.published != old.published BEGIN
+    UPDATE lines SET published = new.published WHERE job = new.job;
+END;
+CREATE TRIGGER job_moved AFTER UPDATE OF server, map, played ON jobs BEGIN
+    UPDATE matches SET server = new.server, map = new.map, played = new.played WHERE job = new.id;
+END;
