@@ -14,19 +14,24 @@ from uvicorn.protocols.http.h11_impl import H11Protocol
 from fragreel.services.gallery.monitoring import Monitoring, Vitals
 from fragreel.services.gallery.pages import Pages
 from fragreel.services.settings.model import Settings
+from fragreel.services.store.requests import RequestStore
 from fragreel.services.store.store import Store
 
 MAX_CONNECTIONS = 256
 BACKLOG = 128
 
 
-def gallery_app(settings: Settings, store: Store, vitals: Callable[[], Vitals] = Vitals) -> FastAPI:
-    pages = Pages(settings, store.catalogue)
+def gallery_app(
+    settings: Settings, store: Store, vitals: Callable[[], Vitals] = Vitals, requests: RequestStore | None = None
+) -> FastAPI:
+    """`store` is only read. Set the application's `state.settings` when they change."""
+    app = FastAPI(openapi_url=None, redirect_slashes=False)
+    app.state.settings, app.state.requests = settings, requests
+    pages = Pages(lambda: app.state.settings, store.catalogue)
 
     def missing(request: Request, error: Exception) -> HTMLResponse:
         return pages.render(request, "missing.html", status=getattr(error, "status_code", 404))
 
-    app = FastAPI(openapi_url=None, redirect_slashes=False)
     app.include_router(pages.routes())
     app.include_router(Monitoring(store, vitals).routes())
     app.add_exception_handler(HTTPException, missing)

@@ -51,7 +51,7 @@ def _found(value: Found | None) -> Found:
 
 
 class Pages:
-    def __init__(self, settings: Settings, catalogue: Catalogue) -> None:
+    def __init__(self, settings: Callable[[], Settings], catalogue: Catalogue) -> None:
         self._settings, self._catalogue = settings, catalogue
 
     def routes(self) -> APIRouter:
@@ -125,10 +125,10 @@ class Pages:
             """This page with other parameters."""
             return "?" + urlencode({name: value for name, value in (query | changes).items() if value})
 
-        gallery = self._settings.profile(entry.server).gallery if entry else self._settings.gallery
+        gallery = self._settings().profile(entry.server).gallery if entry else self._settings().gallery
         path = request.scope["path"]
         html = _templates.get_template(template).render(
-            site=self._settings.gallery.title,
+            site=self._settings().gallery.title,
             # Links are relative, so the gallery works under any prefix that a proxy gives it.
             root="../" * (path.count("/") - 1) or "./",
             address=gallery.address or str(request.base_url).rstrip("/"),
@@ -141,7 +141,7 @@ class Pages:
         return HTMLResponse(html, status, NO_SCRIPTS)
 
     def _file(self, entry: GalleryEntry, name: str, kind: str) -> FileResponse:
-        folder = DataFolder(self._settings.data).films(entry.folder).resolve()
+        folder = DataFolder(self._settings().data).films(entry.folder).resolve()
         path = (folder / name).resolve()
         if not (path.is_relative_to(folder) and path.is_file()):
             raise HTTPException(404)
