@@ -2,13 +2,14 @@
 
 import asyncio
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse
 from starlette.exceptions import HTTPException
+from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
 from fragreel.services.gallery.monitoring import Monitoring, Vitals
@@ -63,11 +64,13 @@ class _Connection(H11Protocol):
         super().resume_writing()
 
 
-def gallery_server(app: FastAPI) -> uvicorn.Server:
+def gallery_server(app: ASGIApp, proxies: Sequence[str] = ("127.0.0.1", "::1")) -> uvicorn.Server:
+    """Only `proxies` are believed when they say who a visitor is."""
     config = uvicorn.Config(
         app,
         http=_Connection,
         ws="none",
+        forwarded_allow_ips=list(proxies),
         backlog=BACKLOG,
         log_config=None,
         log_level="error",

@@ -98,6 +98,7 @@ class Job:
     waiting_since: float = field(default_factory=lambda: time.time())
     takedowns: int = 0
     takedown_note: str = ""
+    recap_due: bool = False
     id: int = 0
 
     @property

@@ -19,6 +19,7 @@ class Withheld(IntEnum):
     NO = 0
     OPTED_OUT = 1  # for as long as someone in it opts out
     REMOVED = 2  # for good
+    REPLACED = 3  # by filming its match again
 
 
 def public_record(database: Database, match: int) -> MatchSummary | None:

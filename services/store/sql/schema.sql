@@ -23,7 +23,8 @@ CREATE TABLE jobs (
     bytes INTEGER,
     waiting_since REAL NOT NULL DEFAULT 0,
     takedowns INTEGER NOT NULL DEFAULT 0,
-    takedown_note TEXT NOT NULL DEFAULT ''
+    takedown_note TEXT NOT NULL DEFAULT '',
+    recap_due INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX jobs_by_state ON jobs (state, step);
 CREATE INDEX jobs_by_map ON jobs (map);

@@ -1,5 +1,7 @@
 -- From version 2. `old_matches.py` then fills in what needs more than SQL.
 
+ALTER TABLE jobs ADD COLUMN recap_due INTEGER NOT NULL DEFAULT 0;
+
 ALTER TABLE clips ADD COLUMN match INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE clips ADD COLUMN kind TEXT NOT NULL DEFAULT 'story';
 ALTER TABLE clips ADD COLUMN star INTEGER;
