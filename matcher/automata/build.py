@@ -114,7 +114,7 @@ class _Builder:
         if len(self.steps) >= MAX_STEPS:
             raise too_large(f"{MAX_STEPS:,} steps", self._place)
         conditions = frozenset(guard.condition for guard in step.guards)
-        key = (step.type, frozenset(step.binds), conditions, step.focus, step.offscreen)
+        key = (step.type, frozenset(step.binds), conditions, step.focus, step.offscreen, step.captions)
         self.steps.append(self._alike.setdefault(key, step))
         self.follow.append([])
         edge = Edge((), len(self.steps) - 1)

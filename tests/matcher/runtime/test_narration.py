@@ -55,3 +55,10 @@ def test_a_caption_belongs_to_one_story_and_is_in_its_xml():
     stories = narratives('(pattern p (kill +caption "<Wow>")) (pattern q (kill))', kill(1, "a", "b"))
     assert [story.captions for story in stories] == [{1: "<Wow>"}, {}]
     assert narratives_xml(stories).count('<ATMessageID caption="&lt;Wow&gt;">1<') == 1
+
+
+def test_steps_that_differ_only_in_their_captions_keep_them_and_in_a_union_the_first_wins():
+    log = kill(1, "a", "b"), kill(2, "a", "b", weapon="railgun"), kill(3, "a", "b")
+    assert captions('(concat (kill) (kill +caption "Two") (kill +caption "Three"))', *log) == [None, "Two", "Three"]
+    either = '(oneormore (union (kill :weapon railgun +caption "Rail") (kill +caption "Other")))'
+    assert captions(either, *log) == ["Other", "Rail", "Other"]
