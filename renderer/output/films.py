@@ -1,7 +1,7 @@
 """Films a track (Dominguez 2010, section 3.6): draws, composites and captions each frame, and encodes it with sound."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, pairwise
@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeVar
 
+from fragreel.core.brands import Brand
 from fragreel.core.files import replacing
 from fragreel.core.geometry import Vec3
 from fragreel.core.tracks import Camera, Track
@@ -41,6 +42,7 @@ class VideoOptions:
     encoder: Encoder | None = None
     unnamed: frozenset[str] = frozenset()
     outlines: bool = True
+    brand: Brand | None = None
 
 
 def _begun(
@@ -62,19 +64,28 @@ def _one_behind(items: Iterable[T]) -> Iterator[T]:
     yield from held
 
 
-def pictures(track: Track, studio: Studio, options: VideoOptions, progress: Progress | None = None) -> Iterator[Image]:
-    """Each frame in RGB. The driver draws the next one while the caller deals with this."""
-    return map(without_alpha, _frames(track, studio, options, progress))
+def pictures(
+    track: Track,
+    studio: Studio,
+    options: VideoOptions,
+    progress: Progress | None = None,
+    only: Collection[int] | None = None,
+) -> Iterator[Image]:
+    """Each frame in RGB, or `only` those with these numbers. The next one is drawn while the caller deals with this."""
+    return map(without_alpha, _frames(track, studio, options, progress, only))
 
 
-def _frames(track: Track, studio: Studio, options: VideoOptions, progress: Progress | None) -> Iterator[Image]:
-    """In the driver's own RGBA, which is also the quickest to convert for the encoder. Alpha means nothing."""
+def _frames(
+    track: Track, studio: Studio, options: VideoOptions, progress: Progress | None, only: Collection[int] | None = None
+) -> Iterator[Image]:
+    """In the drawer's own RGBA, which is also the quickest to convert for the encoder. Alpha means nothing."""
     prepare_for_frames()
-    captions = Captions(track, studio, options.size, options.unnamed) if options.captions else None
+    captions = Captions(track, studio, options.size, options.unnamed, options.brand) if options.captions else None
     outlines = side_colours(track, studio.stage) if options.outlines else {}
-    steps = pairwise(chain(track.frames(), [()]))
-    begun = (_begun(cameras, next_cameras, studio, options.size, outlines) for cameras, next_cameras in steps)
-    for frame, finished in enumerate(_one_behind(begun)):
+    steps = enumerate(pairwise(chain(track.frames(), [()])))
+    wanted = ((frame, step) for frame, step in steps if only is None or frame in only)
+    begun = ((frame, _begun(*step, studio, options.size, outlines)) for frame, step in wanted)
+    for frame, finished in _one_behind(begun):
         picture = finished()
         if captions:
             captions.draw(picture, frame)
