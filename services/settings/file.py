@@ -20,6 +20,7 @@ MAX_DEPTH = 8
 Keys = tuple[str | int, ...]
 
 _VARIABLE = re.compile(r"\$(?:\$(?=\{)|\{(\w+)(?::-([^}]*))?\})")
+_ADDED = {"opt_out", "add", "skip"}
 _SPELLINGS = {"servers": "server", "game": "games", "folder": "folders"}
 
 
@@ -41,9 +42,7 @@ def read_settings(path: Path, *, secrets: bool = True) -> Settings:
 def _merged(shared: object, own: object) -> object:
     if isinstance(shared, dict) and isinstance(own, dict):
         merged = shared | {key: _merged(shared.get(key), value) for key, value in own.items()}
-        if "opt_out" in shared and "opt_out" in own:
-            merged["opt_out"] = [*_as_list(shared["opt_out"]), *_as_list(own["opt_out"])]
-        return merged
+        return merged | {key: _as_list(shared[key]) + _as_list(own[key]) for key in _ADDED & set(shared) & set(own)}
     return own
 
 

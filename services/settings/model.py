@@ -179,11 +179,19 @@ class Jobs(Section):
     lease_seconds: float = Field(default=90.0, ge=1)
 
 
+class Alerts(Section):
+    webhook: WebAddress = Field(default="", repr=False)
+    failures: int = Field(default=3, ge=1)
+    free_gigabytes: float = Field(default=1.0, ge=0)
+
+
 class Profile(Section):
     """The settings that can differ by server."""
 
     games: LocalPaths = ()
     patterns: LocalPaths = ()
+    add: LocalPaths = ()
+    skip: Words = ()
     series: OptionalPath = None
     films: Films = Films()
     gallery: Gallery = Gallery()
@@ -201,12 +209,13 @@ class Server(Profile):
 
 class Settings(Profile):
     """The whole file. Each of `server` already holds the top-level values that it does not override,
-    and the top-level opt-outs beside its own."""
+    and the top-level `add`, `skip` and opt-outs beside its own."""
 
     version: int = VERSION
     data: LocalPath = Field(default="fragreel-data", validate_default=True)
     socket: Socket = Socket()
     jobs: Jobs = Jobs()
+    alerts: Alerts = Alerts()
     server: tuple[Server, ...] = ()
 
     @model_validator(mode="after")

@@ -70,6 +70,10 @@ class DataFolder:
         return self.root / "inbox"
 
     @property
+    def alerts(self) -> Path:
+        return self.root / "alerts"
+
+    @property
     def orders(self) -> Path:
         return self.root / "orders"
 

@@ -55,6 +55,7 @@ class State(StrEnum):
 
 _ACTIVE = "state IN ('waiting', 'running')"
 _UNREAD = "step IN ('fetch', 'read')"
+_PAST_FILMING = "state IN ('done', 'unconfirmed', 'held') AND step != 'read'"
 _NEWEST = "played DESC, id DESC"
 _WORKERS_ORDER = f"played + (step = 'read') * {READING_LEAD} DESC, id DESC"
 _AGE = "CASE WHEN pinned AND state = 'done' THEN waiting_since ELSE played END"
@@ -132,6 +133,12 @@ class JobStore:
     def oldest_arrival(self) -> float | None:
         """Of the jobs that wait or run."""
         return self._database.value(f"SELECT min(arrived) FROM jobs WHERE {_ACTIVE}") or None
+
+    def last_successes(self, *, published: bool) -> dict[str, float]:
+        """When each server last had a job come through filming, or through publishing."""
+        ended = "state IN ('done', 'unconfirmed') AND step = 'publish'" if published else _PAST_FILMING
+        query = f"SELECT server, max(waiting_since) FROM jobs WHERE {ended} GROUP BY server"
+        return dict(map(tuple, self._database.rows(query)))
 
     def due(self, step: Step) -> list[Job]:
         """The jobs that are ready for a step, the newest match first."""

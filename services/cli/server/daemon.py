@@ -2,6 +2,7 @@
 
 import logging
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -92,12 +93,21 @@ def serve(
 ) -> None:
     """Film and publish every match of the servers in the settings, until stopped."""
     from fragreel.services.daemon.serving import Daemon
-    from fragreel.services.settings.file import read_settings
+    from fragreel.services.settings.watch import POLL_SECONDS, SettingsWatch
 
-    settings = read_settings(config)
-    if backfill:
-        servers = tuple(server.model_copy(update={"backfill": True}) for server in settings.server)
-        settings = settings.model_copy(update={"server": servers})
+    watch = SettingsWatch(config)
+    if sys.platform != "win32":
+        signal.signal(signal.SIGHUP, lambda *_: watch.ask())
+    backfilled = {server.folders for server in watch.settings.server if backfill}
+
+    def with_flag(saved: "Settings") -> "Settings":
+        """--backfill is for the folders that were watched when it was given."""
+        servers = (
+            one.model_copy(update={"backfill": one.backfill or one.folders in backfilled}) for one in saved.server
+        )
+        return saved.model_copy(update={"server": tuple(servers)})
+
+    settings = with_flag(watch.settings)
     _log_with_times()
     log, stop = logging.getLogger(__name__), threading.Event()
     for number in (signal.SIGINT, signal.SIGTERM):
@@ -114,7 +124,8 @@ def serve(
             log.info("No [[server]] has `gtv` or `folders`, so demos come only from `fragreel submit`.")
         log.info("Ready.")
         while not stop.is_set():
-            time.sleep(0.1)  # Windows delivers no signal to a thread that waits on an event.
+            time.sleep(POLL_SECONDS)  # Windows delivers no signal to a thread that waits on an event.
+            watch.poll(lambda saved: daemon.reload(with_flag(saved)))
     log.info("Stopped.")
 
 
@@ -139,19 +150,19 @@ def worker(
 ) -> None:
     """Film matches for a daemon on this or another machine, through Redis."""
     from fragreel.services.daemon.workers.backends import require_celery
-    from fragreel.services.settings.file import read_settings
+    from fragreel.services.settings.watch import SettingsWatch
 
-    settings = read_settings(config, secrets=False)
-    if not settings.jobs.redis:
+    watch = SettingsWatch(config, secrets=False)
+    if not watch.settings.jobs.redis:
         raise InputError("workers need `redis` under [jobs]. Without it, `fragreel serve` films by itself.", config)
     require_celery()
     from fragreel.services.daemon.workers.celery_backend import check_worker, run_worker
 
     if check:
-        eprint(check_worker(settings))
+        eprint(check_worker(watch.settings))
     else:
         _log_with_times()
-        run_worker(settings)
+        run_worker(watch)
 
 
 def send(

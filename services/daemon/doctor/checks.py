@@ -16,8 +16,9 @@ from fragreel.services.daemon.doctor.servers import check_server
 from fragreel.services.daemon.jobs.delivery import DESTINATIONS, OUTSIDE
 from fragreel.services.daemon.serving import check_token, listening
 from fragreel.services.daemon.workers.backends import require_celery
+from fragreel.services.daemon.workers.profiles import story_options
 from fragreel.services.pipeline.planning import PlanOptions
-from fragreel.services.pipeline.stories import StoryOptions, patterns_for
+from fragreel.services.pipeline.stories import patterns_for
 from fragreel.services.publishers.discord import DiscordPublisher
 from fragreel.services.publishers.youtube.publisher import YouTubePublisher
 from fragreel.services.settings.file import read_settings
@@ -47,6 +48,8 @@ def run_checks(config: Path) -> Iterator[Finding]:
     if settings.jobs.redis:
         yield _run_check("Redis", partial(_redis, settings))
     servers = settings.server or (settings.profile(UNNAMED),)
+    if story_options(settings) not in map(story_options, servers):  # for a game that names no server
+        yield _run_check("stories", partial(_patterns_and_style, settings.profile(UNNAMED)))
     for server in servers:
         yield _run_check(f"{server.name}, stories", partial(_patterns_and_style, server))
         yield from check_server(server)
@@ -95,7 +98,7 @@ def _redis(settings: Settings) -> str:
 
 def _patterns_and_style(server: Server) -> str:
     style = PlanOptions(server.films.style or None, server.series).chosen_style()
-    return f"{len(patterns_for(StoryOptions(patterns=server.patterns)))} patterns, filmed in the {style.name} style."
+    return f"{len(patterns_for(story_options(server)))} patterns, filmed in the {style.name} style."
 
 
 def _data_folder(settings: Settings) -> Iterator[Finding]:

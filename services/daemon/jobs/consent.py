@@ -43,22 +43,27 @@ def withhold(store: Store, stored: StoredClip, why: Withheld) -> None:
         store.jobs.request_takedown(stored.job)
 
 
-def apply_opt_outs_to(settings: Settings, store: Store, job: Job) -> None:
-    """Withhold the clips of those who opt out now. One who has opted back in returns to the gallery."""
+def apply_opt_outs_to(settings: Settings, store: Store, job: Job, *, restore: bool = False) -> None:
+    """Withhold the clips of those who opt out now. With `restore`, one who has opted back in returns to the gallery.
+
+    A delivery must not restore, since its settings may have been replaced since it began.
+    """
     with store.transaction():
         names = opt_outs(settings, store, job)
         for stored in store.clips.of(job):
             if shows_any(stored.clip, names, job):
                 if not stored.withheld:
                     withhold(store, stored, Withheld.OPTED_OUT)
-            elif stored.withheld == Withheld.OPTED_OUT and all(map(settings.lists, _servers_of(store, job))):
+            elif (
+                restore and stored.withheld == Withheld.OPTED_OUT and all(map(settings.lists, _servers_of(store, job)))
+            ):
                 store.clips.set_withheld(stored.key, Withheld.NO)
 
 
 def apply_opt_outs(settings: Settings, store: Store) -> None:
     with store.transaction():
         for job in store.jobs.in_state(*State):
-            apply_opt_outs_to(settings, store, job)
+            apply_opt_outs_to(settings, store, job, restore=True)
 
 
 def apply_rules_of_duplicate(settings: Settings, store: Store, number: int) -> None:
@@ -83,8 +88,12 @@ def follow_renamed_servers(settings: Settings, store: Store) -> None:
     """
     with store.transaction():
         for job in store.jobs.reassignable([server.name for server in settings.server]):
-            if len(owners := _servers_with_source_of(settings, job)) == 1 and owners[0] != job.server:
-                store.jobs.update(job, server=owners[0])
+            with_current_server(settings, store, job)
+
+
+def with_current_server(settings: Settings, store: Store, job: Job) -> Job:
+    owners = _servers_with_source_of(settings, job)
+    return store.jobs.update(job, server=owners[0]) if len(owners) == 1 and owners[0] != job.server else job
 
 
 def _servers_with_source_of(settings: Settings, job: Job) -> list[str]:

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 
 from fragreel.core.errors import FragreelError
 from fragreel.services.daemon.jobs.admission import admit, identity_of
-from fragreel.services.daemon.jobs.consent import approval_needed, opt_outs, shows_any
+from fragreel.services.daemon.jobs.consent import approval_needed, opt_outs, shows_any, with_current_server
 from fragreel.services.daemon.jobs.delivery import deliver, reason_to_hold, show_in_gallery
 from fragreel.services.daemon.jobs.fetching import UnreadCopies, can_wait_for_demo, fetch_demo, poll_seconds
 from fragreel.services.daemon.jobs.housekeeping import (
@@ -69,6 +69,11 @@ class Scheduler:
     def is_out_of_room(self) -> bool:
         return not self._can_write or self.usage.is_full or time.monotonic() < self._disk_full_until
 
+    def use(self, settings: Settings) -> None:
+        """Between ticks. What is being filmed or sent ends under the old settings."""
+        self._settings, self._jobs.limits, self._next_housekeeping = settings, settings.jobs, 0.0
+        self._pool.use(settings)
+
     def tick(self) -> None:
         self._check_disk()
         self._housekeep()  # First, since on a full disk nothing else can succeed.
@@ -83,6 +88,8 @@ class Scheduler:
         copies = UnreadCopies(self._store)
         for job in filter(self._may_start, self._jobs.due(Step.FETCH)):
             with self._failing_on_error(job):
+                # A live match may have begun before its server was renamed.
+                job = with_current_server(self._settings, self._store, job) if job.way == Way.LIVE else job
                 fetch_demo(self._settings, self._store, job, copies)
         self._skip_past_backlog()
         self._pool.assign(self._may_start)

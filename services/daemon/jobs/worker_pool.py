@@ -24,6 +24,9 @@ class WorkerPool:
         self._heartbeats: dict[str, tuple[str | None, float]] = {}
         self._paused_until = 0.0
 
+    def use(self, settings: Settings) -> None:
+        self._settings = settings
+
     def recover(self) -> None:
         """Workers inside the daemon died with it, which does not count as a failure."""
         for job in self._jobs.with_workers():
@@ -68,6 +71,7 @@ class WorkerPool:
             server=job.server,
             parts=tuple(_recording(one) for one in self._jobs.kept_by(job) if one.state == State.JOINED),
             films=profile.films.model_copy(update={"opt_out": opt_outs(self._settings, self._store, job)}),
+            skip=profile.skip,
             small_bytes=_small_bytes(profile),
             seconds=self._settings.jobs.render_seconds,
         )

@@ -19,7 +19,8 @@ from fragreel.matcher import Matcher, Pattern
 from fragreel.services.base.wording import counted
 from fragreel.services.daemon.matches.identity import MARKED
 from fragreel.services.daemon.matches.logged import JOURNAL, write_narratives
-from fragreel.services.pipeline.stories import StoryOptions, patterns_for
+from fragreel.services.daemon.workers.profiles import story_options
+from fragreel.services.pipeline.stories import patterns_for
 from fragreel.services.settings.model import Settings
 from fragreel.services.store.jobs import Job, Step
 from fragreel.services.store.store import Store
@@ -28,15 +29,14 @@ log = logging.getLogger(__name__)
 
 
 class GameListeners:
-    """Compiles each server's patterns once, so a mistake in one stops the daemon as it starts."""
+    """Compiles each server's patterns once, so a mistake in one stops the daemon from starting or reloading."""
 
     def __init__(self, settings: Settings, store: Store) -> None:
         self._settings, self._store = settings, store
-        lists = {profile.patterns for profile in (settings, *settings.server)}
-        self._patterns = {paths: patterns_for(StoryOptions(patterns=paths)) for paths in lists}
+        self._patterns = {one: patterns_for(one) for one in set(map(story_options, (settings, *settings.server)))}
 
     def listen(self, origin: Origin) -> "_GameListener":
-        patterns = self._patterns[self._settings.profile(origin.server).patterns]
+        patterns = self._patterns[story_options(self._settings.profile(origin.server))]
         return _GameListener(self._settings, self._store, origin, patterns)
 
 

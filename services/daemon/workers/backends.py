@@ -9,6 +9,8 @@ from fragreel.services.daemon.workers.supervision import run_order
 from fragreel.services.settings.model import Settings
 from fragreel.services.store.data_folder import DataFolder
 
+NO_REDIS = "Cannot reach Redis"
+
 
 class Backend(Protocol):
     outlives_daemon: bool
@@ -19,6 +21,9 @@ class Backend(Protocol):
     def offer(self, name: str) -> None:
         """Tell a worker of an order, or raise `FragreelError`. It may hear of it twice, or never."""
 
+    def use(self, settings: Settings) -> None:
+        """For the orders to come."""
+
     def close(self) -> None: ...
 
 
@@ -28,6 +33,9 @@ class EmbeddedBackend:
     def __init__(self, settings: Settings) -> None:
         self._settings = settings
         self._workers: dict[str, threading.Thread] = {}
+
+    def use(self, settings: Settings) -> None:
+        self._settings = settings
 
     def has_room(self, claimed: int, unclaimed: int) -> bool:
         return claimed + unclaimed < self._settings.jobs.at_once

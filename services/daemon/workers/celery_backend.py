@@ -5,6 +5,7 @@ is merely slow. So the daemon watches each order's claim instead, and a message 
 """
 
 import socket
+import threading
 import uuid
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -15,8 +16,10 @@ from kombu.exceptions import OperationalError
 from redis import RedisError
 
 from fragreel.core.errors import FragreelError
+from fragreel.services.daemon.workers.backends import NO_REDIS
 from fragreel.services.daemon.workers.supervision import run_order
 from fragreel.services.settings.model import Settings
+from fragreel.services.settings.watch import SettingsWatch
 from fragreel.services.store.data_folder import DataFolder
 
 QUEUE = "fragreel"
@@ -51,6 +54,9 @@ class CeleryBackend:
     def __init__(self, settings: Settings) -> None:
         self._app = _application(settings)
 
+    def use(self, settings: Settings) -> None:
+        """Each worker follows its own settings."""
+
     def has_room(self, claimed: int, unclaimed: int) -> bool:
         """One order waits in Redis at a time, so the newest match goes first however many workers there are."""
         return unclaimed == 0
@@ -76,7 +82,7 @@ class CeleryBackend:
                 connection.ensure_connection(max_retries=0)
                 yield connection
         except (OperationalError, RedisError) as error:
-            raise FragreelError(f"Cannot reach Redis: {error}") from None
+            raise FragreelError(f"{NO_REDIS}: {error}") from None
 
 
 def check_worker(settings: Settings) -> str:
@@ -86,16 +92,18 @@ def check_worker(settings: Settings) -> str:
     return f"Listening: {', '.join(names)}"
 
 
-def run_worker(settings: Settings) -> None:
+def run_worker(watch: SettingsWatch) -> None:
     """Do orders until stopped. Threads are enough, since each order runs in a process of its own."""
+    settings = watch.settings
     if not DataFolder(settings.data).database.exists():
         raise FragreelError(f"{settings.data} is not the daemon's data folder. Mount that here, or start it first.")
     app = _application(settings)
 
     @app.task(name=TASK, shared=False)
     def take_order(name: str) -> None:
-        run_order(str(name), settings)
+        run_order(str(name), watch.settings)
 
+    threading.Thread(target=watch.run, args=(lambda _: None, threading.Event()), daemon=True).start()
     name, threads = f"{uuid.uuid4().hex[:6]}@{socket.gethostname()}", settings.jobs.at_once
     options = ["--pool=threads", f"--concurrency={threads}", f"--hostname={name}", "--loglevel=INFO"]
     app.start(["--quiet", "worker", *options, "--without-gossip", "--without-mingle", "--without-heartbeat"])

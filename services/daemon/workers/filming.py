@@ -15,6 +15,7 @@ from fragreel.services.daemon.matches.identity import Identity, is_within
 from fragreel.services.daemon.matches.logged import JOURNAL, read_journal, read_narratives, with_demo_pawns
 from fragreel.services.daemon.workers.clips import clips_from, with_small_copy
 from fragreel.services.daemon.workers.orders import Order, Recording, Result
+from fragreel.services.daemon.workers.profiles import story_options
 from fragreel.services.daemon.workers.reading import games_in
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.highlights import film_from_sources
@@ -41,7 +42,7 @@ def film_match(order: Order, profile: Profile, data: DataFolder) -> Result:
     aliases = alias_groups([(part.identity, part.source) for part in parts])
     excluded = [group for group in aliases if any(is_called(name, typed) for name in group for typed in films.opt_out)]
     without = tuple(sorted(set(films.opt_out).union(*excluded)))
-    choice = StoryOptions(patterns=profile.patterns, top=films.videos, without=without)
+    choice = replace(story_options(profile), skip=order.skip, top=films.videos, without=without)
     found = sorted(_stories(parts, choice), key=lambda pair: -pair[1].score)
     stories = [(source, story) for source, story in found if story.score >= films.least_score][: films.videos]
     if not stories:

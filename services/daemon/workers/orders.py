@@ -16,7 +16,7 @@ from fragreel.services.settings.model import Films
 from fragreel.services.store.clips import Clip
 from fragreel.services.store.jobs import Step, Way
 
-VERSION = 2
+VERSION = 3
 
 
 class Recording(BaseModel, frozen=True):
@@ -38,6 +38,7 @@ class Order(Recording, frozen=True):
     server: str
     parts: tuple[Recording, ...] = ()
     films: Films
+    skip: tuple[str, ...] = ()
     small_bytes: int
     seconds: float
 
