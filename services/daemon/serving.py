@@ -14,8 +14,6 @@ from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import Self
 
-from starlette.types import Receive, Scope, Send
-
 from fragreel.core.errors import FragreelError, InputError
 from fragreel.logger.dispatcher.dispatcher import Dispatcher
 from fragreel.logger.dispatcher.server import LogSocket
@@ -50,6 +48,13 @@ def check_token(settings: Settings) -> None:
         raise InputError(f"other machines can reach the socket at {address}, so it needs a `token` under [socket].")
 
 
+def check_logo(settings: Settings) -> None:
+    if settings.community.logo:
+        from fragreel.renderer.captions.branding import read_logo
+
+        read_logo(settings.community.logo)
+
+
 def listening(address: Address, section: str) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
@@ -64,6 +69,7 @@ class Daemon:
 
     def __init__(self, settings: Settings) -> None:
         check_token(settings)
+        check_logo(settings)
         self.settings, self.data = settings, DataFolder(settings.data)
         self.socket_address: Address | None = None
         self.gallery_address: Address | None = None
@@ -102,14 +108,16 @@ class Daemon:
     def reload(self, settings: Settings) -> None:
         """Run on with other settings, but for those that need a restart. A `FragreelError` has changed nothing."""
         check_token(settings)
+        check_logo(settings)
         for server in settings.server:
             PlanOptions(server.films.style or None, server.series).chosen_style()
-        listeners, app = GameListeners(settings, self.store), gallery_app(settings, self._reader, self.vitals)
+        listeners = GameListeners(settings, self.store)
         with self._between_ticks:
             self._end("folders")
             try:
                 self._take_stock(settings)
-                self.settings, self._app, self._dispatcher.listen = settings, app, listeners.listen
+                self.settings = self._app.state.settings = settings
+                self._dispatcher.listen = listeners.listen
                 self._socket.server_named, self._socket.token = settings.server_named, settings.socket.token
                 self._backend.use(settings)
                 self._scheduler.use(settings)
@@ -141,8 +149,8 @@ class Daemon:
         self._dispatcher.recover()
         self._take_stock(settings)
         self._scheduler = Scheduler(settings, self.store, self._backend, self._writing)
-        self._reader = parts.enter_context(closing(Store(settings, read_only=True)))
-        self._app = gallery_app(settings, self._reader, self.vitals)
+        reader = parts.enter_context(closing(Store(settings, read_only=True)))
+        self._app = gallery_app(settings, reader, self.vitals, self.store.requests)
 
         parts.callback(self._stop_threads)
         self._start("scheduler", self._schedule)
@@ -157,6 +165,7 @@ class Daemon:
         watch = FolderWatch(settings, self.store)
         watch.scan()  # First, since it finds the demos that have moved, by which a renamed server is known.
         with self.store.transaction():
+            self.store.players.set_aliases(settings.aliases)
             follow_renamed_servers(settings, self.store)
             apply_opt_outs(settings, self.store)
         self._watch = watch
@@ -226,9 +235,6 @@ class Daemon:
             server.close()
 
     def _start_gallery(self, listener: socket.socket) -> None:
-        async def current_app(scope: Scope, receive: Receive, send: Send) -> None:
-            await self._app(scope, receive, send)
-
-        server = gallery_server(current_app)
+        server = gallery_server(self._app, self.settings.gallery.proxies)
         self._parts.callback(setattr, server, "should_exit", True)
         self._start("gallery", lambda _: server.run([listener.dup()]))

@@ -51,8 +51,11 @@ def _as_list(given: object) -> list[object]:
 
 
 def _normal_key(key: str, parents: Keys) -> str:
+    if parents == ("aliases",):  # a player's name
+        return key
     key = re.sub(r"[\s-]+", "_", key.strip().lower())
     is_of_a_server = not parents or (parents[0] == "server" and all(isinstance(one, int) for one in parents[1:]))
+    key = "colour" if key == "color" else "timezone" if key == "time_zone" else key
     return _SPELLINGS.get(key, key) if is_of_a_server else key
 
 

@@ -18,9 +18,11 @@ from pydantic import (
     model_validator,
 )
 
+from fragreel.core.brands import Brand
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.quake2.protocol.gtv import MAX_PASSWORD
 from fragreel.services.base.sizes import parse_size
+from fragreel.services.settings.schedule import WeeklyTime, parse_weekly_time, zone_named
 
 VERSION = 1
 GAME_PORT, SOCKET_PORT, GALLERY_PORT = 27910, 27999, 8080
@@ -104,12 +106,29 @@ def _password(given: str) -> str:
     return given
 
 
+def _colour(given: str) -> str:
+    try:
+        return Brand(colour=given if given.startswith("#") else f"#{given}").colour or "" if given else ""
+    except InputError:
+        raise ValueError('write it as red, green and blue, such as "#ff8800"') from None
+
+
+def _network(given: str) -> str:
+    try:
+        ipaddress.ip_network(given)
+    except ValueError:
+        raise ValueError('give an address or a network, such as "10.0.0.7" or "172.16.0.0/12"') from None
+    return given
+
+
 _one_or_many = BeforeValidator(lambda given: [given] if isinstance(given, str) else given)
 _any_case = BeforeValidator(lambda given: given.strip().lower() if isinstance(given, str) else given)
+_flag_as_word = BeforeValidator(lambda given: ("never", "always")[given] if isinstance(given, bool) else given)
 LocalPath = Annotated[Path, PlainValidator(_path)]
 LocalPaths = Annotated[tuple[LocalPath, ...], _one_or_many]
 OptionalPath = Annotated[LocalPath | None, BeforeValidator(lambda given: given or None)]
-Words = Annotated[tuple[Annotated[str, AfterValidator(lambda word: word.replace("\u00a0", " "))], ...], _one_or_many]
+Name = Annotated[str, AfterValidator(lambda word: word.replace("\u00a0", " "))]
+Words = Annotated[tuple[Name, ...], _one_or_many]
 WebAddress = Annotated[str, _url("https", "http")]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 
@@ -133,6 +152,7 @@ class Films(Section):
     opt_out: Words = ()
     approve: bool = False
     reel: bool = False
+    recap: Annotated[Literal["auto", "always", "never"], _any_case, _flag_as_word] = "auto"
     size: Annotated[tuple[int, int], BeforeValidator(_size)] = (1280, 720)
     fps: int = Field(default=30, ge=1, le=120)
     quality: Annotated[Literal["draft", "default", "high"], _any_case] = "default"
@@ -144,6 +164,26 @@ class Gallery(Section):
     address: WebAddress = ""
     listen: Annotated[Address | None, _address(GALLERY_PORT)] = Address("127.0.0.1", GALLERY_PORT)
     title: str = "Fragreel"
+    proxies: Annotated[tuple[Annotated[str, AfterValidator(_network)], ...], _one_or_many] = ("127.0.0.1", "::1")
+
+
+class Community(Section):
+    name: str = Field(default="", max_length=60)
+    logo: OptionalPath = None
+    colour: Annotated[str, AfterValidator(_colour)] = ""
+
+
+class Requests(Section):
+    enabled: bool = False
+    per_visitor: int = Field(default=3, ge=1)
+    per_hour: int = Field(default=20, ge=1)
+    waiting: int = Field(default=20, ge=1)
+
+
+class Weekly(Section):
+    at: Annotated[WeeklyTime | None, PlainValidator(parse_weekly_time)] = None
+    timezone: Annotated[str, AfterValidator(zone_named)] = ""
+    videos: int = Field(default=5, ge=2, le=25)
 
 
 class Discord(Section):
@@ -197,6 +237,8 @@ class Profile(Section):
     gallery: Gallery = Gallery()
     discord: Discord = Discord()
     youtube: YouTube = YouTube()
+    requests: Requests = Requests()
+    weekly: Weekly = Weekly()
 
 
 class Server(Profile):
@@ -216,6 +258,8 @@ class Settings(Profile):
     socket: Socket = Socket()
     jobs: Jobs = Jobs()
     alerts: Alerts = Alerts()
+    community: Community = Community()
+    aliases: dict[Annotated[Name, Field(min_length=1)], Words] = {}
     server: tuple[Server, ...] = ()
 
     @model_validator(mode="after")
@@ -224,8 +268,9 @@ class Settings(Profile):
         for server in self.server:
             if names.count(server.name.casefold()) > 1:
                 raise ValueError(f'two servers are named "{server.name}". Give each its own name')
-            if (server.gallery.listen, server.gallery.title) != (self.gallery.listen, self.gallery.title):
-                raise ValueError("all servers share one gallery. Set its `listen` and `title` under [gallery]")
+            for key in ("listen", "title", "proxies"):
+                if getattr(server.gallery, key) != getattr(self.gallery, key):
+                    raise ValueError(f"all servers share one gallery. Set its `{key}` under [gallery]")
             for folder in server.folders:
                 if folder.is_relative_to(self.data):
                     raise ValueError(f"{folder} is inside `data`, where old files are removed. Move one of them")

@@ -21,7 +21,7 @@ RETRY_SECONDS = 30.0
 SHORTENED_SECONDS = 10.0
 """For a file that has only lost its last lines, since that is also how one looks that is still being written."""
 
-NEED_A_RESTART = ("data", "gallery.listen", "socket.listen", "jobs.redis")
+NEED_A_RESTART = ("data", "gallery.listen", "gallery.proxies", "socket.listen", "jobs.redis")
 
 
 class SettingsWatch:
@@ -92,7 +92,7 @@ class SettingsWatch:
         stamps = {}
         for path in {path for one in (self._named, *self._named.server) for path in (*one.patterns, *one.add)}:
             with suppress(OSError):
-                for file in path.rglob("*.pattern") if path.is_dir() else (path,):
+                for file in path.rglob("*.pattern*") if path.is_dir() else (path,):
                     stamps[file] = (status := file.stat()).st_size, status.st_mtime_ns
         return stamps
 

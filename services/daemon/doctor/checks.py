@@ -14,7 +14,7 @@ from fragreel.services.base.ownership import owner_can_read
 from fragreel.services.daemon.doctor.findings import Finding, Severity
 from fragreel.services.daemon.doctor.servers import check_server
 from fragreel.services.daemon.jobs.delivery import DESTINATIONS, OUTSIDE
-from fragreel.services.daemon.serving import check_token, listening
+from fragreel.services.daemon.serving import check_logo, check_token, listening
 from fragreel.services.daemon.workers.backends import require_celery
 from fragreel.services.daemon.workers.profiles import story_options
 from fragreel.services.pipeline.planning import PlanOptions
@@ -39,6 +39,7 @@ def run_checks(config: Path) -> Iterator[Finding]:
     try:
         settings = read_settings(config)
         check_token(settings)
+        check_logo(settings)
     except FragreelError as error:
         yield Finding(Severity.FAIL, "settings", str(error))
         return

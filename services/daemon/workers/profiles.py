@@ -1,4 +1,4 @@
-"""A server's settings as the pipeline's options."""
+"""The settings as the pipeline's options."""
 
 from fragreel.services.pipeline.stories import StoryOptions
 from fragreel.services.settings.model import Profile
