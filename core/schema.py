@@ -8,11 +8,16 @@ from fragreel.core.events import Value
 
 @dataclass(frozen=True)
 class Field:
-    """`choices` lists every value that a text field takes, where that is a closed set."""
+    """`choices` lists every value that a text field takes, where that is a closed set.
+
+    Where it is not, `usual` lists those of the mods that are known. `nicknames` pair what players say with a value.
+    """
 
     kind: type[str] | type[int] | type[float]
     doc: str
     choices: tuple[str, ...] = ()
+    usual: tuple[str, ...] = ()
+    nicknames: tuple[tuple[str, str], ...] = ()
 
 
 @dataclass(frozen=True)

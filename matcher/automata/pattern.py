@@ -29,6 +29,7 @@ class Pattern:
     """`variables` are those that a match reports, in the order that its steps bind them.
 
     It applies to a game that has one of its `modes`, if it lists any, and none of those in `unless`.
+    `open_fields`, each with its event's type, may hold values that the schema does not list.
     """
 
     name: str
@@ -43,6 +44,7 @@ class Pattern:
     score: Mapping[str, Formula]
     examples: tuple[Example, ...]
     style: Form | None = None
+    open_fields: frozenset[tuple[str, str]] = frozenset()
 
     def suits(self, modes: frozenset[str] | None) -> bool:
         """A game that does not say its modes suits every pattern."""

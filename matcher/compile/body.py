@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.matcher.compile.expressions import FUNCTION_WORDS, ExpressionCheck, call
-from fragreel.matcher.compile.names import Names
+from fragreel.matcher.compile.names import Names, require_marks
 from fragreel.matcher.compile.texts import template
 from fragreel.matcher.compile.vocabulary import Vocabulary
 from fragreel.matcher.language.expressions import (
@@ -76,7 +76,7 @@ def _one_sided(condition: Expression, part: Part) -> Expression:
     """Three events cannot have more than three values, so there `==` 3 is `>=` 3, under which runs merge."""
     match condition:
         case FunctionCall("==", (Tally("distinct") as tally, Constant(int(count)) as wanted)) if count >= most_events(
-            part
+            part, tally.event
         ):
             return call(">=", tally, wanted)
     return condition
@@ -162,6 +162,7 @@ class PartCheck:
     def _fresh(self, form: Form, names: Names, depth: int) -> Part:
         listed, body = _arguments(form, 2)
         forms = listed.items if listed.kind == GROUP else (listed,)
+        require_marks(forms)
         if any(item.kind != VARIABLE for item in forms):
             raise form.error(f"this should read {OPERATORS['fresh']}.")
         variables = {item.key: names.slots.new(item) for item in forms}
@@ -173,6 +174,7 @@ class PartCheck:
         binds: list[tuple[str, Variable]] = []
         guards: list[Guard] = []
         captions: list[Template] = []
+        bound_at: list[Form] = []
         focus, offscreen = None, False
         for label, value in _labelled(form):
             if value is None:
@@ -189,11 +191,12 @@ class PartCheck:
                 guards += _guards(check.expression(value, scope, depth), value)
             elif value.kind == VARIABLE:
                 binds.append((self.vocabulary.field([event], label), scope.variable(value)))
+                bound_at.append(value)
             else:
                 guards.append(
                     Guard(check.field_test(self.vocabulary.field([event], label), value, scope, depth), value)
                 )
-        return EventStep(event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions))
+        return EventStep(event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions), tuple(bound_at))
 
 
 def _labelled(step: Form) -> Iterator[tuple[Form, Form | None]]:

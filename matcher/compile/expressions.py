@@ -25,11 +25,15 @@ FUNCTION_WORDS = frozenset({*FUNCTIONS, *TALLIES, DURATION})
 NEWER_WORDS = frozenset({"distinct"})  # an earlier release let a file define these, so a definition hides them
 
 
-def call(name: str, *arguments: Expression) -> FunctionCall:
+def call(name: str, *arguments: Expression, forms: tuple[Form, ...] = ()) -> FunctionCall:
     arguments = _with_enough(name, arguments)
     inside = (term for argument in arguments for term in terms(argument))
     written = (isinstance(term, Constant) and isinstance(term.value, str) for term in inside)
-    return FunctionCall(name, arguments, caseless=name in EQUALITIES and any(written))
+    return FunctionCall(name, arguments, caseless=name in EQUALITIES and any(written), forms=forms)
+
+
+def _written(form: Form, names: Names) -> tuple[Form, ...]:
+    return tuple(names.resolve(item).form for item in form.items[1:])
 
 
 def _with_enough(name: str, arguments: tuple[Expression, ...]) -> tuple[Expression, ...]:
@@ -76,8 +80,8 @@ class ExpressionCheck:
         """`:distance (> 800)` compares the field; any other value must equal it."""
         name = SPELLINGS.get(form.head, form.head)
         if name not in COMPARISONS:
-            return call("==", FieldValue(field), self.expression(form, names, depth))
-        return self._call(name, form, FieldValue(field), *self._arguments(form, names, depth))
+            return call("==", FieldValue(field), self.expression(form, names, depth), forms=(form,))
+        return self._call(name, form, names, FieldValue(field), *self._arguments(form, names, depth))
 
     def _field(self, keyword: Form) -> Expression:
         if self.event:
@@ -103,28 +107,30 @@ class ExpressionCheck:
         if name == DURATION or (name in TALLIES and self._is_tally(form, names)):
             return self._tally(form, names)
         if name in FUNCTIONS:
-            return self._call(name, form, *self._arguments(form, names, depth))
+            return self._call(name, form, names, *self._arguments(form, names, depth))
         if name in self.vocabulary.facts:
-            return self._fact(form, self._arguments(form, names, depth))
+            return self._fact(form, names, self._arguments(form, names, depth))
         if self.vocabulary.has_event(form.items[0]):
             raise form.error(f'"{form.items[0]}" is an event, and a condition or a value belongs here.')
+        if len(form.items) == 1 and (name in names.own or name in names.given):
+            raise form.error(f'a variable starts with "?". Did you mean "?{form.items[0]}"?')
         hint = did_you_mean(name, [*sorted(FUNCTION_WORDS), *self.vocabulary.facts, *names.definitions])
         raise form.error(f'there is no function or fact "{form.items[0]}".{hint}')
 
-    def _call(self, name: str, form: Form, *arguments: Expression) -> FunctionCall:
+    def _call(self, name: str, form: Form, names: Names, *arguments: Expression) -> FunctionCall:
         function = FUNCTIONS[name]
         if not function.minimum <= len(arguments) <= (function.maximum or len(arguments)):
             more = "" if function.maximum == function.minimum else f" or {function.maximum or 'more'}"
             raise form.error(f'"{name}" takes {function.minimum}{more} values, and has {len(arguments)} here.')
-        return call(name, *arguments)
+        return call(name, *arguments, forms=_written(form, names))
 
-    def _fact(self, form: Form, arguments: tuple[Expression, ...]) -> FactValue:
+    def _fact(self, form: Form, names: Names, arguments: tuple[Expression, ...]) -> FactValue:
         name, arity = self.vocabulary.facts[form.head]
         if not (self.event or self.complete):
             raise form.error(f'"{name}" changes over time. Test it with +if on the event at which it should hold.')
         if len(arguments) != arity:
             raise form.error(f"this should read ({name}{' ?SOMETHING' * arity}).")
-        return FactValue(name, arguments)
+        return FactValue(name, arguments, _written(form, names))
 
     def _is_tally(self, form: Form, names: Names) -> bool:
         """`(max kill :distance)` and `(max :distance)` are tallies; `(max ?A 3)` is arithmetic."""

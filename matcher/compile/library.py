@@ -13,7 +13,7 @@ from fragreel.core.schema import Schema
 from fragreel.matcher.automata.pattern import Pattern
 from fragreel.matcher.compile.body import OPERATORS
 from fragreel.matcher.compile.expressions import FUNCTION_WORDS, NEWER_WORDS
-from fragreel.matcher.compile.names import Definition
+from fragreel.matcher.compile.names import Definition, require_marks
 from fragreel.matcher.compile.patterns import check_pattern, pattern_name
 from fragreel.matcher.compile.vocabulary import Vocabulary
 from fragreel.matcher.language.limits import MAX_FILE_BYTES
@@ -94,11 +94,14 @@ class PatternLibrary:
         if [item.kind for item in form.items[1:]] != [WORD] + [KEYWORD] * (len(form.items) - 2):
             raise form.error("this should read (event NAME :field ...).")
         self._vocabulary.declare(form.items[1].name.lower(), [item.name for item in form.items[2:]])
+        event = self._vocabulary.event(form.items[1])
+        self._vocabulary.open_fields |= {(event, self._vocabulary.field([event], item)) for item in form.items[2:]}
 
     def _define(self, form: Form, visible: ChainMap[str, Definition]) -> None:
         if len(form.items) != 3 or not form.items[1].head:
             raise form.error("this should read (define (NAME ?PARAMETER ...) BODY).")
         name, *parameters = form.items[1].items
+        require_marks(parameters)
         if len({item.key for item in parameters if item.kind == VARIABLE}) != len(parameters):
             raise name.error("a definition's parameters are variables, each named once.")
         if name.key in OPERATORS or name.key in FUNCTION_WORDS - NEWER_WORDS or name.key in visible.maps[0]:

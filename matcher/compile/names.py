@@ -1,14 +1,14 @@
 """What the variables and defined words of a pattern stand for, at one place in it."""
 
 from collections import ChainMap
-from collections.abc import Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fragreel.core.errors import LimitError
 from fragreel.matcher.language.expressions import Variable
 from fragreel.matcher.language.limits import MAX_FORMS, MAX_NESTING
-from fragreel.matcher.language.syntax import VARIABLE, Form
+from fragreel.matcher.language.syntax import VARIABLE, WORD, Form
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +19,12 @@ class Definition:
     parameters: tuple[Form, ...]
     body: Form
     definitions: Mapping[str, "Definition"]
+
+
+def require_marks(variables: Iterable[Form]) -> None:
+    for form in variables:
+        if form.kind == WORD:
+            raise form.error(f'a variable belongs here, and starts with "?". Did you mean "?{form}"?')
 
 
 class Written(NamedTuple):

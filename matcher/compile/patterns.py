@@ -55,6 +55,7 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
             for value in given[kind]
         ),
         style=next(map(_style, given["style"]), None),
+        open_fields=frozenset(vocabulary.open_fields),
     )
 
 

@@ -14,11 +14,18 @@ ENVELOPE = ("timestamp", "ID", "type")
 log = logging.getLogger(__name__)
 
 
+def unlisted_fields(event: Event, schema: Schema) -> tuple[str, ...]:
+    """The fields in which an event has a value that the schema does not list."""
+    declared = schema.events[event.type].fields if event.type in schema.events else {}
+    listed = ((name, declared[name].choices or declared[name].usual) for name in event.fields if name in declared)
+    return tuple(name for name, values in listed if values and event.fields[name] not in values)
+
+
 class Vocabulary:
     """`seen` are the events of a log, whose types and fields count as known.
 
     A log with a type that the schema lacks is another game's. Nothing lists all of that game's events, so there
-    an unknown one is only a warning.
+    an unknown one is only a warning. `open_fields` may hold values that the schema does not list.
     """
 
     def __init__(self, schema: Schema, seen: Iterable[Event] = ()) -> None:
@@ -30,6 +37,8 @@ class Vocabulary:
         self._absent: set[str] = set()
         for name in (START, END, *schema.events):
             self.declare(name, schema.events[name].fields if name in schema.events else ())
+        seen = list(seen)
+        self.open_fields = {(event.type, name) for event in seen for name in unlisted_fields(event, schema)}
         shapes = dict.fromkeys((event.type, tuple(event.fields)) for event in seen)
         self._foreign = any(name not in self._fields for name, _ in shapes)
         for name, fields in shapes:

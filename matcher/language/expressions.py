@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from fragreel.core.events import Value
 from fragreel.matcher.language.functions import FUNCTIONS, Known, as_number
+from fragreel.matcher.language.syntax import Form
 from fragreel.matcher.language.world import Moment
 
 Bindings = tuple[Known, ...]
@@ -59,6 +60,7 @@ class FieldValue:
 class FactValue:
     name: str
     arguments: tuple["Expression", ...]
+    forms: tuple[Form, ...] = field(default=(), compare=False)
 
     def evaluate(self, environment: Environment) -> Known:
         key = self.arguments[0].evaluate(environment) if self.arguments else None
@@ -116,11 +118,15 @@ class Tally:
 
 @dataclass(frozen=True)
 class FunctionCall:
-    """A `caseless` comparison holds text that the designer wrote, which matches in any letter case."""
+    """A `caseless` comparison holds text that the designer wrote, which matches in any letter case.
+
+    `forms` are where its last arguments were written: for a parameter, where the definition is used.
+    """
 
     name: str
     arguments: tuple["Expression", ...]
     caseless: bool = field(default=False, compare=False)
+    forms: tuple[Form, ...] = field(default=(), compare=False)
 
     def evaluate(self, environment: Environment) -> Known:
         values = [argument.evaluate(environment) for argument in self.arguments]

@@ -50,7 +50,7 @@ Template = tuple[str | Formula, ...]
 class EventStep:
     """The thesis's action: one event. `binds` pairs fields with variables. An `offscreen` one is not filmed.
 
-    Of its `captions`, the first that has all its values is shown.
+    Of its `captions`, the first that has all its values is shown. `bound_at` is where each variable was written.
     """
 
     type: str
@@ -60,6 +60,7 @@ class EventStep:
     offscreen: bool
     form: Form
     captions: tuple[Template, ...] = ()
+    bound_at: tuple[Form, ...] = ()
 
     @cached_property
     def slots(self) -> frozenset[int]:
@@ -186,12 +187,12 @@ def guards(part: Part, *, bad_parts: bool = False) -> Iterator[Guard]:
             yield from inner.scope.guards
 
 
-def most_events(part: Part) -> float:
+def most_events(part: Part, of_type: str | None = None) -> float:
     if isinstance(part, EventStep):
-        return 1
-    counts = [most_events(child) for child in children(part)]
+        return of_type in (None, part.type)
+    counts = [most_events(child, of_type) for child in children(part)]
     if isinstance(part, Repeat):
-        return counts[0] and counts[0] * (math.inf if part.maximum is None else part.maximum)
+        return counts[0] and part.maximum != 0 and counts[0] * (math.inf if part.maximum is None else part.maximum)
     return max(counts) if isinstance(part, Union) else sum(counts)
 
 

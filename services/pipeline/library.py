@@ -11,6 +11,7 @@ from fragreel.core.events import Event
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.automata.pattern import Pattern
 from fragreel.matcher.compile.library import PatternFile, PatternLibrary, named_patterns, pattern_files, read_file
+from fragreel.matcher.compile.vocabulary import unlisted_fields
 from fragreel.matcher.language.syntax import folded
 from fragreel.matcher.tools.lint import mistakes
 
@@ -25,10 +26,12 @@ def load_patterns(
 ) -> tuple[Pattern, ...]:
     """The patterns in `paths`, or else the built-in ones, with those in `add` and without those named in `skip`.
 
-    An added pattern replaces one of the same name. The types and fields of the events `seen` count as known.
+    An added pattern replaces one of the same name. The types, fields and values of the events `seen` count as known.
     """
     base, added = (tuple(map(read_file, pattern_files(map(Path, some)))) for some in (paths or [BUILT_IN], add))
-    unusual = {(event.type, *event.fields): event for event in seen if _is_unusual(event)}
+    unusual = {
+        (event.type, *event.fields, *unlisted_fields(event, SCHEMA)): event for event in seen if _is_unusual(event)
+    }
     return _compiled(base, added, tuple(skip), tuple(unusual.values()))
 
 
@@ -39,7 +42,8 @@ def built_in_names() -> frozenset[str]:
 
 
 def _is_unusual(event: Event) -> bool:
-    return event.type not in SCHEMA.events or not event.fields.keys() <= SCHEMA.events[event.type].fields.keys()
+    known = SCHEMA.events.get(event.type)
+    return not (known and event.fields.keys() <= known.fields.keys()) or bool(unlisted_fields(event, SCHEMA))
 
 
 # An unchanged file is the same object each time that it is read, so a folder of demos compiles, and warns, once.
