@@ -13,6 +13,7 @@ from fragreel.quake2.assets.bsp import Bsp
 from fragreel.quake2.assets.gamefiles import GameFiles
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.frames import Level
+from fragreel.renderer.base.cast import colours_at
 from fragreel.renderer.base.pixels import Image, Size, without_alpha
 from fragreel.renderer.picture import SHUTTER_SHARE, Painter, Quality
 from fragreel.renderer.sound.bank import SoundBank
@@ -56,6 +57,7 @@ class Studio:
         `following` is the same shot's camera a frame later, for motion blur.
         """
         shutter = SHUTTER_SHARE * (following.time - camera.time) if following else 0.0
+        outlines = outlines and colours_at(outlines, self.stage, camera.time)
         return self.painter.begin(camera, size, max(shutter, 0.0), following, outlines)
 
     def close(self) -> None:

@@ -31,12 +31,13 @@ def callouts(story: Sequence[Event], events: Sequence[Event]) -> dict[int, tuple
     """By the ID of each of the story's events that has any.
 
     A run is one life, from its first kill in the story. It counts the kills in `events` that the story leaves out.
+    A kill's `runIndex` overrides the count, for a run of which only some kills are shown.
     """
-    told, runs, found = {event.id for event in story}, dict[object, int](), {}
+    told, runs, found = {event.id: event for event in story}, dict[object, int](), {}
     for kill in events:
         killer = kill.get("killerPawn")
         if kill.type == "kill" and not kill.get("teamkill") and (kill.id in told or killer in runs):
-            runs[killer] = count = runs.get(killer, 0) + 1
+            runs[killer] = count = int(number_in(told.get(kill.id, kill), "runIndex") or runs.get(killer, 0) + 1)
             counter = (Statistic(str(count), "KILLS"),) if count > 1 and killer is not None else ()
             if kill.id in told and (figures := counter + distance_of(kill)):
                 found[kill.id] = figures

@@ -1,11 +1,13 @@
 """What the captions of one track say, before any of it is set in type."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from dataclasses import replace
+from itertools import accumulate
 
-from fragreel.core.events import Event
-from fragreel.core.results import ANONYMOUS
+from fragreel.core.events import Event, player_of
+from fragreel.core.results import ANONYMOUS, MatchSummary, Standing
 from fragreel.core.tracks import Track
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.frames import TICK
@@ -13,28 +15,48 @@ from fragreel.quake2.state.text import readable
 from fragreel.renderer.base.cast import story_slots
 from fragreel.renderer.base.segments import lead_camera
 from fragreel.renderer.captions import feed
-from fragreel.renderer.captions.match import NEWS, Scoreboard, Side
+from fragreel.renderer.captions.feed import news_time
+from fragreel.renderer.captions.match import DECISIVE, NEWS, Scoreboard, Side
 
 
 class CaptionContent:
     """Every name in a caption comes from here, and those in `unnamed` never do.
 
-    `times`, `replaying` and `rows` have an entry for each frame. `replays` are shots.
+    `times`, `match_times` (which stand still in a replay), `replaying` and `rows` have an entry for each frame.
+    `replays` are shots.
     """
 
     def __init__(self, track: Track, events: Sequence[Event], replay: Replay, unnamed: Collection[str] = ()) -> None:
-        self._track, self._events, self._replay, self._unnamed = track, events, replay, unnamed
+        self._track, self._events, self._replay = track, events, replay
+        self.match = track.match.without(frozenset(unnamed).__contains__) if track.match else None
+        self._unnamed = dict.fromkeys(unnamed, ANONYMOUS) | _stand_ins(self.match, events)
         self.times = [lead_camera(cameras).time for cameras in track.frames()]
         news = [self._anonymised(event) for event in events if event.type in NEWS]
         self.replays = {one.shot for one in track.shots if one.replay}
         self.replaying = [any(one.shot in self.replays for one in cameras) for cameras in track.frames()]
         story = {event.id for event in track.events}
         onsets = feed.onsets(news, self.times, track.fps, story, self.replaying)
-        self.rows = feed.feed_rows(onsets, story, self.times, track.fps)
+        self.rows = feed.feed_rows(onsets, story, self.times, track.fps, lasting=not track.match)
         finale = track.events[-1] if track.events else None
         hero = str(finale.get("killerSide") or finale.get("playerSide")) if finale else None
         time = finale.timestamp if finale else self.times[len(self.times) // 2]
-        self.scoreboard = Scoreboard(events, replay, time, hero)
+        self.scoreboard = Scoreboard(events, replay, self.match.start if self.match else time, hero)
+        self.match_times = list(self.times)
+        for frame in range(1, len(self.times)):
+            if self.replaying[frame]:
+                self.match_times[frame] = max(self.match_times[frame - 1 : frame + 1])
+        told = {event.id: news_time(event) for event in events if event.type in DECISIVE} if self.match else {}
+        standings = self.match.standings if self.match else []
+        self._told = [*accumulate((told.get(one.event, one.time) for one in reversed(standings)), min)][::-1]
+
+    def standing(self, frame: int) -> Standing | None:
+        """Of the track's match. It changes as the feed tells of a score, and a replay does not take it back."""
+        index = max(bisect_right(self._told, self.match_times[frame]) - 1, 0)
+        return self.match.standings[index] if self.match and self.match.standings else None
+
+    def graph_time(self, frame: int) -> float:
+        """When the graph of the lead has that standing."""
+        return max(self.match_times[frame], standing.time if (standing := self.standing(frame)) else 0.0)
 
     def sides(self, time: float) -> list[Side]:
         return [side._replace(name=self._shown(side.name)) for side in self.scoreboard.sides(time)]
@@ -51,6 +73,7 @@ class CaptionContent:
         ticks = {round(time, 1) for one in self._track.cameras for time in (one.time, one.time + TICK)}
         names = {self.player(slot, time) for time in sorted(ticks) for slot in slots}
         names |= {side.name for time in self.times for side in self.sides(time)}
+        names |= {one.name for one in (*self.match.players, *self.match.sides)} if self.match else set()
         told = {row.event for rows in self.rows for row in rows}
         texts = [str(event.get("caption") or "") for event in self._track.events]
         texts = [*filter(None, texts), *(f"{card.title} {card.subtitle}" for card in self._track.cards)]
@@ -60,12 +83,27 @@ class CaptionContent:
 
     def text(self, words: object) -> str:
         """A card's or a story's own words."""
-        names = "|".join(map(re.escape, sorted(self._unnamed, key=len, reverse=True)))
-        return re.sub(rf"(?<!\w)(?:{names})(?!\w)", ANONYMOUS, str(words)) if names else str(words)
+        names = "|".join(map(re.escape, sorted(filter(None, self._unnamed), key=len, reverse=True)))
+        return (
+            re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda found: self._unnamed[found[0]], str(words))
+            if names
+            else str(words)
+        )
 
     def _shown(self, name: str) -> str:
-        return ANONYMOUS if name in self._unnamed else name
+        return self._unnamed.get(name, name)
 
     def _anonymised(self, event: Event) -> Event:
-        hidden = {key: ANONYMOUS for role in event.roles if event.get(key := f"{role}Name") in self._unnamed}
+        hidden = {
+            key: self._unnamed[name]
+            for role in event.roles
+            if (name := str(event.get(key := f"{role}Name"))) in self._unnamed
+        }
         return replace(event, fields={**event.fields, **hidden}) if hidden else event
+
+
+def _stand_ins(match: MatchSummary | None, events: Sequence[Event]) -> dict[str, str]:
+    """For each name of those whom a match's record leaves unnamed, what it calls them."""
+    hidden: dict[object, str] = {one.id: one.name for one in match.players if not one.names} if match else {}
+    roles = ((event, role) for event in (events if hidden else ()) for role in event.roles)
+    return {str(one.get(f"{role}Name")): hidden[who] for one, role in roles if (who := player_of(one, role)) in hidden}

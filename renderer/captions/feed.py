@@ -59,16 +59,20 @@ def _first_shown(
     return found
 
 
-def feed_rows(told: Mapping[Event, int], story: set[int], times: Sequence[float], fps: int) -> list[tuple[Row, ...]]:
+def feed_rows(
+    told: Mapping[Event, int], story: set[int], times: Sequence[float], fps: int, lasting: bool = True
+) -> list[tuple[Row, ...]]:
     """For each frame, the rows of the events that are `told` at their onsets.
 
-    The `story`'s are the last to go, and the only ones that stay across a jump in time.
+    The `story`'s are the last to go, and if `lasting`, the only ones that stay across a jump in time.
     """
     frames: list[list[Row]] = [[] for _ in times]
     for event, onset in told.items():
         for frame in range(onset, len(times)):
             row = _row(event, event.id in story, frame - onset, fps)
-            if row.left <= 0 or not (row.in_story or abs(times[frame] - news_time(event)) <= SHOWN + STALE):
+            if row.left <= 0 or not (
+                (row.in_story and lasting) or abs(times[frame] - news_time(event)) <= SHOWN + STALE
+            ):
                 break
             frames[frame].append(row)
     return [tuple(row for row in rows if row in sorted(rows, key=lambda one: one.in_story)[-ROWS:]) for rows in frames]

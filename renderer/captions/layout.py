@@ -11,7 +11,9 @@ from fragreel.renderer.captions.typesetting import ACCENT, Colour
 UNITS = 720
 TITLE, KICKER, SCORE, ROW, TAG, PLAYER, HEALTH, CALLOUT, REPLAY, HEADLINE = 60, 30, 42, 34, 32, 36, 50, 58, 48, 80
 MARGIN, GAP, POINTER, BORDER, USUAL_SCORE_WIDTH = 32, 4, 16, 6, 480
-LIVING, REMARK, BRAND, CARD_TITLE, CARD_SUBTITLE = 12, 54, 34, 88, 40
+LIVING, REMARK, BRAND = 12, 54, 34
+CARD_TITLE, MATCH_TITLE, CARD_SUBTITLE, LABEL, LABEL_SUBTITLE, TABLE_ROW = 88, 76, 40, 58, 32, 46
+MATCH_SCORE, GRAPH_WIDTH, GRAPH_HEIGHT, GRAPH_TEXT, CARD_GRAPH_WIDTH, CARD_GRAPH_HEIGHT = 48, 280, 76, 22, 1000, 400
 CROSSHAIR, HIT_MARKER, KILL_MARKER = 14, 46, 60
 
 LEFT, CENTRE, RIGHT = 0.0, 0.5, 1.0
@@ -27,6 +29,7 @@ class CaptionLayout(NamedTuple):
     title_bottom: float
     player_bottom: float
     brand_bottom: float
+    card_bottom: float
     title_width: float
     title_lines: int
     score_sides: tuple[float, ...]
@@ -35,8 +38,8 @@ class CaptionLayout(NamedTuple):
     @classmethod
     def of(cls, size: Size) -> "CaptionLayout":
         if size[1] > size[0]:  # Phone apps cover the top and the bottom of a tall video with their own controls.
-            return cls(size, 0.09, 0.135, (0.64, 0.25), 0.76, 0.82, 0.87, 0.91, 3, (CENTRE,))
-        return cls(size, 0.03, 0.11, (0.72, 0.28), 0.875, 0.96, 0.96, 0.94, 2, (CENTRE, RIGHT, LEFT))
+            return cls(size, 0.09, 0.135, (0.64, 0.25), 0.76, 0.82, 0.87, 0.83, 0.91, 3, (CENTRE,))
+        return cls(size, 0.03, 0.11, (0.72, 0.28), 0.875, 0.96, 0.96, 0.9, 0.94, 2, (CENTRE, RIGHT, LEFT))
 
     def pixels(self, units: float) -> int:
         return max(round(units * min(self.size) / UNITS), 1)

@@ -13,6 +13,7 @@ from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.text import readable
 from fragreel.renderer.captions.feed import news_time
 from fragreel.renderer.captions.rounds import Alive, Rounds
+from fragreel.renderer.captions.typesetting import Colour
 
 DECISIVE = ("kill", "suicide", "flagscore")
 NEWS = (*DECISIVE, "flagpickup", "flagreturning")
@@ -22,6 +23,7 @@ CAPTIONED_EVENTS = frozenset(
 """The types of event that captions read."""
 
 _FINAL = "FINAL"
+_MODES = {"ctf": "Capture the Flag", "ffa": "Free-for-all", "team": "Team deathmatch", "action": "Action Quake"}
 
 LOW_HEALTH, HURT = 30, 50
 """A kill or a capture on the first is a feat, and its player's health is then shown from the second down."""
@@ -34,6 +36,12 @@ class Side(NamedTuple):
     name: str
     score: int
     alive: Alive | None = None
+    colour: Colour | None = None
+
+
+def mode_names(modes: str) -> list[str]:
+    """An event's `modes`, for a viewer."""
+    return [_MODES.get(word, word.capitalize()) for word in modes.split()]
 
 
 def number_in(event: Event, name: str) -> float | None:
@@ -89,16 +97,21 @@ class Scoreboard:
         if not (index := bisect_right(self._times, time)):
             return ()
         sides = (self._standings[index - 1].get(key, self._last[key]._replace(score=0)) for key in self._keys)
-        return tuple(side._replace(alive=self._rounds.alive(side.key, time)) for side in sides)
+        return tuple(side._replace(alive=self.alive(side.key, time)) for side in sides)
+
+    def alive(self, team: str, time: float) -> Alive | None:
+        return self._rounds.alive(team, time)
 
     def progress(self, time: float) -> str:
         """The round, or else the clock. Rounds have no known number in a recording that begins with a score."""
         left, number = self.time_left(time), self._rounds.number(time)
-        is_counted = not any(side.score for side in self._standings[0].values())
+        is_counted = not any(side.score for first in self._standings[:1] for side in first.values())
         return f"ROUND {number}" if number and is_counted and left != _FINAL else left
 
     def time_left(self, time: float) -> str:
         """Empty where the recording does not tell."""
+        if not self._game:
+            return ""
         latest = self._game[max(bisect_right(self._times, time) - 1, 0)]
         if latest.type == "endgame":
             return _FINAL if latest.get("finished") else ""

@@ -5,23 +5,25 @@ from itertools import groupby, pairwise
 from typing import NamedTuple
 
 from fragreel.core.brands import Brand
+from fragreel.core.geometry import Vec3
 from fragreel.core.tracks import Camera, Track
 from fragreel.quake2.replay.zoom import scope_share
 from fragreel.quake2.state.constants import Stat
 from fragreel.quake2.state.frames import TICK
 from fragreel.quake2.state.text import readable
-from fragreel.renderer.base.cast import HERO, side_colours
+from fragreel.renderer.base.cast import HERO, colours_at, side_colours
 from fragreel.renderer.base.compositing import pane_of
 from fragreel.renderer.base.pixels import Image, Size
 from fragreel.renderer.captions import feed, layout, plates
 from fragreel.renderer.captions.branding import accent_of, brand_mark
 from fragreel.renderer.captions.callouts import callouts, distance_of
 from fragreel.renderer.captions.cards.deck import CardDeck
+from fragreel.renderer.captions.cards.score_bug import ScoreBug
 from fragreel.renderer.captions.clearance import Clearance, Rect
 from fragreel.renderer.captions.content import CaptionContent
 from fragreel.renderer.captions.hit_markers import HitMarkers
 from fragreel.renderer.captions.layout import LEFT, RIGHT, CaptionLayout, ramp
-from fragreel.renderer.captions.match import HURT, survivors
+from fragreel.renderer.captions.match import HURT, mode_names, survivors
 from fragreel.renderer.captions.tags import Tag, name_tags
 from fragreel.renderer.captions.titles import LETTERS_A_SECOND, NOTICING, Title
 from fragreel.renderer.captions.typesetting import Sprite, column
@@ -29,8 +31,6 @@ from fragreel.renderer.studio import Studio
 
 CALLOUT_SHOWN, CALLOUT_READ, CALLOUT_WIPE = 1.3, 0.8, 0.12
 """Seconds on screen."""
-
-_MODES = {"ctf": "Capture the Flag", "duel": "Duel", "ffa": "Free-for-all", "team": "Team deathmatch"}
 
 
 class _Placed(NamedTuple):
@@ -43,32 +43,53 @@ class Captions:
     """The captions of one track at one size. Frames can be captioned in any order."""
 
     def __init__(
-        self, track: Track, studio: Studio, size: Size, unnamed: Collection[str] = (), brand: Brand | None = None
+        self,
+        track: Track,
+        studio: Studio,
+        size: Size,
+        unnamed: Collection[str] = (),
+        brand: Brand | None = None,
+        cards_only: bool = False,
     ) -> None:
-        self._track, self._studio, self._size = track, studio, size
+        self._track, self._studio, self._size, self._cards_only = track, studio, size, cards_only
         self._layout = CaptionLayout.of(size)._replace(accent=accent_of(brand))
         self._brand = brand_mark(brand, self._layout.pixels(layout.BRAND))
         self._px = self._layout.pixels
         self._content = CaptionContent(track, studio.events, studio.replay, unnamed)
         self._frames, self._times = list(track.frames()), self._content.times
         self._layout = self._layout._replace(feed_top=self._layout.feed_top + self._room_for_living())
+        self._bug = ScoreBug(self._content, self._layout) if track.match else None
+        under_bug = self._bug.rect.top + self._bug.rect.height + self._px(2 * layout.GAP) if self._bug else 0.0
+        self._replay_top = self._layout.score_top
+        if self._bug and size[1] > size[0]:
+            self._replay_top = under_bug / size[1]
+            self._layout = self._layout._replace(
+                feed_top=self._replay_top + self._px(layout.REPLAY + layout.GAP) / size[1]
+            )
         self._colours = side_colours(track, studio.stage)
         self._markers = HitMarkers(track, studio.events, studio.stage)
         self._survivors = [pawn for name in reversed(survivors(track.events)) if (pawn := studio.stage.actor(name))]
-        modes = [_MODES.get(word, word) for word in self._content.scoreboard.mode.split()]
-        kicker = "  \u00b7  ".join((*modes, readable(studio.level.map_name)))
+        kicker = "  \u00b7  ".join((*mode_names(self._content.scoreboard.mode), readable(studio.level.map_name)))
         # Each of these keeps clear of those before it.
         self._clearance = Clearance(track, studio.stage, size)
         self._title = Title(track, kicker, self._layout, self._clearance)
-        self._cards = CardDeck(track, self._content, self._layout, self._clearance)
+        if self._bug:
+            self._clearance.reserve(self._bug.rect, range(track.frame_count))
+        self._cards = CardDeck(track, self._content, self._layout, self._clearance, under_bug)
         self._replays = list(self._replay_badges())
         self._score_side = self._clearest_score_side()
         self._callouts = list(self._kill_callouts())
         self._tags = name_tags(track, studio.stage, self._has_room)
 
     def draw(self, picture: Image, frame: int) -> None:
-        if not self._cards.fills(frame):
+        self._cards.darken(picture, frame)
+        if self._cards_only:
+            self._cards.draw(picture, frame)
+            return
+        if not (card := self._cards.filling(frame)):
             self._draw_play(picture, frame)
+        if self._bug:
+            self._bug.draw(picture, frame, with_graph=card is None or card.kind != "lead")
         self._cards.draw(picture, frame)
         if self._brand:
             rect = self._layout.rect(self._brand.size, LEFT, self._layout.brand_bottom, above=True)
@@ -82,7 +103,7 @@ class Captions:
                 self._draw_first_person(picture, camera, named=camera.first_person != health_of)
         if self._content.replaying[frame]:
             self._draw_replay(picture, frame)
-        else:
+        elif not self._bug:
             self._draw_score(picture, frame)
         self._draw_feed(picture, frame)
         self._draw_callout(picture, frame)
@@ -106,7 +127,9 @@ class Captions:
                 kills = [one for one in self._track.events if one.type == "kill" and start <= one.hit_time <= end]
                 figures = distance_of(kills[0]) if len(kills) == 1 else ()
                 badge = plates.replay(figures, self._px(layout.REPLAY), self._layout.accent)
-                yield self._placed(badge, [self._layout.score_top], range(frames[0], frames[-1] + 1))
+                shown = range(frames[0], frames[-1] + 1)
+                beside_bug = self._layout.rect(badge.size, RIGHT, self._replay_top)
+                yield _Placed(badge, beside_bug, shown) if self._bug else self._placed(badge, [self._replay_top], shown)
 
     def _draw_replay(self, picture: Image, frame: int) -> None:
         border = self._px(layout.BORDER)
@@ -149,18 +172,23 @@ class Captions:
                 sprite.draw(picture, rect.left, rect.top, ramp(left / CALLOUT_WIPE), ramp(age / CALLOUT_WIPE))
 
     def _player_plate(self, slot: int, time: float, units: int, health: int | None = None) -> Sprite:
-        return plates.player(self._content.player(slot, time), self._colours.get(slot, HERO), self._px(units), health)
+        return plates.player(self._content.player(slot, time), self._colour(slot, time), self._px(units), health)
+
+    def _colour(self, slot: int, time: float) -> Vec3:
+        return colours_at({slot: self._colours.get(slot, HERO)}, self._studio.stage, time)[slot]
 
     def _tag_parts(self, tag: Tag) -> tuple[Sprite, Sprite, float, Rect]:
         """Its plate and its pointer, how far across the frame that points, and the place of the two."""
         pane = pane_of(tag.camera, self._size)
         name = self._player_plate(tag.slot, tag.camera.time + TICK, layout.TAG)
-        pointer = plates.pointer(self._colours[tag.slot], self._px(layout.POINTER))
+        pointer = plates.pointer(self._colour(tag.slot, tag.camera.time), self._px(layout.POINTER))
         x, height = pane.left + tag.anchor[0] * pane.width, name.height + pointer.height + 1
         left = min(max(x - name.width / 2, pane.left), pane.left + pane.width - name.width)
         return name, pointer, x, Rect(left, pane.top + tag.anchor[1] * pane.height - height - 1, name.width, height)
 
     def _has_room(self, tag: Tag) -> bool:
+        if self._bug and tag.slot not in tag.camera.subjects:
+            return False  # all are players of a whole match's story
         *_, rect = self._tag_parts(tag)
         ceiling = max(
             self._layout.score_top * self._size[1] + self._px(layout.SCORE), pane_of(tag.camera, self._size).top

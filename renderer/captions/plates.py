@@ -16,8 +16,11 @@ from fragreel.renderer.captions.callouts import Statistic
 from fragreel.renderer.captions.match import LOW_HEALTH, Side
 from fragreel.renderer.captions.typesetting import (
     ACCENT,
+    CLEAR,
     GREY,
     INK,
+    LIGHT,
+    MUTED,
     OVERSAMPLING,
     PANEL,
     RED,
@@ -29,18 +32,16 @@ from fragreel.renderer.captions.typesetting import (
     cell_width,
     column,
     ink_on,
+    opaque,
     plate,
     shortened,
     sprite_of,
     wrapped,
 )
 
-_LIGHT: Colour = (238, 241, 246, 240)
 _KILL: Colour = (255, 24, 24, 255)
 _SHADOW: Colour = (0, 0, 0, 170)
-_MUTED: Colour = (44, 49, 61, 224)
 _FALLEN: Colour = (72, 77, 90, 255)
-_CLEAR: Colour = (0, 0, 0, 0)
 _PIP_HEIGHT, _PIP_STEP = 0.32, 1.7  # shares of the score's height, and of their own
 
 LONGEST_NAME = 6.0
@@ -54,12 +55,7 @@ _FLAG_NEWS = {"flagpickup": "takes the flag", "flagreturning": "returns the flag
 
 
 def _team_colour(team: object, otherwise: Colour, whiteness: float = 0.0) -> Colour:
-    return _opaque(colour, whiteness) if (colour := team_colour(team)) else otherwise
-
-
-def _opaque(colour: Vec3, whiteness: float = 0.0) -> Colour:
-    red, green, blue = (round(255 * (part + (1 - part) * whiteness)) for part in colour)
-    return red, green, blue, 255
+    return opaque(colour, whiteness) if (colour := team_colour(team)) else otherwise
 
 
 def _edge(colour: Colour) -> Cell:
@@ -88,7 +84,7 @@ def remark(text: str, height: int, room: float, accent: Colour = ACCENT) -> Spri
 
 def _figure_cells(figures: Sequence[Statistic]) -> Iterator[Cell]:
     for number, unit in figures:
-        yield from (Cell(number, INK, _LIGHT, "ExtraBoldItalic", 0.86), Cell(unit, face="BoldItalic", size=0.56))
+        yield from (Cell(number, INK, LIGHT, "ExtraBoldItalic", 0.86), Cell(unit, face="BoldItalic", size=0.56))
 
 
 def callout(figures: Sequence[Statistic], height: int) -> Sprite:
@@ -104,14 +100,14 @@ def score(sides: tuple[Side, ...], progress: str, height: int, room: float) -> S
     """Two sides face each other across the clock or the round; more follow it. Names give way to fit the `room`."""
 
     def points(side: Side) -> Cell:
-        fill = _team_colour(side.key, _LIGHT)
-        return Cell(str(side.score), INK if fill is _LIGHT else WHITE, fill, "Bold", 0.8, width=1.3 if is_pair else 1)
+        fill = side.colour or _team_colour(side.key, LIGHT)
+        return Cell(str(side.score), ink_on(fill), fill, "Bold", 0.8, width=1.3 if is_pair else 1)
 
     def width(*cells: Cell) -> float:
         return sum(cell_width(cell, height) for cell in cells)
 
     is_pair = len(sides) == 2
-    middle = Cell(progress, WHITE, _MUTED, "Medium", 0.58 if is_pair else 0.5, width=1.9 if progress else 0.1)
+    middle = Cell(progress, WHITE, MUTED, "Medium", 0.58 if is_pair else 0.5, width=1.9 if progress else 0.1)
     names = [_name(side.name, height) if is_pair else _name(side.name, height)._replace(size=0.58) for side in sides]
     room -= width(middle, *map(points, sides)) + SLANT * height
     for done, index in enumerate(sorted(range(len(names)), key=lambda index: width(names[index]))):
@@ -136,7 +132,7 @@ def _pips(side: Side | None, width: float, height: int) -> Iterator[Cell]:
     room = width / _pip_height(height)
     living, started = side.alive if side and side.alive else (0, 0)
     step = min(_PIP_STEP, 0.9 * room / max(started, 1))
-    margin = Cell("", fill=_CLEAR, width=(room - started * step) / 2)
+    margin = Cell("", fill=CLEAR, width=(room - started * step) / 2)
     yield margin
     for index in range(started):
         fill = _team_colour(side.key, WHITE, 0.3) if side and index < living else _FALLEN
@@ -156,18 +152,18 @@ def news(event: Event, in_story: bool, height: int, accent: Colour = ACCENT) -> 
     means = "pushed" if is_push else _MEANS.get(str(event.get("damagetype")))
     weapon = str(event.get("weapon") or "").removesuffix(" Launcher")
     deed = _FLAG_NEWS.get(event.type) or means or (weapon or "frags" if event.type == "kill" else "self-frag")
-    ink, fill = (ink_on(accent), accent) if in_story else (GREY, _MUTED)
+    ink, fill = (ink_on(accent), accent) if in_story else (GREY, MUTED)
     how = [Cell(deed.upper(), ink, fill, "Bold", 0.54)]
     if event.get("location") == "head":
-        how.append(Cell("HEADSHOT", WHITE, RED if in_story else _MUTED, "BoldItalic", 0.54))
+        how.append(Cell("HEADSHOT", WHITE, RED if in_story else MUTED, "BoldItalic", 0.54))
     return plate((name("killer"), *how, name("victim")) if event.type == "kill" else (name("player"), *how), height)
 
 
 @lru_cache(32)
 def player(name: str, colour: Vec3, height: int, health: int | None = None) -> Sprite:
-    cells = [_edge(_opaque(colour)), _name(name, height)]
+    cells = [_edge(opaque(colour)), _name(name, height)]
     if health is not None:
-        ink, fill = (WHITE, RED) if health <= LOW_HEALTH else (INK, _LIGHT)
+        ink, fill = (WHITE, RED) if health <= LOW_HEALTH else (INK, LIGHT)
         cells += [Cell(str(health), ink, fill, "ExtraBold", 0.9, width=2.0), Cell("HEALTH", GREY, PANEL, size=0.45)]
     return plate(tuple(cells), height)
 
@@ -178,7 +174,7 @@ def pointer(colour: Vec3, width: int) -> Sprite:
     side = width * OVERSAMPLING
     drawing = Pillow.new("RGBA", (side, side * 2 // 3 + 1))
     corners = [(0, 0), (side, 0), (side / 2, side * 2 / 3)]
-    ImageDraw.Draw(drawing).polygon(corners, _opaque(colour), INK, max(side // 10, 1))
+    ImageDraw.Draw(drawing).polygon(corners, opaque(colour), INK, max(side // 10, 1))
     return sprite_of(drawing)
 
 

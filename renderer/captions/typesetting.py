@@ -13,6 +13,7 @@ import numpy as np
 from PIL import Image as Pillow
 from PIL import ImageDraw, ImageFont
 
+from fragreel.core.geometry import Vec3
 from fragreel.renderer.base.pixels import Image, Size
 
 Colour = tuple[int, int, int, int]
@@ -22,6 +23,9 @@ GREY: Colour = (184, 191, 204, 255)
 INK: Colour = (16, 17, 22, 255)
 PANEL: Colour = (12, 14, 20, 214)
 ACCENT: Colour = (255, 190, 46, 255)
+LIGHT: Colour = (238, 241, 246, 240)
+MUTED: Colour = (44, 49, 61, 224)
+CLEAR: Colour = (0, 0, 0, 0)
 RED: Colour = (218, 48, 48, 255)
 
 SLANT = 0.16
@@ -101,6 +105,20 @@ def _assembled(sprites: Sequence[Sprite], places: Sequence[tuple[int, int]], siz
     for one, (left, top) in zip(sprites, places, strict=True):
         colour[top : top + one.height, left : left + one.width] = one.colour
     return Sprite(colour, np.repeat(255 - colour[..., 3:], 4, axis=-1))
+
+
+def fitted(sprite: Sprite, room: Size) -> Sprite:
+    """Made smaller, if it must be."""
+    if (scale := min(room[0] / sprite.width, room[1] / sprite.height)) >= 1:
+        return sprite
+    size = max(int(sprite.width * scale), 1), max(int(sprite.height * scale), 1)
+    colour = np.asarray(cv2.resize(sprite.colour, size, interpolation=cv2.INTER_AREA), np.uint8)
+    return Sprite(colour, np.repeat(255 - colour[..., 3:], 4, axis=-1))
+
+
+def opaque(colour: Vec3, whiteness: float = 0.0) -> Colour:
+    red, green, blue = (round(255 * (part + (1 - part) * whiteness)) for part in colour)
+    return red, green, blue, 255
 
 
 def ink_on(fill: Colour) -> Colour:

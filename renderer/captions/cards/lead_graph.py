@@ -1,0 +1,138 @@
+"""The graph of a match's lead. It is drawn up to a marker at the present, so it gives nothing away."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import groupby
+
+from PIL import Image as Pillow
+from PIL import ImageDraw
+
+from fragreel.core.clock import clock
+from fragreel.core.results import MatchSummary, Standing
+from fragreel.renderer.base.pixels import Image, Size
+from fragreel.renderer.captions.cards.sides import lined_up, side_colour
+from fragreel.renderer.captions.layout import ramp
+from fragreel.renderer.captions.typesetting import (
+    CLEAR,
+    GREY,
+    INK,
+    OVERSAMPLING,
+    PANEL,
+    WHITE,
+    Cell,
+    Sprite,
+    plate,
+    shortened,
+    sprite_of,
+)
+
+_SMALLER_HALF = 0.3  # the least that the side which led by less has of the other's height
+_NOTED = 0.06  # the share of the match for which a lead must last to be given a note
+
+
+class LeadGraph:
+    """One side's lead is above the line, and anyone else's below. `text` is the height of a label, in pixels.
+
+    A `detailed` one names each spell's leader and greatest lead, and gives the time.
+    """
+
+    def __init__(self, match: MatchSummary, size: Size, text: int, detailed: bool = False) -> None:
+        self._match, self.size, self._text, self._is_detailed = match, size, text, detailed
+        self._upper = lined_up(match)[0] if len(match.sides) == 2 else 0
+        leads = [self._lead(one) for one in match.standings]
+        above, below = max(1, *leads), -min(0, *leads)
+        above, below = max(above, _SMALLER_HALF * below), max(below, _SMALLER_HALF * above)
+        self._left, self._right = text // 2, size[0] - text // 2
+        top, bottom = (1.1 * text, size[1] - 2 * text) if detailed else (0.4 * text, size[1] - 0.4 * text)
+        self._unit = (bottom - top) / (above + below)
+        self._axis = top + above * self._unit
+        self._layers, self._labels = lru_cache(2)(self._painted), lru_cache(2)(lambda now: [*self._notes(now)])
+        self._dot = _dot(max(text // 2, 4))
+
+    def draw(self, picture: Image, left: float, top: float, time: float, now: float, opacity: float = 1.0) -> None:
+        """As far as `time`, in the colours that the teams have `now`."""
+        since = max((swap for swap in self._match.swaps if swap <= now), default=self._match.start)
+        panel, area, line = self._layers(since)
+        x, standing = self._x(time), self._match.standing_at(time)
+        assert standing
+        panel.draw(picture, left, top, opacity)
+        area.draw(picture, left, top, opacity, x / self.size[0])
+        for note, start, place in self._labels(since) if self._is_detailed else ():
+            note.draw(picture, left + place[0], top + place[1], opacity * (start <= time))
+        line.draw(picture, left + x - line.width / 2, top + (self.size[1] - line.height) / 2, opacity)
+        y = self._axis - self._unit * self._lead(standing)
+        self._dot.draw(picture, left + x - self._dot.width / 2, top + y - self._dot.height / 2, opacity)
+
+    def _lead(self, standing: Standing) -> int:
+        leader = standing.leader
+        return 0 if leader is None else (standing.lead(leader) or 0) * (1 if leader == self._upper else -1)
+
+    def _x(self, time: float) -> float:
+        match = self._match
+        return self._left + (self._right - self._left) * ramp((time - match.start) / max(match.end - match.start, 1e-3))
+
+    def _steps(self) -> Iterator[tuple[Standing, float]]:
+        standings = self._match.standings
+        return zip(standings, [*(one.time for one in standings[1:]), self._match.end], strict=True)
+
+    def _painted(self, now: float) -> tuple[Sprite, Sprite, Sprite]:
+        scale, thin = OVERSAMPLING, max(self._text * OVERSAMPLING // 14, 2)
+        size, axis = (self.size[0] * scale, self.size[1] * scale), self._axis * scale
+        panel, area = Pillow.new("RGBA", size, PANEL), Pillow.new("RGBA", size)
+        pen, outline = ImageDraw.Draw(area), list[tuple[float, float]]()
+        for standing, end in self._steps():
+            start, stop = self._x(standing.time) * scale, self._x(end) * scale
+            level = axis - self._unit * scale * self._lead(standing)
+            outline += [(start, level), (stop, level)]
+            if standing.leader is not None:
+                fill = (*side_colour(self._match, standing.leader, now)[:3], 225)
+                pen.rectangle((start, min(level, axis), stop, max(level, axis)), fill)
+        pen.line(outline, WHITE, thin)
+        ruler = ImageDraw.Draw(panel)
+        ruler.line([(self._left * scale, axis), (self._right * scale, axis)], GREY, thin)
+        for swap in self._match.swaps:
+            ruler.line([(self._x(swap) * scale, 0), (self._x(swap) * scale, size[1])], (*GREY[:3], 230), thin // 2)
+        marker = Pillow.new("RGBA", (max(thin, scale), size[1] - self._text * scale // 3), WHITE)
+        return sprite_of(panel), sprite_of(area), sprite_of(marker)
+
+    def _notes(self, now: float) -> Iterator[tuple[Sprite, float, tuple[float, float]]]:
+        """Each label, the time from which it shows, and its place."""
+        match, text, (width, height) = self._match, self._text, self.size
+        small = round(0.8 * text)
+        for share, words in ((0.0, "START"), (1.0, clock(match.end - match.start))):
+            label = plate((Cell(words, GREY, CLEAR, "Medium"),), small)
+            yield label, match.start, (share * (width - label.width - text / 2), height - small - text / 8)
+        led = (step for step in self._steps() if step[0].leader is not None)
+        spells = [(side, list(steps)) for side, steps in groupby(led, key=lambda step: step[0].leader)]
+        taken: list[tuple[bool, float, float]] = []
+        for side, steps in sorted(spells, key=lambda spell: spell[1][0][0].time - spell[1][-1][1]):
+            assert side is not None
+            peak, until = max(steps, key=lambda step: (abs(self._lead(step[0])), step[1] - step[0].time))
+            ink = tuple((2 * part + 255) // 3 for part in side_colour(match, side, now))
+            name = shortened(
+                Cell(match.sides[side].name, (ink[0], ink[1], ink[2], 255), CLEAR, "Bold"), text, width / 3
+            )
+            lead = self._lead(peak)
+            label = plate((name._replace(text=f"{name.text}  +{abs(lead)}"),), text)
+            x = min(max(self._x((peak.time + until) / 2) - label.width / 2, 0), self._right - label.width)
+            is_noted = steps[-1][1] - steps[0][0].time >= _NOTED * (match.end - match.start) or steps is spells[-1][1]
+            is_free = not any(up == (lead > 0) and low < x + label.width and x < high for up, low, high in taken)
+            if is_noted and is_free:
+                taken.append((lead > 0, x, x + label.width))
+                near = [
+                    self._lead(one)
+                    for one, end in self._steps()
+                    if self._x(end) > x and self._x(one.time) < x + label.width
+                ]
+                y = (
+                    self._axis - self._unit * max(lead, *near) - text
+                    if lead > 0
+                    else self._axis - self._unit * min(lead, *near)
+                )
+                yield label, peak.time, (x, y)
+
+
+def _dot(side: int) -> Sprite:
+    drawing = Pillow.new("RGBA", (side * OVERSAMPLING, side * OVERSAMPLING))
+    ImageDraw.Draw(drawing).ellipse((0, 0, drawing.width - 1, drawing.height - 1), WHITE, INK, max(side // 2, 1))
+    return sprite_of(drawing)

@@ -1,0 +1,63 @@
+"""What a film of a whole match always shows: the score, the clock, and the graph of the lead."""
+
+from fragreel.renderer.base.pixels import Image
+from fragreel.renderer.captions import layout as sizes
+from fragreel.renderer.captions import plates
+from fragreel.renderer.captions.cards.lead_graph import LeadGraph
+from fragreel.renderer.captions.cards.sides import colour_name, lined_up, side_colour
+from fragreel.renderer.captions.content import CaptionContent
+from fragreel.renderer.captions.layout import CENTRE, LEFT, CaptionLayout
+from fragreel.renderer.captions.match import Side
+from fragreel.renderer.captions.typesetting import Sprite
+
+NO_SCORE = "Score not recorded"
+
+
+class ScoreBug:
+    """`rect` is the most that it covers. In a free-for-all it lists those who are in front."""
+
+    def __init__(self, content: CaptionContent, layout: CaptionLayout) -> None:
+        assert content.match
+        self._content, self._match, self._layout, pixels = content, content.match, layout, layout.pixels
+        self._is_tall = layout.size[1] > layout.size[0]
+        self._across = CENTRE if self._is_tall else LEFT
+        self._room = (layout.size[0] - 2 * pixels(sizes.MARGIN)) * (1 if self._is_tall else 0.68)
+        size = pixels(sizes.GRAPH_WIDTH), pixels(sizes.GRAPH_HEIGHT)
+        self._graph = LeadGraph(self._match, size, pixels(sizes.GRAPH_TEXT)) if self._match.standings else None
+        self._living = pixels(sizes.LIVING + sizes.GAP) * any(
+            side.alive for time in content.times for side in content.sides(time)
+        )
+        height = pixels(sizes.MATCH_SCORE + 2 * sizes.GAP) + self._living + (size[1] if self._graph else 0)
+        self.rect = layout.rect((size[0], height), self._across, layout.score_top)
+
+    def sides(self, frame: int) -> list[Side]:
+        match, time, standing = self._match, self._content.match_times[frame], self._content.standing(frame)
+        if standing is None:
+            return []
+        shown = lined_up(match)
+        if len(shown) > 2 and not all(side.is_team for side in match.sides):
+            has_begun = standing.time > match.start and any(one is not None for one in standing.scores)
+            playing = [side for side in shown if standing.scores[side] is not None or not has_begun]
+            shown = sorted(playing, key=lambda side: -(standing.scores[side] or 0))[: 2 if self._is_tall else 3]
+        return [
+            Side(key, match.sides[side].name, standing.scores[side] or 0, alive, side_colour(match, side, time))
+            for side in shown
+            for key in [colour_name(match, side, time)]
+            for alive in [self._content.scoreboard.alive(key, time) if time < match.end else None]
+        ]
+
+    def draw(self, picture: Image, frame: int, with_graph: bool) -> None:
+        layout, time = self._layout, self._content.match_times[frame]
+        score = self._score(frame)
+        score.draw(picture, *layout.rect(score.size, self._across, layout.score_top)[:2])
+        if self._graph and with_graph:
+            top = self.rect.top + self.rect.height - self._graph.size[1]
+            self._graph.draw(picture, self.rect.left, top, self._content.graph_time(frame), time)
+
+    def _score(self, frame: int) -> Sprite:
+        match, time = self._match, self._content.match_times[frame]
+        height = self._layout.pixels(sizes.MATCH_SCORE)
+        if not (sides := self.sides(frame)):
+            return plates.badge(NO_SCORE, round(0.7 * height), self._layout.accent)
+        progress = self._content.scoreboard.progress(min(time, match.end))
+        return plates.score(tuple(sides), progress, height, self._room)
