@@ -3,17 +3,20 @@
 import asyncio
 import time
 from collections.abc import Callable, Sequence
+from urllib.parse import quote
 
 import uvicorn
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import HTMLResponse
+from fastapi.responses import RedirectResponse, Response
 from starlette.exceptions import HTTPException
 from starlette.types import ASGIApp
 from uvicorn.protocols.http.h11_impl import H11Protocol
 
+from fragreel.services.gallery.media import Media
 from fragreel.services.gallery.monitoring import Monitoring, Vitals
 from fragreel.services.gallery.pages import Pages
+from fragreel.services.gallery.rendering import render
 from fragreel.services.settings.model import Settings
 from fragreel.services.store.requests import RequestStore
 from fragreel.services.store.store import Store
@@ -27,17 +30,26 @@ def gallery_app(
 ) -> FastAPI:
     """`store` is only read. Set the application's `state.settings` when they change."""
     app = FastAPI(openapi_url=None, redirect_slashes=False)
-    app.state.settings, app.state.requests = settings, requests
-    pages = Pages(lambda: app.state.settings, store.catalogue)
-
-    def missing(request: Request, error: Exception) -> HTMLResponse:
-        return pages.render(request, "missing.html", status=getattr(error, "status_code", 404))
-
-    app.include_router(pages.routes())
+    app.state.settings = settings
+    pages = Pages(store.catalogue, requests or store.requests, takes_requests=requests is not None)
+    for path, page in (pages.routes() | Media(store.catalogue, store.data).routes()).items():
+        app.add_api_route(path, page)
+        app.add_api_route(path, page, methods=["HEAD"], include_in_schema=False)
+    app.add_api_route("/matches/{number}/frags/{place}", pages.ask, methods=["POST"])
     app.include_router(Monitoring(store, vitals).routes())
-    app.add_exception_handler(HTTPException, missing)
-    app.add_exception_handler(RequestValidationError, missing)
+    app.add_exception_handler(HTTPException, _refusal)
+    app.add_exception_handler(RequestValidationError, _refusal)
     return app
+
+
+def _refusal(request: Request, error: Exception) -> Response:
+    status, path = getattr(error, "status_code", 404), request.scope["path"]
+    if status == 404 and path.endswith("/") and path != "/":
+        # The framework's own redirect is absolute, and would lose the prefix that a proxy gives the gallery.
+        bare, query = path.rstrip("/"), request.scope["query_string"].decode("latin-1")
+        up = "../" * (len(path) - len(bare) - (not bare))
+        return RedirectResponse(up + quote(bare.rpartition("/")[2]) + "?" * bool(query) + query, 308)
+    return render(request, "missing.html", status=status, is_refused=status == 403)
 
 
 class _Connection(H11Protocol):

@@ -1,148 +1,181 @@
-"""The gallery's pages and videos. Nothing here writes, and only files that a shown clip names are served."""
+"""The gallery's pages. Only a request for a film writes anything."""
 
+import time
 from collections.abc import Callable
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Annotated, TypeVar
+from dataclasses import dataclass
+from typing import Annotated
 from urllib.parse import urlencode
 
-import jinja2
-from fastapi import APIRouter, HTTPException, Query, Request
+from fastapi import Depends, HTTPException, Query, Request
 from fastapi import Path as InPath
-from fastapi.responses import FileResponse, HTMLResponse, Response
+from fastapi.responses import HTMLResponse, RedirectResponse, Response
 
-from fragreel.core.clock import clock
-from fragreel.services.settings.model import UNNAMED, Settings
-from fragreel.services.store.catalogue import Catalogue, GalleryEntry
-from fragreel.services.store.data_folder import DataFolder
+from fragreel.services.gallery.frags import FRAGS_A_PAGE, frag_page, is_forged, may_be_filmed, visitor_of
+from fragreel.services.gallery.graph import lead_graph, side_colours
+from fragreel.services.gallery.rendering import POLICY, found, render, settings_of
+from fragreel.services.store.catalogue.films import Catalogue, GalleryMatch
+from fragreel.services.store.catalogue.paging import Filters
+from fragreel.services.store.catalogue.people import RANKINGS
+from fragreel.services.store.requests import HOUR, RequestLimits, RequestState, RequestStore
 
-STATIC = Path(__file__).parent / "static"
-CACHED = {"Cache-Control": "public, max-age=3600"}
-CACHED_BY_VIEWER = {"Cache-Control": "private, max-age=3600"}
-"""A proxy must not go on showing a clip that has been taken down."""
-NO_SCRIPTS = {"Content-Security-Policy": "default-src 'self'; script-src 'none'", "X-Content-Type-Options": "nosniff"}
+DAY = 86_400
+PERIOD_DAYS = {"week": 7, "month": 30, "all": 0}
+BEST_PLAYS, LATEST_MATCHES, LEADERS = 6, 5, 5
+UNFRAMED = {"Content-Security-Policy": f"{POLICY}; frame-ancestors 'self'"}
+"""For a page with buttons, which another site could otherwise lay under a visitor's pointer."""
 
-Found = TypeVar("Found")
 PageNumber = Annotated[int, Query(ge=1, le=1_000_000)]
+Seat = Annotated[int, Query(ge=0, le=1_000_000)]
 Words = Annotated[str, Query(max_length=200)]
 Number = Annotated[int, InPath(ge=1, le=1 << 53)]
 
-_templates = jinja2.Environment(
-    loader=jinja2.FileSystemLoader(Path(__file__).parent / "templates"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_templates.filters.update(
-    clock=clock,
-    day=lambda played: f"{datetime.fromtimestamp(played, UTC):%d %b %Y}".lstrip("0"),
-    hour=lambda played: f"{datetime.fromtimestamp(played, UTC):%H:%M} UTC",
-    kind=lambda pattern: f"#{pattern}",
-    counted=lambda count, one, many="": f"{count:,} {one if count == 1 else many or one + 's'}",
-)
-_templates.globals.update(UNNAMED=UNNAMED)
+
+def _since(period: str) -> float:
+    return time.time() - days * DAY if (days := PERIOD_DAYS.get(period)) else 0.0
 
 
-def _found(value: Found | None) -> Found:
-    if not value:
-        raise HTTPException(404)
-    return value
+def _filters(server: Words = "", map: Words = "", mod: Words = "", period: Words = "") -> Filters:
+    return Filters(server, map, mod, _since(period))
 
 
+Filtered = Annotated[Filters, Depends(_filters)]
+
+
+@dataclass(frozen=True)
 class Pages:
-    def __init__(self, settings: Callable[[], Settings], catalogue: Catalogue) -> None:
-        self._settings, self._catalogue = settings, catalogue
+    """`requests` may be written to if the gallery `takes_requests`."""
 
-    def routes(self) -> APIRouter:
-        router = APIRouter()
-        pages: dict[str, Callable[..., Response]] = {
+    catalogue: Catalogue
+    requests: RequestStore
+    takes_requests: bool
+
+    def routes(self) -> dict[str, Callable[..., Response]]:
+        return {
             "/": self.matches,
             "/matches/{number}": self.match,
             "/players": self.players,
             "/players/{number}": self.player,
+            "/leaderboard": self.leaderboard,
             "/stories": self.stories,
             "/clips/{key}": self.clip,
-            "/media/{key}.mp4": self.video,
-            "/media/{key}.jpg": self.thumbnail,
-            "/gallery.css": self.stylesheet,
-            "/icon.svg": self.icon,
         }
-        for path, page in pages.items():
-            router.add_api_route(path, page)
-            router.add_api_route(path, page, methods=["HEAD"], include_in_schema=False)
-        return router
 
-    def matches(self, request: Request, page: PageNumber = 1) -> HTMLResponse:
-        return self.render(request, "matches.html", page=self._catalogue.matches(page))
+    def matches(self, request: Request, filters: Filtered, page: PageNumber = 1) -> HTMLResponse:
+        catalogue, is_front = self.catalogue, page == 1 and not any(filters)
+        week = catalogue.people.ranked(1, "wins", Filters(since=_since("week")), size=LEADERS) if is_front else None
+        return render(
+            request,
+            "matches.html",
+            page=catalogue.matches(page, filters),
+            facets=catalogue.facets(filters),
+            reel=catalogue.weekly_reel() if is_front else None,
+            play=next(iter(catalogue.best_plays(Filters(since=_since("week")), 1)), None) if is_front else None,
+            leaders=week.items if week else (),
+        )
 
-    def match(self, request: Request, number: Number) -> HTMLResponse:
-        entries = _found(self._catalogue.match(number))
-        players = self._catalogue.players_in(entries)
-        return self.render(request, "match.html", entries[0], entries=entries, players=players)
+    def match(self, request: Request, number: Number, player: Seat = 0, page: PageNumber = 1) -> HTMLResponse:
+        match = found(self.catalogue.match(number))
+        record, is_open = match.record, self._is_open(request, match)
+        names = [name for entry in match.entries for name in entry.clip.players]
+        queue = [*self.requests.of_match(number), *self.requests.in_state(RequestState.WAITING)]
+        return render(
+            request,
+            "match.html",
+            entry=match.entries[0],
+            headers=UNFRAMED if is_open else None,
+            match=match,
+            players=self.catalogue.people.linked([one.name for one in record.players] if record else names),
+            colours=side_colours(record) if record else {},
+            graph=lead_graph(record, match.entries) if record else None,
+            frags=frag_page(self.catalogue, match, queue, page, player, is_open) if record else None,
+            is_open=is_open,
+        )
 
-    def players(self, request: Request, q: Words = "", page: PageNumber = 1) -> HTMLResponse:
-        return self.render(request, "players.html", page=self._catalogue.players(page, q))
+    def ask(self, request: Request, number: Number, place: int, player: Seat = 0) -> Response:
+        """For the film of a frag. The visitor is sent back to its row, in the list of `player`'s frags if given."""
+        match = found(self.catalogue.match(number))
+        record, profile = found(match.record), settings_of(request).profile(match.server)
+        frag = found(record.frags[place] if 0 <= place < len(record.frags) else None)
+        if is_forged(request, profile.gallery.address) or not (
+            self._is_open(request, match) and may_be_filmed(record, frag)
+        ):
+            raise HTTPException(403)
+        before = [one for one in record.frags[:place] if not player or one.killer_id == frag.killer_id]
+        query = urlencode({"player": player} if player else {}) + "&" * bool(player)
+        back = f"../../{number}?{query}page={len(before) // FRAGS_A_PAGE + 1}#frag-{place}"
+        rules = profile.requests
+        limits = RequestLimits(rules.per_visitor, rules.per_hour, rules.waiting)
+        if limit := self.requests.ask(number, place, visitor_of(request), limits):
+            headers = {"Retry-After": f"{HOUR:.0f}"}
+            return render(request, "limit.html", status=429, headers=headers, limit=limit, each=limits.each, back=back)
+        return RedirectResponse(back, 303)
+
+    def players(self, request: Request, filters: Filtered, q: Words = "", page: PageNumber = 1) -> HTMLResponse:
+        players = self.catalogue.people.ranked(page, "matches", filters, q)
+        return render(request, "players.html", page=players, facets=self.catalogue.facets(filters))
 
     def player(self, request: Request, number: Number, sort: Words = "", page: PageNumber = 1) -> HTMLResponse:
-        player = _found(self._catalogue.player(number))
-        found = self._catalogue.stories(page, player=number, best=sort == "best")
-        return self.render(request, "player.html", player=player, page=found)
+        people = self.catalogue.people
+        person = found(people.person(number))
+        films = self.catalogue.films_of(person, page, best=sort != "new")
+        return render(
+            request,
+            "player.html",
+            record=people.record(person),
+            names=people.names(person),
+            latest=people.latest_matches(person, LATEST_MATCHES),
+            page=films,
+        )
+
+    def leaderboard(
+        self, request: Request, filters: Filtered, period: Words = "", by: Words = "", page: PageNumber = 1
+    ) -> HTMLResponse:
+        """With no `period`, it is the shortest that has a match."""
+        if period not in PERIOD_DAYS:
+            last = self.catalogue.last_played(filters)
+            period = next(one for one in PERIOD_DAYS if last >= _since(one))
+        by, dated = by if by in RANKINGS else "wins", filters._replace(since=_since(period))
+        return render(
+            request,
+            "leaderboard.html",
+            period=period,
+            by=by,
+            plays=self.catalogue.best_plays(dated, BEST_PLAYS) if page == 1 else (),
+            page=self.catalogue.people.ranked(page, by, dated),
+            facets=self.catalogue.facets(filters),
+        )
 
     def stories(
-        self, request: Request, q: Words = "", kind: Words = "", sort: Words = "", page: PageNumber = 1
+        self,
+        request: Request,
+        filters: Filtered,
+        q: Words = "",
+        kind: Words = "",
+        sort: Words = "",
+        page: PageNumber = 1,
     ) -> HTMLResponse:
-        found = self._catalogue.stories(page, q, kind, best=sort == "best")
-        return self.render(request, "stories.html", page=found, kinds=self._catalogue.kinds())
+        catalogue, search = self.catalogue, self.catalogue.search(q)
+        return render(
+            request,
+            "stories.html",
+            page=catalogue.stories(page, search, filters, kind.removeprefix("#"), best=sort == "best"),
+            players=catalogue.people.players(search.people[:LEADERS]),
+            kinds=catalogue.patterns(),
+            facets=catalogue.facets(filters),
+        )
 
     def clip(self, request: Request, key: str) -> HTMLResponse:
-        entry = _found(self._catalogue.clip(key))
-        players, youtube = self._catalogue.players_in([entry]), self._catalogue.youtube_link(entry)
-        others = [other for other in self._catalogue.match(entry.match) if other.key != key]
-        return self.render(request, "clip.html", entry, players=players, others=others, youtube=youtube)
-
-    def video(self, key: str) -> FileResponse:
-        entry = _found(self._catalogue.clip(key))
-        return self._file(entry, entry.clip.video, "video/mp4")
-
-    def thumbnail(self, key: str) -> FileResponse:
-        entry = _found(self._catalogue.clip(key))
-        return self._file(entry, entry.clip.thumbnail, "image/jpeg")
-
-    def stylesheet(self) -> FileResponse:
-        return FileResponse(STATIC / "gallery.css", media_type="text/css", headers=CACHED)
-
-    def icon(self) -> FileResponse:
-        return FileResponse(STATIC / "icon.svg", media_type="image/svg+xml", headers=CACHED)
-
-    def render(
-        self, request: Request, template: str, entry: GalleryEntry | None = None, status: int = 200, **values: object
-    ) -> HTMLResponse:
-        """`entry` is the clip that stands for the page when its link unfurls."""
-        query = {name: request.query_params.get(name, "") for name in ("q", "kind", "sort")}
-
-        def link(**changes: object) -> str:
-            """This page with other parameters."""
-            return "?" + urlencode({name: value for name, value in (query | changes).items() if value})
-
-        gallery = self._settings().profile(entry.server).gallery if entry else self._settings().gallery
-        path = request.scope["path"]
-        html = _templates.get_template(template).render(
-            site=self._settings().gallery.title,
-            # Links are relative, so the gallery works under any prefix that a proxy gives it.
-            root="../" * (path.count("/") - 1) or "./",
-            address=gallery.address or str(request.base_url).rstrip("/"),
-            path=path,
-            query=query,
-            link=link,
+        entry = found(self.catalogue.clip(key))
+        return render(
+            request,
+            "clip.html",
             entry=entry,
-            **values,
+            match=self.catalogue.match(entry.match) if entry.match else None,
+            players=self.catalogue.people.linked(entry.clip.players),
+            youtube=self.catalogue.youtube_link(entry),
         )
-        return HTMLResponse(html, status, NO_SCRIPTS)
 
-    def _file(self, entry: GalleryEntry, name: str, kind: str) -> FileResponse:
-        folder = DataFolder(self._settings().data).films(entry.folder).resolve()
-        path = (folder / name).resolve()
-        if not (path.is_relative_to(folder) and path.is_file()):
-            raise HTTPException(404)
-        return FileResponse(path, media_type=kind, headers=CACHED_BY_VIEWER)
+    def _is_open(self, request: Request, match: GalleryMatch) -> bool:
+        settings = settings_of(request)
+        is_allowed = settings.lists(match.server) and settings.profile(match.server).requests.enabled
+        return self.takes_requests and is_allowed and match.has_demo

@@ -68,13 +68,14 @@ class PlayerStore:
             def have_met(players: Collection[set[str]]) -> bool:
                 return self._have_met([[rows[name]["id"] for name in one if name in rows] for one in players])
 
-            for names in one_players_names(list(rows), self.aliases(), have_met):
+            aliases = self.aliases()
+            for names in one_players_names(list(rows), aliases, have_met):
                 own = [rows[name] for name in names if name in rows]
-                person = min(row["id"] for row in own)
-                for number, name in ((row["id"], row["name"]) for row in own if row["person"] != person):
+                person, listed = min(row["id"] for row in own), min(names & aliases.keys(), default="")
+                for row in (row for row in own if (row["person"], row["listed"]) != (person, listed)):
                     self._database.change(
-                        "UPDATE players SET person = ?, folded = ?, stem = ? WHERE id = ?",
-                        (person, plain_name(name), stem(name), number),
+                        "UPDATE players SET person = ?, listed = ?, folded = ?, stem = ? WHERE id = ?",
+                        (person, listed, plain_name(row["name"]), stem(row["name"]), row["id"]),
                     )
 
     def _have_met(self, players: Sequence[Sequence[int]]) -> bool:

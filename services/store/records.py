@@ -13,6 +13,7 @@ from fragreel.services.store.jobs import Job
 from fragreel.services.store.players import PlayerStore
 
 _RECORD = TypeAdapter(MatchSummary)
+_FIGURES = "(outcome, kills, deaths, captures)"
 
 
 class Withheld(IntEnum):
@@ -46,18 +47,19 @@ class RecordStore:
                 " SET recalled = excluded.recalled, teams = excluded.teams, content = excluded.content",
                 (job.id, recalled, teams, _RECORD.dump_json(record).decode()),
             )
-            change("UPDATE lines SET scored = 0, seat = -player WHERE job = ?", [job.id])
+            change(f"UPDATE lines SET scored = 0, seat = -player, {_FIGURES} = (NULL, 0, 0, 0) WHERE job = ?", [job.id])
             scored = set[str]()
             for seat, player in enumerate(record.players):
-                for name, number in self.add_lines(job, _names(player)).items():
-                    if name not in scored:  # Of two with one name, only the first is counted.
-                        figures = _outcome(record, player), player.kills, player.deaths, player.captures
-                        change(
-                            "UPDATE lines SET seat = ?, scored = ?, outcome = ?, kills = ?, deaths = ?, captures = ?"
-                            " WHERE player = ? AND job = ?",
-                            (seat, name == player.name, *figures, number, job.id),
-                        )
-                scored.add(player.name)
+                numbers = self.add_lines(job, _names(player))
+                for number in (number for name, number in numbers.items() if name not in scored):
+                    change("UPDATE lines SET seat = ? WHERE player = ? AND job = ?", (seat, number, job.id))
+                if player.name and player.name not in scored:  # Of two with one name, only the first is counted.
+                    scored.add(player.name)
+                    figures = _outcome(record, player), player.kills, player.deaths, player.captures
+                    change(
+                        f"UPDATE lines SET scored = 1, {_FIGURES} = (?, ?, ?, ?) WHERE player = ? AND job = ?",
+                        (*figures, numbers[player.name], job.id),
+                    )
             if not recalled:  # Those come by the thousand, and are regrouped once.
                 self._players.regroup_after(job.id)
             self.hide(job, opt_outs)
@@ -74,11 +76,11 @@ class RecordStore:
         """Count a match in its players' records. Showing any clip of it does this too."""
         self._database.change("UPDATE matches SET published = 1 WHERE job = ?", [job.id])
 
-    def hide(self, job: Job, opt_outs: Collection[str], *, for_good: bool = False) -> None:
+    def hide(self, job: Job, opt_outs: Collection[str], *, for_good: bool = False) -> bool:
         """Leave these players out of a match's record, under each name that they used in it.
 
         `opt_outs` are all that apply, so whoever is no longer among them returns, unless they were hidden `for_good`.
-        Hiding someone for good brings nobody back.
+        Hiding someone for good brings nobody back. Returns whether what may be shown of the record has changed.
         """
         database = self._database
         why, stays = (Withheld.REMOVED, Withheld.OPTED_OUT) if for_good else (Withheld.OPTED_OUT, Withheld.REMOVED)
@@ -92,8 +94,8 @@ class RecordStore:
             for team in (team for team in json.loads(teams) if mentions(team, opt_outs)):
                 hidden_teams[team] = max(why, hidden_teams.get(team, why))
             if not (named or hidden_teams or were_hidden != "{}" or any(line["hidden"] for line in lines)):
-                return
-            stored = database.rows("SELECT content FROM records WHERE job = ?", [job.id])
+                return False
+            stored = database.rows("SELECT content, public FROM records WHERE job = ?", [job.id])
             record = _RECORD.validate_json(stored[0][0]) if stored else None
             named, unnamed = _with_other_names(named, record, is_recalled), set(hidden_teams)
             for number, name, level in lines:
@@ -105,6 +107,13 @@ class RecordStore:
                 "UPDATE records SET public = ?, hidden_teams = ? WHERE job = ?",
                 (public, json.dumps(hidden_teams), job.id),
             )
+        return bool(stored) and public != stored[0]["public"]
+
+    def drop(self, job: Job) -> None:
+        """For a job with no clips, whose match another job has taken over."""
+        with self._database.transaction():
+            for table in ("lines", "records", "matches"):
+                self._database.change(f"DELETE FROM {table} WHERE job = ?", [job.id])
 
     def add_match(self, job: Job) -> None:
         self._database.change(

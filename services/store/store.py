@@ -7,7 +7,7 @@ from pathlib import Path
 from fragreel.core.errors import FragreelError, InputError
 from fragreel.core.files import replacing
 from fragreel.services.settings.model import Settings
-from fragreel.services.store.catalogue import Catalogue
+from fragreel.services.store.catalogue.films import Catalogue
 from fragreel.services.store.clips import ClipStore
 from fragreel.services.store.data_folder import DataFolder
 from fragreel.services.store.database import VERSION, Database

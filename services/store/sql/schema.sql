@@ -70,23 +70,26 @@ CREATE TABLE clips (
     pinned INTEGER NOT NULL DEFAULT 0
 );
 CREATE INDEX clips_by_job ON clips (job, rank);
-CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, match, pattern, words);
-CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, match, pattern, kind, star);
-CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match, score);
+CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, key, match, pattern, score, star, words);
+CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, key, match, pattern, kind);
+CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match);
 CREATE INDEX clips_by_match ON clips (match);
 CREATE INDEX clips_by_pattern ON clips (shown, withheld, pattern);
 
 -- Every name. Those of one player have the same `person`, which is the least of their IDs. `stem` has no clan tag.
+-- `listed` is what the `aliases` setting calls them.
 CREATE TABLE players (
     id INTEGER PRIMARY KEY,
     name TEXT NOT NULL UNIQUE,
     folded TEXT NOT NULL,
     stem TEXT NOT NULL DEFAULT '',
-    person INTEGER NOT NULL DEFAULT 0
+    person INTEGER NOT NULL DEFAULT 0,
+    listed TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX players_by_person ON players (person);
 CREATE INDEX players_by_folded ON players (folded);
 CREATE INDEX players_by_stem ON players (stem);
+CREATE INDEX players_listed ON players (person, listed) WHERE listed != '';
 CREATE TABLE appearances (
     clip TEXT NOT NULL REFERENCES clips ON DELETE CASCADE,
     player INTEGER NOT NULL REFERENCES players,

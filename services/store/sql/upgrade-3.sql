@@ -7,16 +7,18 @@ ALTER TABLE clips ADD COLUMN kind TEXT NOT NULL DEFAULT 'story';
 ALTER TABLE clips ADD COLUMN star INTEGER;
 ALTER TABLE clips ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
 DROP INDEX clips_by_time;
-CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, match, pattern, words);
-CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, match, pattern, kind, star);
-CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match, score);
+CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, key, match, pattern, score, star, words);
+CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, key, match, pattern, kind);
+CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match);
 CREATE INDEX clips_by_match ON clips (match);
 
 ALTER TABLE players ADD COLUMN stem TEXT NOT NULL DEFAULT '';
 ALTER TABLE players ADD COLUMN person INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE players ADD COLUMN listed TEXT NOT NULL DEFAULT '';
 CREATE INDEX players_by_person ON players (person);
 CREATE INDEX players_by_folded ON players (folded);
 CREATE INDEX players_by_stem ON players (stem);
+CREATE INDEX players_listed ON players (person, listed) WHERE listed != '';
 
 CREATE TABLE matches (
     job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,

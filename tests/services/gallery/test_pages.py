@@ -20,8 +20,9 @@ def clips(site, path):
     return [link.rpartition("/")[2] for link in page(site, path).xpath('//a[@class="card"]/@href')]
 
 
-def test_the_routes_are_these_and_all_read_only(site):
+def test_the_routes_are_these_and_only_a_request_for_a_film_writes(site):
     paths = gallery_app(site.settings, site.store).openapi()["paths"]
+    assert set(paths.pop("/matches/{number}/frags/{place}")) == {"post"}
     assert set(paths) == {
         "/",
         "/matches/{number}",
@@ -33,6 +34,9 @@ def test_the_routes_are_these_and_all_read_only(site):
         "/media/{key}.jpg",
         "/gallery.css",
         "/icon.svg",
+        "/logo.png",
+        "/poster.png",
+        "/leaderboard",
         "/healthz",
         "/metrics",
     }

@@ -1,0 +1,1 @@
+"""What the gallery may show, read a page at a time."""
