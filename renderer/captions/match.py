@@ -13,7 +13,6 @@ from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.text import readable
 from fragreel.renderer.captions.feed import news_time
 from fragreel.renderer.captions.rounds import Alive, Rounds
-from fragreel.renderer.captions.typesetting import Colour
 
 DECISIVE = ("kill", "suicide", "flagscore")
 NEWS = (*DECISIVE, "flagpickup", "flagreturning")
@@ -36,7 +35,6 @@ class Side(NamedTuple):
     name: str
     score: int
     alive: Alive | None = None
-    colour: Colour | None = None
 
 
 def mode_names(modes: str) -> list[str]:

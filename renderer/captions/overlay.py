@@ -234,6 +234,8 @@ class Captions:
                 continue
             if any(camera.first_person not in (None, pawn.slot) for camera in self._frames[frame]):
                 continue  # it would pass for the health of the player whose view this is
+            if self._bug and not any(pawn.slot in (*one.subjects, one.first_person) for one in self._frames[frame]):
+                continue
             if (health := players[pawn.slot].stats[Stat.HEALTH]) <= HURT:
                 gauge = self._player_plate(pawn.slot, time, layout.HEALTH, max(health, 0))
                 rect = self._layout.rect(gauge.size, RIGHT, self._layout.player_bottom, above=True)

@@ -96,11 +96,11 @@ def replay(figures: Sequence[Statistic], height: int, accent: Colour = ACCENT) -
 
 
 @lru_cache(32)
-def score(sides: tuple[Side, ...], progress: str, height: int, room: float) -> Sprite:
+def score(sides: tuple[Side, ...], progress: str, height: int, room: float, fills: tuple[Colour, ...] = ()) -> Sprite:
     """Two sides face each other across the clock or the round; more follow it. Names give way to fit the `room`."""
 
     def points(side: Side) -> Cell:
-        fill = side.colour or _team_colour(side.key, LIGHT)
+        fill = fills[sides.index(side)] if fills else _team_colour(side.key, LIGHT)
         return Cell(str(side.score), ink_on(fill), fill, "Bold", 0.8, width=1.3 if is_pair else 1)
 
     def width(*cells: Cell) -> float:

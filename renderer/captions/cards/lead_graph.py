@@ -10,7 +10,8 @@ from PIL import ImageDraw
 from fragreel.core.clock import clock
 from fragreel.core.results import MatchSummary, Standing
 from fragreel.renderer.base.pixels import Image, Size
-from fragreel.renderer.captions.cards.sides import lined_up, side_colour
+from fragreel.renderer.captions.cards.sides import side_colour
+from fragreel.renderer.captions.clearance import Rect
 from fragreel.renderer.captions.layout import ramp
 from fragreel.renderer.captions.typesetting import (
     CLEAR,
@@ -21,6 +22,7 @@ from fragreel.renderer.captions.typesetting import (
     WHITE,
     Cell,
     Sprite,
+    ink_on,
     plate,
     shortened,
     sprite_of,
@@ -31,14 +33,15 @@ _NOTED = 0.06  # the share of the match for which a lead must last to be given a
 
 
 class LeadGraph:
-    """One side's lead is above the line, and anyone else's below. `text` is the height of a label, in pixels.
+    """The last leader's lead is above the line, and anyone else's below. `text` is the height of a label, in pixels.
 
     A `detailed` one names each spell's leader and greatest lead, and gives the time.
     """
 
     def __init__(self, match: MatchSummary, size: Size, text: int, detailed: bool = False) -> None:
         self._match, self.size, self._text, self._is_detailed = match, size, text, detailed
-        self._upper = lined_up(match)[0] if len(match.sides) == 2 else 0
+        leaders = [one for one in match.standings if one.leader is not None]
+        self._upper = leaders[-1].leader if leaders else 0
         leads = [self._lead(one) for one in match.standings]
         above, below = max(1, *leads), -min(0, *leads)
         above, below = max(above, _SMALLER_HALF * below), max(below, _SMALLER_HALF * above)
@@ -57,9 +60,9 @@ class LeadGraph:
         assert standing
         panel.draw(picture, left, top, opacity)
         area.draw(picture, left, top, opacity, x / self.size[0])
+        line.draw(picture, left + x - line.width / 2, top + (self.size[1] - line.height) / 2, opacity)
         for note, start, place in self._labels(since) if self._is_detailed else ():
             note.draw(picture, left + place[0], top + place[1], opacity * (start <= time))
-        line.draw(picture, left + x - line.width / 2, top + (self.size[1] - line.height) / 2, opacity)
         y = self._axis - self._unit * self._lead(standing)
         self._dot.draw(picture, left + x - self._dot.width / 2, top + y - self._dot.height / 2, opacity)
 
@@ -96,40 +99,28 @@ class LeadGraph:
         return sprite_of(panel), sprite_of(area), sprite_of(marker)
 
     def _notes(self, now: float) -> Iterator[tuple[Sprite, float, tuple[float, float]]]:
-        """Each label, the time from which it shows, and its place."""
-        match, text, (width, height) = self._match, self._text, self.size
-        small = round(0.8 * text)
-        for share, words in ((0.0, "START"), (1.0, clock(match.end - match.start))):
+        """Each label, the time from which it shows, and its place. The longest spells in front have first pick."""
+        match, (width, height), small = self._match, self.size, round(0.8 * self._text)
+        for share, words in ((0.0, clock(0)), (1.0, clock(match.end - match.start))):
             label = plate((Cell(words, GREY, CLEAR, "Medium"),), small)
-            yield label, match.start, (share * (width - label.width - text / 2), height - small - text / 8)
+            yield label, match.start, (share * (self._right - label.width), height - small)
         led = (step for step in self._steps() if step[0].leader is not None)
-        spells = [(side, list(steps)) for side, steps in groupby(led, key=lambda step: step[0].leader)]
-        taken: list[tuple[bool, float, float]] = []
-        for side, steps in sorted(spells, key=lambda spell: spell[1][0][0].time - spell[1][-1][1]):
-            assert side is not None
+        spells = [list(steps) for _, steps in groupby(led, key=lambda step: step[0].leader)]
+        taken: list[Rect] = []
+        for steps in sorted(spells, key=lambda steps: steps[0][0].time - steps[-1][1]):
             peak, until = max(steps, key=lambda step: (abs(self._lead(step[0])), step[1] - step[0].time))
-            ink = tuple((2 * part + 255) // 3 for part in side_colour(match, side, now))
-            name = shortened(
-                Cell(match.sides[side].name, (ink[0], ink[1], ink[2], 255), CLEAR, "Bold"), text, width / 3
-            )
-            lead = self._lead(peak)
-            label = plate((name._replace(text=f"{name.text}  +{abs(lead)}"),), text)
-            x = min(max(self._x((peak.time + until) / 2) - label.width / 2, 0), self._right - label.width)
-            is_noted = steps[-1][1] - steps[0][0].time >= _NOTED * (match.end - match.start) or steps is spells[-1][1]
-            is_free = not any(up == (lead > 0) and low < x + label.width and x < high for up, low, high in taken)
-            if is_noted and is_free:
-                taken.append((lead > 0, x, x + label.width))
-                near = [
-                    self._lead(one)
-                    for one, end in self._steps()
-                    if self._x(end) > x and self._x(one.time) < x + label.width
-                ]
-                y = (
-                    self._axis - self._unit * max(lead, *near) - text
-                    if lead > 0
-                    else self._axis - self._unit * min(lead, *near)
-                )
-                yield label, peak.time, (x, y)
+            assert peak.leader is not None
+            fill, lead = side_colour(match, peak.leader, now), self._lead(peak)
+            name = shortened(Cell(match.sides[peak.leader].name, face="Bold"), small, width / 3)
+            label = plate((name, Cell(f"+{abs(lead)}", ink_on(fill), fill, "Bold")), small)
+            left = min(max(self._x((peak.time + until) / 2) - label.width / 2, 0), self._right - label.width)
+            under = (one for one, end in self._steps() if self._x(end) > left > self._x(one.time) - label.width)
+            edge = self._axis - self._unit * (max if lead > 0 else min)(map(self._lead, (peak, *under)))
+            rect = Rect(left, edge - 1.15 * small if lead > 0 else edge + 0.15 * small, *label.size)
+            lasts = steps[-1][1] - steps[0][0].time >= _NOTED * (match.end - match.start)
+            if (lasts or steps is spells[-1]) and not any(map(rect.overlaps, taken)):
+                taken.append(rect)
+                yield label, peak.time, rect[:2]
 
 
 def _dot(side: int) -> Sprite:

@@ -30,21 +30,22 @@ class ScoreBug:
         height = pixels(sizes.MATCH_SCORE + 2 * sizes.GAP) + self._living + (size[1] if self._graph else 0)
         self.rect = layout.rect((size[0], height), self._across, layout.score_top)
 
-    def sides(self, frame: int) -> list[Side]:
+    def sides(self, frame: int) -> dict[int, Side]:
+        """Those that it shows, by their index in the match."""
         match, time, standing = self._match, self._content.match_times[frame], self._content.standing(frame)
         if standing is None:
-            return []
+            return {}
         shown = lined_up(match)
         if len(shown) > 2 and not all(side.is_team for side in match.sides):
-            has_begun = standing.time > match.start and any(one is not None for one in standing.scores)
-            playing = [side for side in shown if standing.scores[side] is not None or not has_begun]
-            shown = sorted(playing, key=lambda side: -(standing.scores[side] or 0))[: 2 if self._is_tall else 3]
-        return [
-            Side(key, match.sides[side].name, standing.scores[side] or 0, alive, side_colour(match, side, time))
-            for side in shown
-            for key in [colour_name(match, side, time)]
-            for alive in [self._content.scoreboard.alive(key, time) if time < match.end else None]
-        ]
+            playing = [side for side in shown if standing.scores[side] is not None]
+            shown = playing if any(standing.scores) else [*playing, *(side for side in shown if side not in playing)]
+            shown = sorted(shown, key=lambda side: -(standing.scores[side] or 0))[: 2 if self._is_tall else 3]
+        colours = {side: colour_name(match, side, time) for side in shown}
+        alive = {key: self._content.scoreboard.alive(key, time) for key in colours.values() if time < match.end}
+        return {
+            side: Side(key, match.sides[side].name, standing.scores[side] or 0, alive.get(key))
+            for side, key in colours.items()
+        }
 
     def draw(self, picture: Image, frame: int, with_graph: bool) -> None:
         layout, time = self._layout, self._content.match_times[frame]
@@ -60,4 +61,5 @@ class ScoreBug:
         if not (sides := self.sides(frame)):
             return plates.badge(NO_SCORE, round(0.7 * height), self._layout.accent)
         progress = self._content.scoreboard.progress(min(time, match.end))
-        return plates.score(tuple(sides), progress, height, self._room)
+        fills = tuple(side_colour(match, side, time) for side in sides)
+        return plates.score(tuple(sides.values()), progress, height, self._room, fills)
