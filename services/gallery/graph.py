@@ -34,7 +34,7 @@ class ClipMark(NamedTuple):
 
 
 class LeadGraph(NamedTuple):
-    """The first side's lead is above `zero`, up to `ahead`. Below it is how far they trailed, down to `behind`.
+    """The first side's lead is above `zero`, up to `ahead`. Anyone else's is below it, down to `behind`.
 
     With no `areas`, the score is not known and it is only a line of time.
     """
@@ -66,10 +66,9 @@ def lead_graph(record: MatchSummary, entries: Sequence[GalleryEntry]) -> LeadGra
 
     steps = []
     for standing, end in zip(record.standings, [*(one.time for one in record.standings[1:]), record.end], strict=False):
-        # While others share the lead, the first of them stands for all. One who has yet to join has no score.
-        scores = [score or 0 for score in standing.scores]
-        if len(scores) > 1 and (lead := scores[0] - max(scores[1:])):
-            steps.append((scores.index(max(scores)), lead, x(standing.time), x(end)))
+        if (leader := standing.leader) is not None:
+            lead = standing.lead(leader) or 0
+            steps.append((leader, -lead if leader else lead, x(standing.time), x(end)))
     ahead, behind = (max([0, *(sign * lead for _, lead, _, _ in steps)]) for sign in (1, -1))
     unit = 100 / max(ahead + behind, 1)
     zero, paths = round(ahead * unit, 2) if steps else 100.0, defaultdict[int, str](str)
@@ -82,8 +81,7 @@ def lead_graph(record: MatchSummary, entries: Sequence[GalleryEntry]) -> LeadGra
         for index, side in enumerate(record.sides)
         if index in paths
     ]
-    leaders = [one.leader for one in record.standings if one.leader is not None]
-    changes = sum(before != after for before, after in pairwise(leaders))
+    changes = sum(before[0] != after[0] for before, after in pairwise(steps))
     step = next((one for one in TICK_SECONDS if length / one < MOST_TICKS), length / MOST_TICKS)
     ticks = [(count * step, x(record.start + count * step)) for count in range(int(0.95 * length / step) + 1)]
 
