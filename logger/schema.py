@@ -22,6 +22,7 @@ ROLE_FIELDS = {
     "ID": Field(int, "The player, through renames and respawns."),
     "TeamColor": _one_of("Their team, in a team game.", (team.name for team in _TEAMS)),
     "TeamName": Field(str, "What the server calls that team, in Action Quake."),
+    "TeamSize": Field(int, "How many play in that team, alive or dead; in rounds, in this one. Not in a `.dm2`."),
     "Side": Field(str, "Whom they score for: their team's colour, or else `P` and their ID."),
     "Score": Field(int, "Their kills and streak points, less suicides and team kills, with this event counted."),
     "Age": Field(float, "Seconds since this pawn spawned."),
@@ -51,8 +52,8 @@ _LEAD = Field(int, "The scorer's side minus the best other side, afterwards, in 
 _SIDE_SCORE = Field(int, "That side's score afterwards.")
 _DECISIVE = Field(
     int,
-    "1 if it wins the match: it reaches the score limit, or else is the first score that the losers never match, "
-    "in captures or in a game of frags that is won by one or two. Not live.",
+    "1 if it wins the match: it reaches the score limit, or else is the first capture that the losers never "
+    "match, or the frag that breaks the last tie of a game won by one. Not live.",
 )
 _VOLUME = Field(str, "`RedFlagVolume`, `BlueFlagVolume`, or a name from the map's volume file.")
 _MODES = Field(str, "The game's modes, separated by spaces.")
@@ -130,6 +131,7 @@ _EVENTS = {
         location=_LOCATION,
         stopped=Field(int, "1 if a vest or helmet took it, where the mod tells."),
         distance=_DISTANCE,
+        victimSurvives=Field(float, "Seconds until the victim dies, if that is within five. Not live."),
         fatal=Field(int, "1 if they die with it, and not of bleeding later."),
         hitTime=_HIT_TIME,
     ),
@@ -277,6 +279,10 @@ _FACTS = {
     "living": Fact(
         "For a side: how many of its players are alive, in a round with one life each. A `.dm2` does not tell.",
         _from_every_role("Living", "Side"),
+    ),
+    "teamsize": Fact(
+        "For a side: how many play in that team, alive or dead. A `.dm2` does not tell.",
+        _from_every_role("TeamSize", "Side"),
     ),
     "score": Fact(
         "For a side: its frags, captures or rounds won.",

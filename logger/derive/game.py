@@ -41,6 +41,7 @@ class Game:
         self._power_ups = PowerUps(self._mod)
         self._states, self._wounds = States(self._mod), Wounds(self._mod, self._hit)
         self._living: list[Pawn] = []
+        self._members: dict[int, str | None] = {}  # each player's team, by their ID
         self._frame, self._changes = frame, changes
         self._before: Frame | None = None
         self._heights: dict[Pawn, int] = {}
@@ -132,6 +133,7 @@ class Game:
             self._clock_runs_down |= old is not None and self._clock is not None and self._clock < old
         self._frame, self._changes, self._heights = frame, changes, {}
         self._gather_modes(frame, changes)
+        self._count_members(changes)
         self._between_rounds |= changes.calls_round or self._mod.stops_play(frame)
         self._between_rounds &= not changes.starts_round
         self._scores.unknown_deaths += 0 if self._between_rounds else len(changes.unexplained)
@@ -139,6 +141,12 @@ class Game:
         self._power_ups.update(frame, self._roster.current)
         if self._terrain:
             self._terrain.update(frame, self._flags.stands)
+
+    def _count_members(self, changes: FrameChanges) -> None:
+        """Those who are out of a round still belong to it. A client's demo does not tell who is playing."""
+        if self._has_teams and self._roster.current and self.level.viewpoint is None:
+            earlier = self._members if self._mod.has_one_life and not changes.starts_round else {}
+            self._members = earlier | {pawn.player.id: pawn.team for pawn in self._roster.current.values()}
 
     def _departures(self, changes: FrameChanges) -> Iterator[Draft]:
         """Count the living. Those who die with this frame stay among them until their event."""
@@ -194,6 +202,7 @@ class Game:
             "Pawn": pawn.name,
             "ID": pawn.player.id,
             "TeamColor": pawn.team,
+            "TeamSize": (pawn.team and [*self._members.values()].count(pawn.team)) or None,
             "Side": side_of(pawn),
             "Score": self._scores.of(pawn.player),
             "Age": round(self.time - pawn.spawn, 1) if pawn.seen_to_spawn else None,

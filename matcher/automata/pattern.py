@@ -45,13 +45,15 @@ class Pattern:
     examples: tuple[Example, ...]
     style: Form | None = None
     open_fields: frozenset[tuple[str, str]] = frozenset()
+    mentions: tuple[Template, ...] = ()
+    best_kills: int | None = None
 
     def suits(self, modes: frozenset[str] | None) -> bool:
         """A game that does not say its modes suits every pattern."""
         return modes is None or (bool(not self.modes or self.modes & modes) and not self.unless & modes)
 
     def formulas(self) -> Iterator[Formula]:
-        texts = (*self.titles, *(caption for step in steps(self.body) for caption in step.captions))
+        texts = (*self.titles, *self.mentions, *(caption for step in steps(self.body) for caption in step.captions))
         yield from (piece for text in texts for piece in text if not isinstance(piece, str))
         yield from self.score.values()
 

@@ -19,10 +19,10 @@ from fragreel.matcher.language.expressions import (
 from fragreel.matcher.language.functions import COMPARISONS, EQUALITIES, FUNCTIONS
 from fragreel.matcher.language.syntax import GROUP, KEYWORD, MARK, VARIABLE, WORD, Form
 
-DURATION = "duration"
+DURATION, DIFFICULTY = "duration", "difficulty"
 SPELLINGS = {"=": "==", "<>": "!=", "=>": ">=", "=<": "<="}
-FUNCTION_WORDS = frozenset({*FUNCTIONS, *TALLIES, DURATION})
-NEWER_WORDS = frozenset({"distinct"})  # an earlier release let a file define these, so a definition hides them
+FUNCTION_WORDS = frozenset({*FUNCTIONS, *TALLIES, DURATION, DIFFICULTY})
+NEWER_WORDS = frozenset({"distinct", DIFFICULTY})  # a file may have defined these first, so a definition hides them
 
 
 def call(name: str, *arguments: Expression, forms: tuple[Form, ...] = ()) -> FunctionCall:
@@ -104,6 +104,8 @@ class ExpressionCheck:
                 stray = next(iter(inner.own.values()))
                 raise names.definitions[name].name.error(f"this uses {stray}, which is not one of its parameters.")
             return expression
+        if name == DIFFICULTY:
+            return self._difficulty(form)
         if name == DURATION or (name in TALLIES and self._is_tally(form, names)):
             return self._tally(form, names)
         if name in FUNCTIONS:
@@ -116,6 +118,14 @@ class ExpressionCheck:
             raise form.error(f'a variable starts with "?". Did you mean "?{form.items[0]}"?')
         hint = did_you_mean(name, [*sorted(FUNCTION_WORDS), *self.vocabulary.facts, *names.definitions])
         raise form.error(f'there is no function or fact "{form.items[0]}".{hint}')
+
+    def _difficulty(self, form: Form) -> Expression:
+        """Of the kill that it stands in, or else of the hardest among those matched."""
+        if len(form.items) > 1:
+            raise form.error("this should read (difficulty).")
+        if "kill" not in ((self.event,) if self.event else self.matched):
+            raise form.error("only a kill has a difficulty, and there is none here.")
+        return FieldValue(DIFFICULTY) if self.event else Tally("max", "kill", DIFFICULTY)
 
     def _call(self, name: str, form: Form, names: Names, *arguments: Expression) -> FunctionCall:
         function = FUNCTIONS[name]

@@ -15,8 +15,19 @@ from fragreel.matcher.compile.vocabulary import Vocabulary
 from fragreel.matcher.language.syntax import GROUP, KEYWORD, TEXT, WORD, Form, folded
 from fragreel.matcher.language.tree import Formula, steps
 
-PROPERTIES = ("title", "description", "modes", "unless", "score", "style", "example", "near-miss")
-_REPEATABLE = ("title", "example", "near-miss")
+PROPERTIES = (
+    "title",
+    "mention",
+    "description",
+    "modes",
+    "unless",
+    "score",
+    "best-kills",
+    "style",
+    "example",
+    "near-miss",
+)
+_REPEATABLE = ("title", "mention", "example", "near-miss")
 _NAME = re.compile(r"[\w-]{1,64}")
 
 
@@ -36,6 +47,7 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
     body = PartCheck(vocabulary).part(written, names)
     check = ExpressionCheck(vocabulary, matched=tuple(step.type for step in steps(body)), complete=True)
     titles = tuple(template(text, check, names) for text in given["title"])
+    mentions = tuple(template(text, check, names) for text in given["mention"])
     score = dict(part for value in given["score"] for part in _score(value, check, names))
     bound = dict.fromkeys(variable for step in steps(body) for _, variable in step.binds)
     return Pattern(
@@ -56,6 +68,8 @@ def check_pattern(form: Form, vocabulary: Vocabulary, definitions: Mapping[str, 
         ),
         style=next(map(_style, given["style"]), None),
         open_fields=frozenset(vocabulary.open_fields),
+        mentions=mentions,
+        best_kills=next(map(_kills, given["best-kills"]), None),
     )
 
 
@@ -83,6 +97,12 @@ def _sections(form: Form) -> tuple[Form, dict[str, list[Form]]]:
         remedy = 'Is a ")" missing before this?' if nested else "Join several with concat."
         raise bodies[1].error(f"a pattern has one part to match, and this is a second. {remedy}")
     return bodies[0], given
+
+
+def _kills(form: Form) -> int:
+    if not isinstance(form.value, int) or form.value < 1:
+        raise form.error("the number of kills to show belongs here, such as 5.")
+    return form.value
 
 
 def _style(form: Form) -> Form:

@@ -1,28 +1,40 @@
 """A match as a narrative: the events to film, its title, and the parts of its score."""
 
 import math
+import re
+from dataclasses import replace
 
 from fragreel.core.events import Event
 from fragreel.core.narratives import Narrative, with_caption
 from fragreel.matcher.automata.pattern import Match
-from fragreel.matcher.language.expressions import Expression, FieldValue, Tally, Variable
+from fragreel.matcher.language.expressions import Expression, FactValue, FieldValue, Tally, Variable
 from fragreel.matcher.language.functions import Known, as_number, formatted
 from fragreel.matcher.language.tree import Formula, Template
+from fragreel.matcher.runtime.score_reasons import reasons_for
 
 RARITY = "rarity"
 _DEFAULT_RARITY = 5.0  # as a good story of the library's, so that a designer's first pattern gets filmed
-_PLAYER_KEYS = ("Pawn", "ID")
+_PLAYER_KEYS = ("Pawn", "ID", "Side")
+_OWN_SIDE = re.compile(r"P\d+")  # that of a player with no team
 
 
 def narrative_of(match: Match, number: int) -> Narrative:
     links = dict(enumerate(match.links))
     filmed = {index: link for index, link in links.items() if not link.step.offscreen} or links
+    kills = [index for index, link in filmed.items() if link.moment.event.type == "kill"]
+    events = {index: _captioned(match, index) for index in filmed}
+    if (most := match.pattern.best_kills) and len(kills) > most:
+        hardest = sorted(kills, key=lambda index: (as_number(events[index].get("difficulty")) or 0, index))[-most:]
+        for number, index in enumerate(kills, 1):
+            kill = events.pop(index)
+            events |= {index: replace(kill, fields={**kill.fields, "runIndex": number})} if index in hardest else {}
+        filmed = {index: link for index, link in filmed.items() if index in events}
     title, *other_titles = titles_of(match)
     parts = score_parts(match)
     return Narrative(
         pattern=match.pattern.name,
         id=number,
-        events=tuple(_captioned(match, index) for index in filmed),
+        events=tuple(events[index] for index in filmed),
         bindings=match.bindings,
         focus={link.moment.event.id: link.step.focus for link in filmed.values() if link.step.focus},
         title=title,
@@ -32,6 +44,11 @@ def narrative_of(match: Match, number: int) -> Narrative:
         other_titles=tuple(other_titles),
         style=str(match.pattern.style.value) if match.pattern.style else "",
         pattern_file=str(match.pattern.place.file),
+        reasons=reasons_for(parts, [events[index] for index in filmed]),
+        mention=next(filter(None, (_filled(text, match) for text in match.pattern.mentions)), "")
+        if match.pattern.mentions
+        else None,
+        run_start=match.links[0].moment.event.id if match.pattern.best_kills else None,
     )
 
 
@@ -57,17 +74,23 @@ def _filled(text: Template, match: Match, index: int = -1) -> str | None:
 
 
 def _shown(formula: Formula, match: Match, index: int) -> Known:
-    """A pawn or a player's ID is shown as that player's latest name."""
+    """A pawn, an ID or a side is shown by its latest name. A player's side that no event names is not known."""
     value, field = match.value_of(formula, index), _field_of(formula.condition, match)
-    for key in (key for key in _PLAYER_KEYS if field.endswith(key) and field != key):
+    keys = [key for key in _PLAYER_KEYS if field.endswith(key) and field != key]
+    keys = ["Side"] if field in ("side", "leader") else keys
+    if isinstance(formula.condition, FactValue) and isinstance(value, str):
+        keys = ["Pawn", "Side"]
+    is_a_player = bool(_OWN_SIDE.fullmatch(str(value)))
+    for key in keys:
+        ending = "TeamName" if key == "Side" and not is_a_player else "Name"
         for back in range(len(match.links)):
             event = match.links[(index - back) % len(match.links)].moment.event
             roles = (
                 name.removesuffix(key) for name, held in event.fields.items() if held == value and name.endswith(key)
             )
-            if shown := next(filter(None, (event.get(f"{role}Name") for role in roles)), None):
+            if shown := next(filter(None, (event.get(role + ending) for role in roles)), None):
                 return str(shown)
-    return value
+    return None if is_a_player and "Side" in keys else value
 
 
 def _field_of(term: Expression, match: Match) -> str:

@@ -9,17 +9,24 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 from fragreel.core.events import Event, Value, player_of
 from fragreel.core.narratives import Narrative
 from fragreel.core.schema import Schema
-from fragreel.matcher.runtime.narration import RARITY
 
 HERO = "HERO"
 SAME_MOMENT = 1.0  # seconds between two events of one pawn
-_RARITY_DECAY = 0.35  # a story that a match holds n times keeps 1 / (1 + this * ln n) of its rarity
-_EXTRAS_SHARE = 0.25  # of the best other story that it ends with or holds
-_SAME_PATTERN, _SAME_HERO = 0.6, 0.12  # each story above that shares one adds this to what a score is divided by
+VARIETY, VIEWPOINT = "variety", "viewpoint"
+# Points lost for each story above of the same pattern or player. The most is small, so that only equals change places.
+_SAME_PATTERN, _SAME_HERO, MOST_FOR_VARIETY = 0.4, 0.1, 1.0
+
+
+class Tier(NamedTuple):
+    """All the stories of a lower `order` come first, for this `reason`."""
+
+    order: int = 0
+    reason: str = ""
 
 
 def heroes(narrative: Narrative, schema: Schema) -> frozenset[Value]:
@@ -39,39 +46,9 @@ def heroes(narrative: Narrative, schema: Schema) -> frozenset[Value]:
     return frozenset(player for player in found if player is not None)
 
 
-def rescored(narratives: Sequence[Narrative], schema: Schema) -> list[Narrative]:
-    """The narratives, with what only the whole match can tell: how rare each is, and what else happens in it."""
-    starts, ends = defaultdict(set), defaultdict(set)
-    for narrative in narratives:
-        starts[narrative.pattern].add(narrative.events[0].id)
-        ends[narrative.pattern].add(narrative.events[-1].id)
-    rarity = {name: 1 / (1 + _RARITY_DECAY * math.log(min(len(starts[name]), len(ends[name])))) for name in starts}
-    scaled = [
-        _with_part(one, RARITY, one.parts[RARITY] * rarity[one.pattern]) if RARITY in one.parts else one
-        for one in narratives
-    ]
-    return list(_with_extras(scaled, schema))
-
-
-def _with_part(narrative: Narrative, name: str, value: float) -> Narrative:
-    parts = {**narrative.parts, name: round(value, 2)}
-    return replace(narrative, parts=parts, score=round(sum(parts.values()), 2))
-
-
-def _with_extras(narratives: Sequence[Narrative], schema: Schema) -> Iterator[Narrative]:
-    """A spree with a mid-air rocket in it beats one without, although only the spree is filmed."""
-    owners = [heroes(narrative, schema) for narrative in narratives]
-    best: dict[tuple[int, Value], dict[str, float]] = defaultdict(dict)
-    for narrative, players in zip(narratives, owners, strict=True):
-        for player in players if narrative.end - narrative.start <= SAME_MOMENT else ():
-            scores = best[narrative.events[-1].id, player]
-            scores[narrative.pattern] = max(scores.get(narrative.pattern, 0), narrative.score)
-    for narrative, players in zip(narratives, owners, strict=True):
-        inside = (best.get((event.id, player), {}) for event in narrative.events for player in players)
-        others = [score for scores in inside for name, score in scores.items() if name != narrative.pattern]
-        # A weak story must not outrank a strong one by borrowing from it.
-        extras = _EXTRAS_SHARE * min(max(others, default=0), narrative.score)
-        yield _with_part(narrative, "extras", extras) if extras > 0 else narrative
+def with_part(narrative: Narrative, name: str, value: float, reason: str) -> Narrative:
+    parts, reasons = {**narrative.parts, name: round(value, 2)}, {**narrative.reasons, name: reason}
+    return replace(narrative, parts=parts, reasons=reasons, score=round(sum(parts.values()), 2))
 
 
 def _with_next_title(narrative: Narrative, turn: int) -> Narrative:
@@ -99,10 +76,38 @@ class _UsedMoments:
 
 
 def ranked(
-    narratives: Sequence[Narrative], schema: Schema, wanted: Callable[[Narrative], bool] = lambda _: True
+    narratives: Sequence[Narrative],
+    schema: Schema,
+    wanted: Callable[[Narrative], bool] = lambda _: True,
+    tier_of: Callable[[Narrative], Tier] = lambda _: Tier(),
 ) -> Iterator[Narrative]:
     """The `wanted` narratives, best first, less those that share a moment with a better one. Scores never rise."""
-    filmed = _UsedMoments()
+    tiers: dict[Tier, list[Narrative]] = defaultdict(list)
+    for narrative in _whole_runs(narratives):
+        tiers[tier_of(narrative)].append(narrative)
+    filmed, ceiling, told = _UsedMoments(), math.inf, Counter[str]()
+    for tier in sorted(tiers):
+        share = None
+        for story in _varied(tiers[tier], schema, filmed, wanted):
+            if share is None:
+                share = max(ceiling, 0) / story.score if story.score > max(ceiling, 0) else 1.0
+            if share < 1:
+                story = with_part(story, VIEWPOINT, min(story.score * share, ceiling) - story.score, tier.reason)
+            ceiling = story.score
+            yield _with_next_title(story, told[story.pattern])
+            told[story.pattern] += 1
+
+
+def _whole_runs(narratives: Sequence[Narrative]) -> list[Narrative]:
+    """A run matches again with each event that it gains. Only the last of those counts all of it."""
+    runs = {(one.pattern, one.run_start, *one.bindings.values()): one for one in narratives}
+    whole = set(map(id, runs.values()))
+    return [one for one in narratives if one.run_start is None or id(one) in whole]
+
+
+def _varied(
+    narratives: Sequence[Narrative], schema: Schema, filmed: _UsedMoments, wanted: Callable[[Narrative], bool]
+) -> Iterator[Narrative]:
     patterns: Counter[str] = Counter()
     players: Counter[Value] = Counter()
     # Stories of one pattern and one player lose worth together, so only the best of each such group competes.
@@ -116,16 +121,15 @@ def ranked(
         if not group:
             continue
         best = group[-1]
-        exposure = min((players[player] for player in own), default=0)
-        similarity = (1 + _SAME_PATTERN * patterns[best.pattern]) * (1 + _SAME_HERO * exposure)
-        worth = min(best.score, best.score / similarity)
-        heapq.heappush(queue, (-worth, number))
-        if worth >= -upper_bound and wanted(group.pop()):
-            told = _with_next_title(best, patterns[best.pattern])
+        alike, exposure = patterns[best.pattern], min((players[player] for player in own), default=0)
+        loss = min(_SAME_PATTERN * alike + _SAME_HERO * exposure, MOST_FOR_VARIETY) * min(max(best.score, 0) / 10, 1)
+        heapq.heappush(queue, (loss - best.score, number))
+        if best.score - loss >= -upper_bound and wanted(group.pop()):
             filmed.add(best)
             patterns[best.pattern] += 1
             players.update(own)
-            yield _with_part(told, "variety", worth - best.score) if worth < best.score else told
+            reason = f"Above it are {alike} of its kind, and {exposure} of the same player."
+            yield with_part(best, VARIETY, -loss, reason) if loss else best
 
 
 def _groups(narratives: Sequence[Narrative], schema: Schema) -> list[tuple[frozenset[Value], list[Narrative]]]:

@@ -50,7 +50,7 @@ def highlights(
     from fragreel.services.pipeline import highlights as pipeline
     from fragreel.services.pipeline.stories import DEFAULT_TOP
 
-    wanted = stories.options(top or best or DEFAULT_TOP, without)
+    wanted = stories.options(top or best, without, DEFAULT_TOP)
     options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options(), best=best))
     _film(lambda progress: pipeline.highlights(demos, games or (), out, options, progress))
 

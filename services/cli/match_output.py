@@ -10,11 +10,13 @@ from fragreel.core.clock import clock
 from fragreel.core.formats.narrative_xml import narratives_xml
 from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
-from fragreel.matcher.runtime.ranking import rescored
+from fragreel.matcher.runtime.scoring import rescored
 from fragreel.matcher.tools.explain import is_around
 from fragreel.services.cli.terminal import eprint, print_table, print_xml, printable
 from fragreel.services.pipeline.sources import Source
 from fragreel.services.pipeline.stories import StoryOptions, best_of, find_narratives, of_players, patterns_for
+
+EXPLAINED = 5  # stories of a full list; all of those that --top or --at picks
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class MatchList:
     patterns: Sequence[str]
     narratives: Sequence[Narrative]
     ranks: dict[int, int]
+    is_asked_for: bool = False
 
     def best_first(self) -> list[Narrative]:
         return sorted(self.narratives, key=lambda one: (self.ranks.get(one.id, len(self.ranks) + 1), -one.score))
@@ -34,13 +37,19 @@ def match_list(source: Source, options: StoryOptions, at: float | None, *, every
     """Every match in order of ID or, given `options.top`, the stories that would be filmed, best first."""
     found = find_narratives(source, options, every=every)
     kept = of_players(source, rescored(found, SCHEMA), options)
-    chosen = {story.id: story for story in best_of(source, kept, options.top)}
+    chosen = {story.id: story for story in best_of(source, kept, options)}
     listed = list(chosen.values()) if options.top else [chosen.get(one.id, one) for one in kept]
     listed = [one for one in listed if at is None or is_around(at, one.start, one.end)]
     if not listed:
         eprint(f"{source.path.name}: no story found{'' if at is None else f' around {clock(at, 1)}'}.")
     names = [pattern.name for pattern in patterns_for(options, source)]
-    return MatchList(source.path, names, listed, {number: rank for rank, number in enumerate(chosen, 1)})
+    return MatchList(
+        source.path,
+        names,
+        listed,
+        {number: rank for rank, number in enumerate(chosen, 1)},
+        bool(options.top) or at is not None,
+    )
 
 
 def print_narratives(listings: Iterable[MatchList]) -> None:
@@ -62,6 +71,7 @@ def print_json(listings: Iterable[MatchList]) -> None:
             "title": one.title,
             "score": one.score,
             "parts": dict(one.parts),
+            "reasons": dict(one.reasons),
             "players": one.players,
             "start": one.start,
             "end": one.end,
@@ -112,4 +122,14 @@ def _print_stories(listing: MatchList) -> None:
     ]
     print(printable(str(listing.path)))
     print_table(("rank", "time", "pattern", "title", "score", "parts"), rows)
+    print()
+    for one in listing.best_first()[: None if listing.is_asked_for else EXPLAINED]:
+        _print_reasons(one, listing.ranks.get(one.id))
+
+
+def _print_reasons(story: Narrative, rank: int | None) -> None:
+    print(printable(f"Why {story.score:.1f} for {story.title}" + (f" (rank {rank}):" if rank else ":")))
+    for name, value in story.parts.items():
+        if value:
+            print(printable(f"  {value:+5.1f} {name}: {story.reasons.get(name, 'By the formula in its pattern.')}"))
     print()

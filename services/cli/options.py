@@ -38,11 +38,15 @@ class StoryFlags:
         list[str] | None, typer.Option(metavar="NAME", help="Only this player's own stories. Repeats.")
     ] = None
 
-    def options(self, top: int | None, without: Sequence[str] | None = None) -> "StoryOptions":
-        from fragreel.services.pipeline.stories import StoryOptions
+    def options(
+        self, top: int | None, without: Sequence[str] | None = None, usual: int | None = None
+    ) -> "StoryOptions":
+        """With no `top`, up to the `usual` number of stories are chosen, and no filler."""
+        from fragreel.services.pipeline.stories import FLOOR, StoryOptions
 
         patterns, add, skip = tuple(self.patterns or ()), tuple(self.add or ()), tuple(self.skip or ())
-        return StoryOptions(patterns, add, skip, top, tuple(self.player or ()), tuple(without or ()))
+        players, floor = tuple(self.player or ()), FLOOR if usual and not top else None
+        return StoryOptions(patterns, add, skip, top or usual, players, tuple(without or ()), floor)
 
 
 @dataclass(frozen=True)

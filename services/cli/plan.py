@@ -32,7 +32,7 @@ def plan(
     options = replace(cameras.options(), aspect=width / height)
     options.chosen_style()
     opened = open_source(source, games)
-    stories = find_stories(opened, wanted.options(top or DEFAULT_TOP))
+    stories = find_stories(opened, wanted.options(top, usual=DEFAULT_TOP))
     if not stories:
         eprint(f"{source.name} holds no story that these patterns know.")
     errors: list[InputError] = []

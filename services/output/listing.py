@@ -24,7 +24,7 @@ class Highlight:
     """One story. `start` and `end` are demo seconds, and `duration` is the film's. `parts` make up `score`.
 
     A file that was not made is None. `request` stands for the command that made the entry. `named` are the
-    names in its captions.
+    names in its captions, `heroes` those of the players whose story it is, and `reasons` explain `parts`.
     """
 
     demo: str
@@ -47,6 +47,8 @@ class Highlight:
     end: float = 0.0
     request: str = ""
     named: tuple[str, ...] | None = None
+    heroes: tuple[str, ...] = ()
+    reasons: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

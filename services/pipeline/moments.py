@@ -7,7 +7,8 @@ from fragreel.core.errors import InputError
 from fragreel.core.events import Event, Value, player_of
 from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
-from fragreel.matcher.runtime.ranking import heroes, rescored
+from fragreel.matcher.runtime.ranking import heroes
+from fragreel.matcher.runtime.scoring import rescored
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.replay import Replay
 from fragreel.services.pipeline.players import Players, players_in

@@ -69,8 +69,8 @@ class ExcludedPlayers:
         self._mention = re.compile("|".join(words)) if words else None
 
     def is_in(self, story: Narrative) -> bool:
-        """Whether any of them takes part in a story, or is named in one of its titles."""
-        titles = (story.title, *story.other_titles)
+        """Whether any of them takes part in a story, or is named in one of its titles or captions."""
+        titles = (story.title, *story.other_titles, *story.captions.values())
         return not self._players.isdisjoint(players_in(story.events)) or any(map(self._is_named_in, titles))
 
     def _is_named_in(self, text: str) -> bool:

@@ -10,13 +10,17 @@ from fragreel.core.events import Value
 from fragreel.core.narratives import Narrative
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher import Matcher, Pattern
-from fragreel.matcher.runtime.ranking import heroes, ranked, rescored
-from fragreel.services.pipeline.library import load_patterns
+from fragreel.matcher.runtime.ranking import VIEWPOINT, Tier, heroes, ranked
+from fragreel.matcher.runtime.scoring import rescored
+from fragreel.services.base.wording import counted
+from fragreel.services.pipeline.library import built_in_names, load_patterns
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
-from fragreel.services.pipeline.recorded import is_event_recorded
+from fragreel.services.pipeline.recorded import is_story_recorded, tier_of
 from fragreel.services.pipeline.sources import Source
 
 DEFAULT_TOP = 5
+FLOOR = 6.0
+"""The score below which one of the library's stories is filler."""
 
 log = logging.getLogger(__name__)
 
@@ -26,7 +30,8 @@ class StoryOptions:
     """`patterns` replace the built-in library, `add` join it, and `skip` names patterns to leave out.
 
     `top` is the most stories to choose (None for all). `players` asks for only their own stories, and
-    `without` names players who are to be in none, and in no caption.
+    `without` names players who are to be in none, and in no caption. After the first, no story of the library's
+    that scores under `min_score` is chosen.
     """
 
     patterns: tuple[Path, ...] = ()
@@ -35,6 +40,7 @@ class StoryOptions:
     top: int | None = DEFAULT_TOP
     players: tuple[str, ...] = ()
     without: tuple[str, ...] = ()
+    min_score: float | None = None
 
 
 DEFAULTS = StoryOptions()
@@ -54,18 +60,38 @@ def find_narratives(source: Source, options: StoryOptions = DEFAULTS, *, every: 
 
 def find_stories(source: Source, options: StoryOptions = DEFAULTS) -> list[Narrative]:
     """The stories to film, best first."""
-    return choose_stories(source, find_narratives(source, options), options)
+    stories = choose_stories(source, find_narratives(source, options), options)
+    if options.min_score is not None and options.top and 0 < len(stories) < options.top:
+        worth = counted(len(stories), "film")
+        log.info(
+            "%s: stopping at %s, as no other story reaches the floor of quality (%g). --top %d asks for more.",
+            *(source.path.name, worth, options.min_score, options.top),
+        )
+    return stories
 
 
 def choose_stories(
     source: Source, narratives: Sequence[Narrative], options: StoryOptions = DEFAULTS
 ) -> list[Narrative]:
     """The best of a `Matcher`'s narratives, varied, with no moment twice and none that the recording cannot show."""
-    return best_of(source, of_players(source, rescored(narratives, SCHEMA), options), options.top)
+    return best_of(source, of_players(source, rescored(narratives, SCHEMA), options), options)
 
 
-def best_of(source: Source, narratives: Sequence[Narrative], top: int | None) -> list[Narrative]:
-    return list(islice(ranked(narratives, SCHEMA, lambda narrative: is_filmable(source, narrative)), top))
+def best_of(source: Source, narratives: Sequence[Narrative], options: StoryOptions) -> list[Narrative]:
+    def tier(narrative: Narrative) -> Tier:
+        return tier_of(source.replay, narrative) if source.replay and not options.players else Tier()
+
+    def is_good(story: Narrative) -> bool:
+        score = story.score - story.parts.get(VIEWPOINT, 0)
+        return options.min_score is None or score >= options.min_score or story.pattern not in built_in_names()
+
+    stories = enumerate(ranked(narratives, SCHEMA, lambda narrative: is_filmable(source, narrative), tier))
+    return list(islice((story for place, story in stories if place == 0 or is_good(story)), options.top))
+
+
+def hero_names(narrative: Narrative) -> tuple[str, ...]:
+    players = heroes(narrative, SCHEMA)
+    return tuple(name for player, name in narrative.names.items() if player in players)
 
 
 def of_players(source: Source, narratives: Sequence[Narrative], options: StoryOptions) -> Sequence[Narrative]:
@@ -84,4 +110,4 @@ def of_players(source: Source, narratives: Sequence[Narrative], options: StoryOp
 
 
 def is_filmable(source: Source, narrative: Narrative) -> bool:
-    return source.replay is None or all(is_event_recorded(source.replay, event) for event in narrative.events)
+    return source.replay is None or is_story_recorded(source.replay, narrative)

@@ -9,7 +9,7 @@ from fragreel.core.events import Event, Value
 from fragreel.logger.derive.hindsight.difficulty import weighed
 
 _AT_THE_END = 1.5  # seconds between the last score and the end that it brings
-_CLOSE = 2  # frags
+_SOON = 5.0  # seconds
 
 
 def add_outcomes(game: list[Event]) -> None:
@@ -27,6 +27,10 @@ def add_outcomes(game: list[Event]) -> None:
         added[kill.id]["killerStreak"] = streaks[killer]
         if death := deaths.get(killer):
             added[kill.id]["killerSurvives"] = round(death.timestamp - kill.timestamp, 1)
+    for index, hit in enumerate(game):
+        death = deaths.get(hit.get("victimPawn")) if hit.type == "damage" else None
+        if death and (left := round(death.timestamp - hit.timestamp, 1)) <= _SOON:
+            game[index] = replace(hit, fields={**hit.fields, "victimSurvives": left})
     if winner := _decisive(scoring, game[-1]):
         added[winner.id]["decisive"] = 1
     scoring = [replace(event, fields={**event.fields, **added[event.id]}) for event in scoring]
@@ -40,7 +44,7 @@ def add_outcomes(game: list[Event]) -> None:
 
 
 def _decisive(scoring: Sequence[Event], end: Event) -> Event | None:
-    """The score that ends the match; or else, for captures or a close game, the one that the losers never matched."""
+    """The score that ends the match, or else the capture or tie-breaking frag that the losers never matched."""
     modes, needed = str(end.get("modes")).split(), end.get("runnerUpScore")
     if not end.get("finished") or end.get("reason") == "forfeit" or not isinstance(needed, int):
         return None
@@ -54,6 +58,5 @@ def _decisive(scoring: Sequence[Event], end: Event) -> Event | None:
     ]
     if own and end.get("reason") == "scorelimit" and end.timestamp - own[-1].timestamp <= _AT_THE_END:
         return own[-1]
-    if kind == "kill" and int(end.get("margin") or 0) > _CLOSE:
-        return None
-    return next((event for event in reversed(own) if event.get("sideScore") == needed + 1), None)
+    winner = next((event for event in reversed(own) if event.get("sideScore") == needed + 1), None)
+    return winner if winner and (kind == "flagscore" or winner.get("lead") == end.get("margin") == 1) else None

@@ -9,7 +9,7 @@ from pathlib import Path
 from fragreel.core.errors import check_version
 from fragreel.core.events import Event
 from fragreel.core.files import read_text, write_text
-from fragreel.core.narratives import Narrative
+from fragreel.core.narratives import Narrative, with_caption
 from fragreel.logger.dispatcher.journal import journalled_events
 from fragreel.logger.dispatcher.wire import DEMO_OFFSET
 from fragreel.quake2.replay.pawns import Pawn
@@ -20,21 +20,22 @@ CLOCK_SLACK = 0.15  # seconds by which a log may tell of a spawn before the demo
 
 
 def write_narratives(folder: Path, narratives: Iterable[Narrative]) -> None:
-    stored = [{**vars(narrative), "events": [event.id for event in narrative.events]} for narrative in narratives]
+    stored = [
+        {**vars(one), "events": [event.id for event in one.events], "captions": one.captions} for one in narratives
+    ]
     write_text(folder / NARRATIVES, json.dumps({"version": VERSION, "narratives": stored}, default=dict))
 
 
 def read_narratives(folder: Path, events: Sequence[Event]) -> list[Narrative]:
     stored, by_id = json.loads(read_text(folder / NARRATIVES)), {event.id: event for event in events}
     check_version(stored["version"], VERSION, folder / NARRATIVES)
-    return [
-        replace(
-            Narrative(**fields),
-            events=tuple(by_id[number] for number in fields["events"]),
-            focus={int(number): field for number, field in fields["focus"].items()},
-        )
-        for fields in stored["narratives"]
-    ]
+    narratives = []
+    for fields in stored["narratives"]:
+        captions = {int(number): text for number, text in fields.pop("captions", {}).items()}
+        own = (with_caption(by_id[one], captions[one]) if one in captions else by_id[one] for one in fields["events"])
+        focus = {int(number): field for number, field in fields["focus"].items()}
+        narratives.append(replace(Narrative(**fields), events=tuple(own), focus=focus))
+    return narratives
 
 
 def read_journal(folder: Path) -> list[Event]:

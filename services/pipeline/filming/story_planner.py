@@ -25,6 +25,7 @@ from fragreel.services.pipeline.filming.tasks import BackgroundTask
 from fragreel.services.pipeline.planning import plan_stories, plan_story, track_of
 from fragreel.services.pipeline.players import ExcludedPlayers
 from fragreel.services.pipeline.sources import Source
+from fragreel.services.pipeline.stories import hero_names
 
 log = logging.getLogger(__name__)
 
@@ -197,6 +198,8 @@ def _entry(story: Story) -> Highlight:
         track=None,
         description=narrative.description,
         parts=dict(narrative.parts),
+        reasons=dict(narrative.reasons),
+        heroes=hero_names(narrative),
         start=narrative.start if narrative.events else 0.0,
         end=narrative.end if narrative.events else 0.0,
         request=story.request,

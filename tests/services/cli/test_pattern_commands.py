@@ -47,7 +47,8 @@ def test_the_thesis_example_gives_figure_3_6(shared):
 
 def test_the_table_shows_names_as_text_and_the_parts_of_each_score(log):
     out = fragreel("match", log).out
-    assert re.search(r"1 +0:40.0 +longrail +\[red\]Ann rails v4 from 1,200 units +\S+ +rarity 4.0, difficulty", out)
+    assert re.search(r"1 +0:40.0 +longrail +\[red\]Ann rails v4 from 1,200 units +\S+ +rarity 3.0, difficulty", out)
+    assert "+3.0 rarity: The only one of its kind here." in out
 
 
 def test_one_pattern_can_be_added_replaced_or_skipped(log, rail):

@@ -5,9 +5,8 @@ from itertools import pairwise
 
 import numpy as np
 
+from fragreel.core.difficulty import difficulty_of
 from fragreel.core.geometry import Floats
-from fragreel.discourse.camera.briefs import Brief
-from fragreel.discourse.camera.rules import turns
 from fragreel.discourse.camera.smoothing import key_times
 from fragreel.discourse.camera.solver.proxies import STEP
 from fragreel.discourse.directors.editor.timing.aims import hero_of
@@ -21,14 +20,12 @@ Speeds = tuple[tuple[float, float], ...]
 # Demo seconds from the event: full speed until the first, slow from the second to the third, full again at the fourth.
 _RAMP = np.array([-0.5, -0.25, 0.15, 0.5])
 _STRAIGHT_AFTER = 2.5  # demo seconds within which another kill leaves no room for a replay
-_NEARLY_DEAD = 15  # health
-_LONG_RANGE, _FAST, _FLICK = 600.0, 350.0, 100.0  # units; units a second; degrees
 
 
-def best_kill(beats: Sequence[Beat], brief: Brief) -> Beat | None:
+def best_kill(beats: Sequence[Beat]) -> Beat | None:
     """Of the hero's kills, the one most worth seeing again."""
     kills = _kills_of_the_hero(beats)
-    return max(reversed(kills), key=lambda beat: _merit(beat, kills, brief), default=None)
+    return max(reversed(kills), key=lambda beat: _merit(beat, kills), default=None)
 
 
 def _kills_of_the_hero(beats: Sequence[Beat]) -> list[Beat]:
@@ -36,34 +33,23 @@ def _kills_of_the_hero(beats: Sequence[Beat]) -> list[Beat]:
     return [beat for beat in beats if beat.is_kill and beat.shooter == hero]
 
 
-def _merit(beat: Beat, kills: Sequence[Beat], brief: Brief) -> float:
-    times = beat.time + np.array([-0.35, -0.05])
-    shooter, victim = (brief.stage.poses(name or "", times) for name in (beat.shooter, beat.victim))
-    lines = victim.positions - shooter.eyes
-    distance = float(np.linalg.norm(lines[-1]))
-    crossing = np.linalg.norm(np.cross(np.diff(victim.positions, axis=0)[0], lines[-1])) / max(distance, 1.0)
-    shots = (one for one in brief.events if one.type == "beginfire" and one.get("playerPawn") == beat.shooter)
-    health = beat.event.get("killerHealth") if beat.event else None
+def _merit(beat: Beat, kills: Sequence[Beat]) -> float:
+    hard = difficulty_of(beat.event) if beat.event else None
     reasons = [
-        min(distance / _LONG_RANGE, 2.0),
-        min(crossing / np.ptp(times) / _FAST, 1.0) / 2,
-        min(turns(shooter.angles)[0] / _FLICK, 1.5),
-        1.2 * beat.airborne,
-        1.5 * (isinstance(health, int) and 0 < health <= _NEARLY_DEAD),
+        hard.value if hard else 2.0 * beat.airborne,
         1.2 * any(other is not beat and abs(other.time - beat.time) < AT_ONCE for other in kills),
-        2.0 * (beat.aim is not None),
-        0.8 * any(0 <= one.timestamp - beat.time <= 0.1 for one in shots),  # one instant shot, and not a spray
+        1.0 * (beat.aim is not None),
         -1.0 * any(AT_ONCE <= other.time - beat.time < _STRAIGHT_AFTER for other in kills),
-        1.2 * (beat is kills[-1]),  # it is what the viewer came for
+        0.8 * (beat is kills[-1]),  # it is what the viewer came for
     ]
     return sum(map(float, reasons))
 
 
-def slowed_beats(beats: Sequence[Beat], brief: Brief, replayed: Beat | None) -> list[Beat]:
+def slowed_beats(beats: Sequence[Beat], replayed: Beat | None) -> list[Beat]:
     """The hero's best kill and last one, or else the death that ends the story. An aim is never slowed."""
     kills = _kills_of_the_hero(beats)
     deaths = [beat for beat in beats if beat.event and beat.event.type == "suicide"]
-    wanted = [] if replayed else [*filter(None, [best_kill(beats, brief)]), *(kills or deaths)[-1:]]
+    wanted = [] if replayed else [*filter(None, [best_kill(beats)]), *(kills or deaths)[-1:]]
     late_falls = [beat for beat in beats[-1:] if beat.event and beat.event.type == "kill" and not beat.victim]
     wanted += late_falls
     aims = [beat.aim for beat in beats if beat.aim]
