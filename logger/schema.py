@@ -4,16 +4,18 @@ from collections.abc import Iterable
 from typing import get_args
 
 from fragreel.core.schema import EventType, Fact, Field, Schema, Update
+from fragreel.logger.item_names import ITEMS, NICKNAMES
 from fragreel.quake2.mods.registry import MODS
 from fragreel.quake2.mods.rows import LOCATIONS, Ending, flag_name
 
 _MODS = [mod() for mod in reversed(MODS)]
+_NICKNAMES = tuple((word, name) for name, words in NICKNAMES.items() for word in words)
 _TEAMS = [team for mod in _MODS for team in mod.teams]
 _DEATHS = [(means.name, after is not None) for mod in _MODS for (_, after), means in mod.deaths.items()]
 
 
 def _one_of(doc: str, choices: Iterable[str]) -> Field:
-    return Field(str, doc, tuple(dict.fromkeys(choices)))
+    return Field(str, doc, tuple(dict.fromkeys(choices)), nicknames=_NICKNAMES)
 
 
 ROLE_FIELDS = {
@@ -196,7 +198,12 @@ _EVENTS = {
     "pickupitem": _event(
         "A player takes an item.",
         "player",
-        item=Field(str, "Its name, where known: `Quad Damage`, `Mega Health`, `Body Armor`, `Railgun` and so on."),
+        item=Field(
+            str,
+            "Its name, where known: `Quad Damage`, `Mega Health`, `Body Armor`, `Railgun` and so on.",
+            usual=(*ITEMS, *_WEAPON.choices),
+            nicknames=_NICKNAMES,
+        ),
         kind=_one_of("Its kind.", (kind for mod in _MODS for kind, _ in mod.pickup_sounds.values())),
     ),
     "powerupend": _event(
