@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Mapping, Sequence
-from functools import partial
 from types import TracebackType
 from typing import Self
 
@@ -19,11 +18,11 @@ from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.frames import Level
 from fragreel.renderer.picture.base.antialiasing import smooth_edges
 from fragreel.renderer.picture.base.art import Art
-from fragreel.renderer.picture.base.canvas import PendingPicture
-from fragreel.renderer.picture.base.gl import open_context
 from fragreel.renderer.picture.base.lens import Lens
 from fragreel.renderer.picture.base.outlines import draw_outlines
 from fragreel.renderer.picture.base.quality import Quality
+from fragreel.renderer.picture.choice import open_drawer
+from fragreel.renderer.picture.drawer import PendingPicture
 from fragreel.renderer.picture.scene import SceneDrawer
 
 SHUTTER_SHARE = 0.5
@@ -37,7 +36,7 @@ class Painter:
     """Draws any instant of a level from any camera, in any order. Use it on the thread that made it, and close it.
 
     The bullets among `events` get tracers, where both shooter and victim have outlines.
-    `description` names the OpenGL renderer. Raises `FragreelError`, with the remedy, where there is no OpenGL.
+    `description` names what draws: see `open_drawer`.
     """
 
     def __init__(
@@ -52,10 +51,10 @@ class Painter:
         self._replay, self._level, self._settings = replay, level, Quality(quality).settings
         strings = replay.frame_at(level.end).strings
         self._art = Art(files, filter(None, map(strings.model, range(2, 256))))
-        self._context = open_context()
+        self._drawer = open_drawer()
         try:
-            self.description = str(self._context.info["GL_RENDERER"])
-            self._scene = SceneDrawer(self._context, replay, level, bsp, self._art, self._settings, events)
+            self.description = self._drawer.description
+            self._scene = SceneDrawer(self._drawer, replay, level, bsp, self._art, self._settings, events)
         except BaseException:
             self.close()
             raise
@@ -69,7 +68,7 @@ class Painter:
         self.close()
 
     def close(self) -> None:
-        self._context.release()
+        self._drawer.close()
 
     @property
     def missing(self) -> frozenset[str]:
@@ -100,21 +99,14 @@ class Painter:
         following: Camera | None = None,
         outlines: Mapping[int, Vec3] | None = None,
     ) -> PendingPicture:
-        """Like `draw`, but a picture of one pass may be left for the driver to finish."""
-        # moderngl has no glFlush, but on Linux leaving the context does as much.
-        with self._context:
-            if self._settings.passes > 1:
-                averaged = self._averaged(camera, size, shutter, following, outlines or {})
-                return lambda: averaged
-            drawn = max(size[0] // self._settings.shrink, 1), max(size[1] // self._settings.shrink, 1)
-            lens = _lens(camera, camera, 0, drawn, size[0] / size[1], (0, 0))
-            return partial(self._collected, self._pass(camera, camera.time, lens, outlines or {}), size)
-
-    def _collected(self, begun: PendingPicture, size: tuple[int, int]) -> Pixels:
-        with self._context:
-            pixels = begun()
-        smooth_edges(pixels)
-        return pixels if pixels.shape[1::-1] == tuple(size) else np.asarray(cv2.resize(pixels, size), np.uint8)
+        """Like `draw`, but a picture of one pass may be left for the GPU or for other threads to finish."""
+        if self._settings.passes > 1:
+            averaged = self._averaged(camera, size, shutter, following, outlines or {})
+            return lambda: averaged
+        drawn = max(size[0] // self._settings.shrink, 1), max(size[1] // self._settings.shrink, 1)
+        lens = _lens(camera, camera, 0, drawn, size[0] / size[1], (0, 0))
+        begun = self._pass(camera, camera.time, lens, outlines or {})
+        return begun if drawn == tuple(size) else lambda: np.asarray(cv2.resize(begun(), size), np.uint8)
 
     def _averaged(
         self,
@@ -136,14 +128,13 @@ class Painter:
         return np.asarray(cv2.convertScaleAbs(total, alpha=1 / passes), np.uint8)
 
     def _pass(self, camera: Camera, time: float, lens: Lens, outlines: Mapping[int, Vec3]) -> PendingPicture:
+        def touch_up(pixels: Pixels) -> None:
+            draw_outlines(pixels, outlines.values())
+            if self._settings.passes == 1:
+                smooth_edges(pixels)
+
         within = min(max(time, self._level.start), self._level.end)
-        begun = self._scene.begin(self._replay.world_at(within), lens, camera, outlines)
-
-        def outlined() -> Pixels:
-            draw_outlines(pixels := begun(), outlines.values())
-            return pixels
-
-        return outlined
+        return self._scene.begin(self._replay.world_at(within), lens, camera, outlines, touch_up)
 
 
 def _is_near(camera: Camera, other: Camera) -> bool:

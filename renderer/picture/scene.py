@@ -1,10 +1,9 @@
 """One pass over everything that a camera sees at one instant, in the order that draws fastest and blends right."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
-import moderngl
 import numpy as np
 
 from fragreel.core.events import Event
@@ -17,12 +16,11 @@ from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.replay.world import World
 from fragreel.quake2.replay.zoom import scope_share
 from fragreel.quake2.state.frames import Level, Rgba
-from fragreel.renderer.picture.base import gl
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.art import Art
-from fragreel.renderer.picture.base.canvas import Canvas, PendingPicture
-from fragreel.renderer.picture.base.gl import Singles
 from fragreel.renderer.picture.base.lens import Lens
 from fragreel.renderer.picture.base.quality import QualitySettings
+from fragreel.renderer.picture.drawer import Drawer, PendingPicture
 from fragreel.renderer.picture.effects import particles
 from fragreel.renderer.picture.effects.gunfire import Gunshot, flame
 from fragreel.renderer.picture.effects.timeline import Effects, Timeline
@@ -32,14 +30,14 @@ from fragreel.renderer.picture.models.clutter import APPEARING, without_clutter
 from fragreel.renderer.picture.models.entities import EntityPlacer, VisibleEntity
 from fragreel.renderer.picture.models.loader import ModelLoader
 from fragreel.renderer.picture.models.shading import HELD_LIGHT, lit
-from fragreel.renderer.picture.models.shapes import ModelShaders, PlacedShape
-from fragreel.renderer.picture.models.view_weapon import in_front, view_weapon
-from fragreel.renderer.picture.scenery.lighting import Light
+from fragreel.renderer.picture.models.shapes import PlacedShape
+from fragreel.renderer.picture.models.view_weapon import view_weapon
+from fragreel.renderer.picture.scenery.lighting import HEADROOM, Light
 from fragreel.renderer.picture.scenery.occlusion import Cover
-from fragreel.renderer.picture.scenery.walls import VisibleFaces, Walls
+from fragreel.renderer.picture.scenery.sky import Sky, into_sky
+from fragreel.renderer.picture.scenery.walls import FaceKind, VisibleFaces, Walls
 
 _MOST_LIGHTS, _MOST_SHADOWS = 10, 8
-_SOLID = moderngl.DEPTH_TEST | moderngl.CULL_FACE
 _FAINTEST_TINT = 0.01
 _SCOPE_HIDES_GUN = 0.3
 _BLEND_SHARE, _STRONGEST_BLEND = 0.5, 0.18
@@ -51,6 +49,8 @@ _LIQUIDS: dict[int, Vec3] = {
     Contents.WATER: (0.5, 1.1, 1.6),
 }
 """What colours the walls for a film camera that is in each. A tint over everything would dull the players."""
+_LIQUID_BRIGHTNESS = 1.45
+_SHELL_SWELLING = 2.2  # units
 _HELD_FLAME, _HELD_SHELL = 0.45, 0.2
 """The scale of each on the first-person weapon, which is far nearer than anything else."""
 _THROUGH_EFFECTS = 0.5
@@ -76,7 +76,7 @@ class _VisibleSet(NamedTuple):
 class SceneDrawer:
     def __init__(
         self,
-        context: moderngl.Context,
+        drawer: Drawer,
         replay: Replay,
         level: Level,
         bsp: Bsp,
@@ -84,36 +84,32 @@ class SceneDrawer:
         settings: QualitySettings,
         events: Sequence[Event],
     ) -> None:
-        self._context, self._replay, self._bsp = context, replay, bsp
-        context.front_face = "cw"  # the picture is drawn upside down
-        context.depth_func = "<="  # the story's players are drawn twice
-        gl.blend_colours_only(context)
-        self._canvas = Canvas(context)
-        self._walls = Walls(context, bsp, art, settings)
-        self._models = ModelShaders(context)
-        self._loader = ModelLoader(context, self._models, art, settings.texture_side, mod_of(level).weapons)
+        self._drawer, self._replay, self._bsp = drawer, replay, bsp
+        self._walls, self._sky = Walls(bsp, art, settings, drawer.largest_texture), Sky(art)
+        self._loader = ModelLoader(art, settings.texture_side, mod_of(level).weapons)
         self._placer = EntityPlacer(self._loader, self._walls.culler, self._walls.lighting)
         self._timeline = Timeline(replay, level, art.palette)
         self._tracers = Tracers(replay, events, self._placer.muzzle_of)
-        self._particles = particles.ParticleDrawer(context)
         empty = World(level.start, level, replay.frame_at(level.start).strings, {}, {})
         self._exposure = metered_exposure(bsp, lambda lens, exposure: self._walls_alone(empty, lens, exposure))
 
-    def begin(self, world: World, lens: Lens, camera: Camera, outlines: Mapping[int, Vec3]) -> PendingPicture:
+    def begin(
+        self, world: World, lens: Lens, camera: Camera, outlines: Mapping[int, Vec3], touch_up: Callable[[Pixels], None]
+    ) -> PendingPicture:
         """`lens` says where the camera is; `camera` only whose eyes it is and who is left out."""
         scope = scope_share(self._replay, world.level, camera.first_person, world.time)
         sight = self._sight(world, lens, camera, outlines, scope)
         lightmap = self._walls.lightmap(sight.pieces, world, sight.lights, sight.bodies)
-        # Up to here, the driver could still be at work on the picture before.
-        self._canvas.clear(lens.size)
-        self._walls.light(lightmap)
-        self._draw_opaque(sight, world, lens)
-        self._draw_translucent(sight, world, lens)
-        if (tint := _tint(world, camera.first_person))[3] > _FAINTEST_TINT:
-            self._canvas.tint(tint)
-        if scope:
-            self._canvas.scope(scope)
-        return self._canvas.finish()
+        faces = self._walls.by_kind(sight.pieces)
+        # Up to here, the drawer could still be at work on the picture before.
+        with self._drawer.picture(lens, world.time, lightmap):
+            self._draw_opaque(sight, faces, world, lens)
+            self._draw_translucent(sight, faces)
+            if (tint := _tint(world, camera.first_person))[3] > _FAINTEST_TINT:
+                self._drawer.tint(tint)
+            if scope:
+                self._drawer.scope(scope)
+        return self._drawer.finish(touch_up)
 
     def _sight(
         self, world: World, lens: Lens, camera: Camera, outlines: Mapping[int, Vec3], scope: float
@@ -134,40 +130,47 @@ class SceneDrawer:
             players=[part for actor in actors if actor.in_story for part in actor.parts],
             parts=[part for actor in actors for part in actor.parts],
             held=held,
-            particles=particles.joined([effects.particles, *flames, *tracers]),
+            particles=particles.framed(particles.joined([effects.particles, *flames, *tracers]), lens, world.time),
             lights=lights,
             bodies=[actor.placed.origin for actor in actors if actor.is_body][:_MOST_SHADOWS],
             medium=self._medium_at(lens.eye) if camera.first_person is None else _AIR,
         )
 
-    def _draw_opaque(self, sight: _VisibleSet, world: World, lens: Lens) -> None:
+    def _draw_opaque(self, sight: _VisibleSet, faces: list[list[VisibleFaces]], world: World, lens: Lens) -> None:
         """Near things first: a pixel that is already hidden costs a fraction of one that is shaded."""
-        self._context.enable_only(_SOLID)
-        self._models.draw(sight.held, in_front(lens.projection), lens.eye)
-        self._models.draw((part for part in sight.parts if part.shading.opacity == 1), lens.projection, lens.eye)
-        self._walls.draw_opaque(sight.pieces, lens, world.time, self._exposure, sight.medium)
-        self._walls.draw_sky(sight.pieces, lens, world)
+        self._drawer.models(sight.held, held=True)
+        self._drawer.models(part for part in sight.parts if part.shading.opacity == 1)
+        self._draw_solid_faces(faces, self._exposure, sight.medium)
+        for piece in faces[FaceKind.SKY]:
+            to_sky = piece.matrix @ into_sky(lens.eye, world.strings, world.time)
+            self._drawer.sky(self._walls.mesh, piece, self._sky.box(world.strings), to_sky)
 
-    def _draw_translucent(self, sight: _VisibleSet, world: World, lens: Lens) -> None:
-        gl.write_depth(self._context, False)
-        self._context.enable_only(_SOLID | moderngl.BLEND)
-        self._walls.draw_translucent(sight.pieces, lens, world.time, sight.medium)
-        self._models.draw((part for part in sight.parts[::-1] if part.shading.opacity < 1), lens.projection, lens.eye)
-        self._context.enable_only(moderngl.DEPTH_TEST | moderngl.BLEND)
-        self._particles.draw(sight.particles, lens, world.time)
-        self._context.enable_only(_SOLID | moderngl.BLEND)
-        again = (part.faded(_THROUGH_EFFECTS) for part in sight.players if part.shading.opacity == 1)
-        self._models.draw(again, lens.projection, lens.eye)
-        self._models.draw_shells(sight.parts, lens.projection, lens.eye)
-        self._models.draw_shells(sight.held, in_front(lens.projection), lens.eye, _HELD_SHELL)
+    def _draw_solid_faces(self, faces: list[list[VisibleFaces]], exposure: float, medium: Vec3) -> None:
+        for kind in (FaceKind.LIT, FaceKind.MURKY, FaceKind.FENCE):
+            for piece in faces[kind]:
+                self._drawer.faces(self._walls.mesh, kind, piece, _gain(kind, exposure, medium))
+
+    def _draw_translucent(self, sight: _VisibleSet, faces: list[list[VisibleFaces]]) -> None:
+        drawer = self._drawer
+        drawer.blend()
+        for kind in (FaceKind.FENCE, FaceKind.CLEAR):
+            for piece in reversed(faces[kind]):
+                farthest_first = piece._replace(faces=piece.faces[::-1].copy())
+                drawer.faces(self._walls.mesh, kind, farthest_first, _gain(kind, self._exposure, sight.medium))
+        drawer.models(part for part in sight.parts[::-1] if part.shading.opacity < 1)
+        if len(sight.particles):
+            drawer.particles(sight.particles)
+        drawer.models(part.faded(_THROUGH_EFFECTS) for part in sight.players if part.shading.opacity == 1)
+        for parts, held in ((sight.parts, False), (sight.held, True)):
+            for part in parts:
+                if part.shell:
+                    drawer.shell(part, part.shell, _SHELL_SWELLING * (_HELD_SHELL if held else 1), held)
 
     def _walls_alone(self, world: World, lens: Lens, exposure: float) -> Pixels:
         pieces = self._walls.in_sight(lens, self._walls.culler.clusters_at(lens.eye), world, Cover(lens))
-        self._walls.light(self._walls.lightmap(pieces, world, (), ()))
-        self._canvas.clear(lens.size)
-        self._context.enable_only(_SOLID)
-        self._walls.draw_opaque(pieces, lens, world.time, exposure, _AIR)
-        return self._canvas.finish()()
+        with self._drawer.picture(lens, world.time, self._walls.lightmap(pieces, world, (), ())):
+            self._draw_solid_faces(self._walls.by_kind(pieces), exposure, _AIR)
+        return self._drawer.finish(lambda _: None)()
 
     def _lights_in_sight(self, lights: Sequence[Light], lens: Lens, clusters: frozenset[int]) -> list[Light]:
         """Those that matter most to the picture, if there are too many."""
@@ -190,6 +193,11 @@ class SceneDrawer:
     def _medium_at(self, eye: Vec3) -> Vec3:
         contents = int(self._bsp.leafs["contents"][self._bsp.leaf_at(eye)])
         return next((colour for liquid, colour in _LIQUIDS.items() if contents & int(liquid)), _AIR)
+
+
+def _gain(kind: FaceKind, exposure: float, medium: Vec3) -> Vec3:
+    level = HEADROOM * exposure if kind in (FaceKind.LIT, FaceKind.FENCE) else _LIQUID_BRIGHTNESS
+    return level * medium[0], level * medium[1], level * medium[2]
 
 
 def _tint(world: World, slot: int | None) -> Rgba:

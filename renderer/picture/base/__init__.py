@@ -1,1 +1,1 @@
-"""OpenGL, the lens, and loading art."""
+"""The lens, loading art, and the last touches to a picture."""

@@ -1,4 +1,4 @@
-"""A camera as OpenGL and the culling need it."""
+"""A camera as the drawers and the culling need it."""
 
 import math
 from typing import NamedTuple
@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, Vec3
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 
 NEAR, FAR = 2.0, 32768.0
 
@@ -68,6 +68,13 @@ class Lens(NamedTuple):
     def pixel(self) -> float:
         """The height of a pixel at a distance of one unit."""
         return 2 * self.spread[1] / self.size[1]
+
+    @property
+    def to_pixels(self) -> Floats:
+        """From a point to its column, row and 1, all times its depth. Pixels' centres are at whole numbers."""
+        across, down = self.size[0] / 2, self.size[1] / 2
+        scaling = (across, 0, 0), (0, down, 0), (0, 0, 0), (across - 0.5, down - 0.5, 1)
+        return np.asarray(self.projection @ np.array(scaling))
 
     def sees(self, centres: Singles, radii: Singles | float) -> Bools:
         """Which of these spheres reach into the picture."""

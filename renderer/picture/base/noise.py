@@ -6,7 +6,7 @@ import cv2
 import numpy as np
 
 from fragreel.quake2.assets.images import Pixels
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 
 
 def noise(side: int, cells: int | tuple[int, int], seed: int) -> Singles:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from fragreel.quake2.mods.rows import Muzzle
 from fragreel.quake2.replay.world import World
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.lens import placing
 from fragreel.renderer.picture.effects.particles import Emitter, ParticleShape, ParticleStyle
 from fragreel.renderer.picture.scenery.lighting import Light

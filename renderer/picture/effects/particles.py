@@ -1,19 +1,16 @@
-"""Particles. Each is a row of numbers from which `particle.vert.glsl` works out its place and look at any age."""
+"""Particles. Each is a row of numbers from which a drawer works out its place and look at any age."""
 
 from collections.abc import Iterable
 from enum import IntEnum
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
-import moderngl
 import numpy as np
 from numpy.typing import ArrayLike
 
 from fragreel.core.geometry import Floats, Vec3
-from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.state.frames import Rgba
-from fragreel.renderer.picture.base import gl
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles, Texture
 from fragreel.renderer.picture.base.lens import Lens
 from fragreel.renderer.picture.base.noise import clouds
 
@@ -22,11 +19,10 @@ LONGEST_LIFE = 1.6
 MAX_PARTICLES = 16384
 """In one picture. Past that, the oldest are left out."""
 
-# A row's columns, in the order of the shader's inputs.
+# A row's columns, in the order of the inputs of `particle.vert.glsl`.
 _POSITION, _BIRTH, _VELOCITY, _LIFE, _AXIS = slice(3), 3, slice(4, 7), 7, slice(8, 11)
 _GRAVITY, _COLOURS, _RADII, _FORM, _TURN, _FADE = 11, slice(12, 20), slice(20, 22), slice(22, 25), 25, 26
 _COLUMNS = 27
-_LAYOUT = "4f 4f 4f 4f 4f 4f 3f", "start", "motion", "line", "young", "old", "form", "behaviour"
 _SHAPE_SIDE = 64
 _BEAM_LENGTH, _LONGEST_LINE = 32.0, 8192.0
 
@@ -136,30 +132,17 @@ def alive(particles: Singles, time: float) -> Singles:
     return particles.compress((ages > 0) & (ages < particles[:, _LIFE]), axis=0)
 
 
-class ParticleDrawer:
-    def __init__(self, context: moderngl.Context) -> None:
-        self._shader = gl.program(
-            context, "particle", "particle", SHAPES=len(ParticleShape), BEAM=int(ParticleShape.BEAM)
-        )
-        self._shapes = gl.texture(context, _shape_pictures())
-        self._vertices = context.buffer(reserve=1 << 16, dynamic=True)
-        squares = 4 * np.arange(MAX_PARTICLES, dtype=np.int32)[:, None] + np.array((0, 1, 2, 2, 1, 3), np.int32)
-        self._array = context.vertex_array(self._shader, [(self._vertices, *_LAYOUT)], context.buffer(squares))
-
-    def draw(self, particles: Singles, lens: Lens, time: float) -> None:
-        ages = np.float32(time) - particles[:, _BIRTH]
-        travel = np.abs(particles[:, _VELOCITY]) @ np.ones(3, np.float32) + np.abs(particles[:, _GRAVITY]) * ages
-        reach = travel * ages + particles[:, _RADII] @ np.ones(2, np.float32) + _BEAM_LENGTH
-        framed = particles.compress(lens.sees(particles[:, _POSITION], reach), axis=0)[-MAX_PARTICLES:]
-        if len(framed):
-            gl.refill(self._vertices, framed.repeat(4, axis=0))
-            gl.set_uniforms(self._shader, projection=lens.projection, eye=lens.eye, time=time, pixel_size=lens.pixel)
-            gl.set_uniforms(self._shader, spread=max(lens.spread))
-            self._shapes.use(0)
-            self._array.render(vertices=6 * len(framed))
+def framed(particles: Singles, lens: Lens, time: float) -> Singles:
+    """Those that may be in the picture."""
+    ages = np.float32(time) - particles[:, _BIRTH]
+    travel = np.abs(particles[:, _VELOCITY]) @ np.ones(3, np.float32) + np.abs(particles[:, _GRAVITY]) * ages
+    reach = travel * ages + particles[:, _RADII] @ np.ones(2, np.float32) + _BEAM_LENGTH
+    return particles.compress(lens.sees(particles[:, _POSITION], reach), axis=0)[-MAX_PARTICLES:]
 
 
-def _shape_pictures() -> Pixels:
+@cache
+def shape_pictures() -> Texture:
+    """Each shape, side by side: its light in the colour, and its cover in the alpha."""
     y, x = np.mgrid[-1 : 1 : _SHAPE_SIDE * 1j, -1 : 1 : _SHAPE_SIDE * 1j]
     radius, billows = np.hypot(x, y), clouds(_SHAPE_SIDE, 4, 31, roughness=0.6)
     inside = np.clip(1 - radius, 0, 1)
@@ -176,4 +159,4 @@ def _shape_pictures() -> Pixels:
     light = cover * np.hstack(
         [0.8 + 0.45 * billows if shape is ParticleShape.PUFF else np.ones_like(x) for shape in ParticleShape]
     )
-    return np.asarray(255 * np.clip(np.stack([light, light, light, cover], axis=-1), 0, 1), np.uint8)
+    return Texture(np.asarray(255 * np.clip(np.stack([light, light, light, cover], axis=-1), 0, 1), np.uint8))

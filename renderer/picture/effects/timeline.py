@@ -15,7 +15,7 @@ from fragreel.quake2.mods.rows import Muzzle
 from fragreel.quake2.replay.replay import INSTANT, Replay
 from fragreel.quake2.replay.world import World
 from fragreel.quake2.state.frames import TICK, Level, MuzzleFlash
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.effects import particles
 from fragreel.renderer.picture.effects.bursts import Bursts, Flare
 from fragreel.renderer.picture.effects.gunfire import SHOT_MEMORY, Gunshot, flash_lights

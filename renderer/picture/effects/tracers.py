@@ -15,7 +15,7 @@ from fragreel.quake2.mods.rows import Weapon
 from fragreel.quake2.replay.replay import INSTANT, Replay
 from fragreel.quake2.replay.world import World
 from fragreel.quake2.state.frames import TICK
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.effects import styles
 from fragreel.renderer.picture.effects.gunfire import SHOT_MEMORY, Gunshot
 from fragreel.renderer.picture.effects.particles import Emitter

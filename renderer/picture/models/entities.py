@@ -17,7 +17,7 @@ from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import PLAYER_MODEL, RenderFx
 from fragreel.quake2.state.frames import CROUCH_FRAMES, ZERO, Entity, Level
 from fragreel.renderer.picture.base.animation import Blend, posed
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.lens import Lens, placing
 from fragreel.renderer.picture.base.outlines import surface_ids
 from fragreel.renderer.picture.models.colours import player_colour

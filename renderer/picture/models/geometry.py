@@ -13,7 +13,7 @@ from fragreel.quake2.assets.sprites import SpriteFrame
 from fragreel.quake2.placeholders.figures.catalogue import Figure
 from fragreel.quake2.placeholders.figures.meshes import Mesh, rotation, vertex_normals
 from fragreel.quake2.placeholders.figures.paints import Paint, finishes
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 
 _SWATCH_UNITS = 16.0
 """The least height of a figure that one swatch covers."""

@@ -6,18 +6,16 @@ from collections.abc import Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
 
-import moderngl
-
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.sprites import SpriteFrame
 from fragreel.quake2.mods.baseq2 import WEAPONS
 from fragreel.quake2.mods.rows import Weapon
 from fragreel.quake2.placeholders.figures.catalogue import carried_flag, carried_gun, figure_for, is_flag
 from fragreel.quake2.state import configstrings
-from fragreel.renderer.picture.base import gl
+from fragreel.renderer.picture.base.arrays import Texture
 from fragreel.renderer.picture.base.art import Art
 from fragreel.renderer.picture.models import geometry, skins
-from fragreel.renderer.picture.models.shapes import ModelShaders, Shape, SkinTexture
+from fragreel.renderer.picture.models.shapes import Shape, SkinTexture
 
 _USUAL_MODEL, _USUAL_SKIN = "male", "grunt"
 _PLAIN_NAME = re.compile(r"[\w+-][\w+. -]*", re.ASCII)
@@ -41,18 +39,13 @@ class LoadedModel(NamedTuple):
 class ModelLoader:
     """Everything is loaded when it is first asked for, and kept. `colour` is what a stand-in's team paint becomes."""
 
-    def __init__(
-        self, context: moderngl.Context, shaders: ModelShaders, art: Art, largest_side: int, weapons: Sequence[Weapon]
-    ) -> None:
+    def __init__(self, art: Art, largest_side: int, weapons: Sequence[Weapon]) -> None:
         self._weapons, self._own_guns = weapons, {one.carried for one in weapons} - {one.carried for one in WEAPONS}
-        self._context, self._shaders, self._art, self._largest_side = context, shaders, art, largest_side
+        self._art, self._largest_side = art, largest_side
         self.model, self.body, self.weapon = cache(self._model), cache(self._body), cache(self._weapon)
         self.sprite, self._held_shape = cache(self._sprite), cache(self._build_held)
         self._shapes, self._skin = cache(self._load_shapes), cache(self._load_skin)
-        self._figure_shape, self._swatches = (
-            cache(self._build_figure),
-            cache(lambda team: skins.swatches(context, team)),
-        )
+        self._figure_shape, self._swatches = cache(self._build_figure), cache(skins.swatches)
 
     def _model(self, path: str, skin_number: int, colour: Vec3, carried: bool = False) -> LoadedModel:
         if not (shapes := self._shapes(path)):
@@ -103,11 +96,8 @@ class ModelLoader:
         if (pixels := self._art.picture(frame.picture)) is None:
             self._art.missing.add(frame.picture)
             return None
-        texture = gl.texture(self._context, pixels)
-        texture.repeat_x = texture.repeat_y = False
-        return LoadedModel.of(
-            [(Shape(self._shaders, geometry.of_sprite(frame)), SkinTexture(texture, _SPRITE_GAIN, 0))]
-        )
+        skin = SkinTexture(Texture(pixels, repeats=False), _SPRITE_GAIN, 0)
+        return LoadedModel.of([(Shape(geometry.of_sprite(frame)), skin)])
 
     def _listed_skin(self, path: str, names: tuple[str, ...], number: int, dye: Vec3 | None) -> SkinTexture:
         """Models that were moved often name a skin in their old folder, so their own folder is tried too."""
@@ -117,16 +107,16 @@ class ModelLoader:
             if skin := self._skin(candidate, None):
                 return skin
         self._art.missing.add(name)
-        return skins.skin_texture(self._context, skins.mottled(), self._largest_side, dye)
+        return skins.skin_texture(skins.mottled(), self._largest_side, dye)
 
     def _load_skin(self, path: str, dye: Vec3 | None) -> SkinTexture | None:
         pixels = self._art.picture(path)
-        return None if pixels is None else skins.skin_texture(self._context, pixels, self._largest_side, dye)
+        return None if pixels is None else skins.skin_texture(pixels, self._largest_side, dye)
 
     def _load_shapes(self, path: str) -> tuple[tuple[Shape, tuple[str, ...]], ...]:
         """Each of a model's surfaces with the names of its skins; nothing if it is not there."""
         surfaces = self._art.model(path) or ()
-        return tuple((Shape(self._shaders, geometry.of_surface(surface)), surface.skins) for surface in surfaces)
+        return tuple((Shape(geometry.of_surface(surface)), surface.skins) for surface in surfaces)
 
     def _figure(self, path: str, colour: Vec3) -> LoadedModel:
         return LoadedModel.of([(self._figure_shape(path), self._swatches(colour))], stands_in=True)
@@ -134,11 +124,11 @@ class ModelLoader:
     def _build_held(self, path: str, like: str) -> Shape | None:
         if not (surfaces := self._art.model(like)):
             return None
-        return Shape(self._shaders, geometry.of_figure(geometry.held_like(carried_gun(path), surfaces[0])))
+        return Shape(geometry.of_figure(geometry.held_like(carried_gun(path), surfaces[0])))
 
     def _build_figure(self, path: str) -> Shape:
         figure = carried_flag() if path == _CARRIED_FLAG else figure_for(path, self._weapons)
-        return Shape(self._shaders, geometry.of_figure(figure))
+        return Shape(geometry.of_figure(figure))
 
 
 def _names(look: configstrings.Skin | None) -> tuple[str, str]:

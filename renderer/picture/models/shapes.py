@@ -1,26 +1,21 @@
-"""Models on the GL side: their geometry, their skins, and how one is drawn."""
+"""Models as a drawer takes them: their geometry, their skins, their places and their light."""
 
-import struct
-from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
-import moderngl
 import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.state.frames import ZERO
-from fragreel.renderer.picture.base import gl
 from fragreel.renderer.picture.base.animation import Blend
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles, Texture
 from fragreel.renderer.picture.models.geometry import Geometry
 
-_SHELL_SWELLING, _MUZZLE_DEPTH, _MUZZLE_WIDTH = 2.2, 2.0, 6.5  # units
-_SHADING = struct.Struct("16f")
+_MUZZLE_DEPTH, _MUZZLE_WIDTH = 2.0, 6.5  # units
 
 
 class SkinTexture(NamedTuple):
-    texture: moderngl.Texture
+    texture: Texture
     gain: float
     gloss: float
 
@@ -41,38 +36,21 @@ class Shading(NamedTuple):
 
 
 class Shape:
-    """A geometry in buffers, which hold one pose at a time.
+    """Every pose is within `radius` of the origin, and the first within `extent` of `centre`."""
 
-    Every pose is within `radius` of the origin, and the first within `extent` of `centre`.
-    """
-
-    def __init__(self, shaders: "ModelShaders", geometry: Geometry) -> None:
-        context = shaders.solid.ctx
-        self.frame_count = geometry.frame_count
+    def __init__(self, geometry: Geometry) -> None:
+        self.frame_count, self.triangles = geometry.frame_count, geometry.triangles
+        self.paint: Singles = np.ascontiguousarray(geometry.paint, np.float32)
         self._pose = lru_cache(256)(geometry.pose)
-        self._held = Blend(0, 0, 0.0)
         first = self._pose(0)
         self.radius = float(np.linalg.norm(first[:, :3], axis=1).max()) * (1.5 if self.frame_count > 1 else 1)
         self.centre = (first[:, :3].min(axis=0) + first[:, :3].max(axis=0)) / 2
         self.extent = float(np.linalg.norm(first[:, :3] - self.centre, axis=1).max())
-        self._vertices = context.buffer(first, dynamic=True)
-        content = [(self._vertices, "3f 3f", "position", "normal"), (context.buffer(geometry.paint), "3f", "paint")]
-        indexes = context.buffer(geometry.triangles)
-        self._arrays = {
-            shaders.solid: context.vertex_array(shaders.solid, content, indexes),
-            shaders.shell: context.vertex_array(shaders.shell, content[:1], indexes),
-        }
 
     def vertices(self, blend: Blend) -> Singles:
         old, new, share = self._in_range(blend)
         before = self._pose(old)
         return before + (self._pose(new) - before) * np.float32(share) if share else before
-
-    def render(self, shader: moderngl.Program, blend: Blend) -> None:
-        if (wanted := self._in_range(blend)) != self._held:
-            self._vertices.write(self.vertices(wanted))
-            self._held = wanted
-        self._arrays[shader].render()
 
     def _in_range(self, blend: Blend) -> Blend:
         old, new = (frame if 0 <= frame < self.frame_count else 0 for frame in blend[:2])
@@ -100,24 +78,3 @@ class PlacedShape(NamedTuple):
         return np.asarray(
             foremost[across > across.max() - _MUZZLE_WIDTH].mean(axis=0) @ self.matrix[:3, :3] + self.matrix[3, :3]
         )
-
-
-class ModelShaders:
-    def __init__(self, context: moderngl.Context) -> None:
-        self.solid = gl.program(context, "model", "model")
-        self.shell = gl.program(context, "shell", "shell")
-
-    def draw(self, parts: Iterable[PlacedShape], projection: Singles, eye: Vec3) -> None:
-        gl.set_uniforms(self.solid, projection=projection, eye=eye)
-        for shape, skin, matrix, blend, (light, flash, to_flash, rim, glow, opacity, surface_id), _ in parts:
-            skin.texture.use(0)
-            shading = _SHADING.pack(*light, skin.gain, *flash, skin.gloss, *to_flash, glow, *rim, opacity)
-            gl.set_uniforms(self.solid, placing=matrix, shading=shading, surface_id=surface_id / 255)
-            shape.render(self.solid, blend)
-
-    def draw_shells(self, parts: Iterable[PlacedShape], projection: Singles, eye: Vec3, scale: float = 1.0) -> None:
-        for part in parts:
-            if part.shell:
-                gl.set_uniforms(self.shell, projection=projection, eye=eye, swelling=_SHELL_SWELLING * scale)
-                gl.set_uniforms(self.shell, placing=part.matrix, colour=part.shell)
-                part.shape.render(self.shell, part.blend)

@@ -1,13 +1,12 @@
 """Pictures made ready for a model to wear."""
 
 import cv2
-import moderngl
 import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.placeholders.figures.paints import finishes
-from fragreel.renderer.picture.base import gl
+from fragreel.renderer.picture.base.arrays import Texture
 from fragreel.renderer.picture.base.noise import clouds, noise, tinted
 from fragreel.renderer.picture.models.shapes import SkinTexture
 
@@ -20,7 +19,7 @@ _SWATCH_SIDE = 128
 _DYE_SHARE = 0.75
 
 
-def skin_texture(context: moderngl.Context, pixels: Pixels, largest_side: int, dye: Vec3 | None = None) -> SkinTexture:
+def skin_texture(pixels: Pixels, largest_side: int, dye: Vec3 | None = None) -> SkinTexture:
     """An opaque skin, brightened as far as it needs. `dye` recolours one that takes the place of another."""
     height, width = pixels.shape[:2]
     if max(width, height) > largest_side:
@@ -31,7 +30,7 @@ def skin_texture(context: moderngl.Context, pixels: Pixels, largest_side: int, d
     strongest = pixels[::4, ::4, :3].max(axis=2)
     painted = strongest[strongest > 8]  # what no triangle uses is mostly black
     gain = float(np.clip(_WANTED_MEAN / painted.mean(), *_GAINS)) if len(painted) else _GAINS[1]
-    return SkinTexture(gl.texture(context, pixels, mipmaps=True), gain, _PICTURE_GLOSS)
+    return SkinTexture(Texture(pixels, mipmaps=True), gain, _PICTURE_GLOSS)
 
 
 def mottled() -> Pixels:
@@ -39,13 +38,13 @@ def mottled() -> Pixels:
     return tinted(1 + 0.25 * clouds(_SWATCH_SIDE, 8, 21), (110, 110, 110))
 
 
-def swatches(context: moderngl.Context, team: Vec3) -> SkinTexture:
+def swatches(team: Vec3) -> SkinTexture:
     """The skin of all our figures: a scuffed square for each paint, from the top down."""
     wear = 1 + 0.1 * clouds(_SWATCH_SIDE, 4, 22, roughness=0.8) + 0.035 * noise(_SWATCH_SIDE, (4, 32), 23)
     squares = [
         tinted(np.ones_like(wear) if glows else wear, np.multiply(colour, 255)) for colour, glows in finishes(team)
     ]
-    return SkinTexture(gl.texture(context, np.vstack(squares)), _PAINT_GAIN, _PAINT_GLOSS)
+    return SkinTexture(Texture(np.vstack(squares)), _PAINT_GAIN, _PAINT_GLOSS)
 
 
 def _dyed(pixels: Pixels, dye: Vec3) -> Pixels:

@@ -11,7 +11,7 @@ from fragreel.quake2.replay.world import View, World
 from fragreel.quake2.state.constants import MoveType
 from fragreel.quake2.state.frames import ZERO
 from fragreel.renderer.picture.base.animation import Blend
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.lens import Lens, placing
 from fragreel.renderer.picture.effects.gunfire import Gunshot
 from fragreel.renderer.picture.models.loader import ModelLoader
@@ -24,15 +24,7 @@ _SIZE = 0.78
 """Against the game's, in a wide picture. At full size, it rises over the crosshair when it kicks."""
 _WIDTH, _ASIDE = 1.1, 0.3
 """The `Lens.spread` across that the weapon wants, and the share of what is spare or lacking by which it moves right."""
-_DEPTH_SHARE = 0.1
 _RECOIL_PEAK = 0.07  # seconds after the shot
-
-
-def in_front(projection: Singles) -> Singles:
-    """A projection whose depths are squeezed against the eye, so that the weapon never pokes into a wall."""
-    squeezed = projection.copy()
-    squeezed[:, 2] = _DEPTH_SHARE * projection[:, 2] - (1 - _DEPTH_SHARE) * projection[:, 3]
-    return squeezed
 
 
 def view_weapon(

@@ -1,7 +1,6 @@
 """Packs pictures into one, each with its mipmaps, in the layout that `texturing.glsl` reads.
 
-Mesa's software driver spends a third of a wall's time on choosing a layer and a mipmap of an array texture. A shader
-that does both itself, in one plain texture, is faster, and the pictures keep their own sizes.
+A shader that chooses the picture and the mipmap itself can draw all walls in one call, whatever their sizes.
 """
 
 import math

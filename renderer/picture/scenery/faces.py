@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from fragreel.core.errors import InputError
 from fragreel.core.geometry import Bools, Floats
 from fragreel.quake2.assets.bsp import Bsp, Surface
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 
 Indexes = NDArray[np.int64]
 
@@ -55,12 +55,6 @@ class Faces:
         self.radii: Singles = np.linalg.norm(self.maxs - self.centres, axis=1)
         self.drawn: Bools = (counts >= 3) & (self.having(Surface.SKY) | ~self.having(Surface.NO_DRAW))
 
-        self._triangle_counts = np.maximum(counts - 2, 0)
-        self._first_triangles = self._triangle_counts.cumsum() - self._triangle_counts
-        second = spans(self.first_corners + 1, self._triangle_counts)
-        fans = self.first_corners.repeat(self._triangle_counts), second + 1, second
-        self._triangles = np.stack(fans, axis=1).astype(np.int32)
-
     def along(self, axes: Floats) -> Singles:
         """Each corner's two coordinates on its face's `axes`."""
         # In double precision and then rounded, as the light compiler did: the lightmaps' sizes depend on it.
@@ -76,7 +70,3 @@ class Faces:
         """The least and the greatest, over each face, of something that each corner has."""
         padded = np.concatenate([values, values[-1:]])
         return np.minimum.reduceat(padded, self.first_corners), np.maximum.reduceat(padded, self.first_corners)
-
-    def triangles(self, faces: Indexes) -> NDArray[np.int32]:
-        """The corners of these faces' triangles, anticlockwise from the front."""
-        return self._triangles.take(spans(self._first_triangles[faces], self._triangle_counts[faces]), axis=0)

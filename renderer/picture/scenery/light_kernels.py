@@ -8,7 +8,7 @@ import numpy as np
 from fragreel.core.compiling import compiled
 from fragreel.core.geometry import Floats, Vec3
 from fragreel.quake2.assets.images import Pixels
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.scenery.faces import Indexes
 
 FLOOR_SLOPE = 0.5

@@ -10,11 +10,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fragreel.core.compiling import floats
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.frames import TICK
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.scenery import light_kernels
 from fragreel.renderer.picture.scenery.faces import Faces, Indexes, spans
 from fragreel.renderer.picture.scenery.luxels import NO_STYLE, Luxels
@@ -50,11 +51,6 @@ def _graded(light: Singles) -> Singles:
     light = light / np.maximum(light.max(axis=0), 1)  # as in the game, too much light keeps its hue
     light = _SATURATION * light + (1 - _SATURATION) * light.mean(axis=0)
     return np.asarray(np.hypot(_AMBIENT + (1 - _AMBIENT) * light**_CONTRAST, _DARKEST), np.float32)
-
-
-def _floats(vector: Vec3, scale: float = 1.0) -> Vec3:
-    """A kernel is compiled anew for each mixture of types that it is given."""
-    return float(vector[0] * scale), float(vector[1] * scale), float(vector[2] * scale)
 
 
 class Lighting:
@@ -94,17 +90,17 @@ class Lighting:
     def shine(self, atlas: Pixels, faces: Indexes, lights: Iterable[Light]) -> None:
         """Add passing lights to those of `faces` that they reach."""
         for position, radius, colour in lights:
-            steps = _floats(colour, self._passing_steps)
-            light_kernels.shine(atlas, self._surfaces, faces, _floats(position), float(radius), steps)
+            steps = floats(colour, self._passing_steps)
+            light_kernels.shine(atlas, self._surfaces, faces, floats(position), float(radius), steps)
 
     def shade(self, atlas: Pixels, faces: Indexes, bodies: Iterable[Vec3]) -> None:
         """Darken the floor under each body, so that it is seen to stand on it or to have left it."""
         for body in bodies:
-            light_kernels.shade(atlas, self._surfaces, faces, _floats(body))
+            light_kernels.shade(atlas, self._surfaces, faces, floats(body))
 
     def around(self, point: Vec3, strings: ConfigStrings, time: float) -> Vec3:
         """The map's light on the floor under a point, blended over its neighbours so that it never jumps."""
-        steps = light_kernels.around(self.atlas(strings, time), *self._floors, _floats(point), self.typical * _STEPS)
+        steps = light_kernels.around(self.atlas(strings, time), *self._floors, floats(point), self.typical * _STEPS)
         red, green, blue = (steps / _STEPS).tolist()
         return red, green, blue
 

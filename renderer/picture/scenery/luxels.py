@@ -7,7 +7,7 @@ import numpy as np
 from fragreel.core.errors import LimitError
 from fragreel.core.geometry import Bools, Floats
 from fragreel.quake2.assets.bsp import Bsp
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.scenery.atlas import shelved
 from fragreel.renderer.picture.scenery.faces import UNLIT, Faces, Indexes, spans, usable_axes
 
@@ -74,8 +74,7 @@ class Luxels:
         self._sources, self._layer_sizes = down * stored[self.face, 0] + across, stored.prod(axis=1)
 
         owner = faces.face_of_corner
-        within = (faces.along(axes) + places[owner]) * lit[owner, None]
-        self.corner_coordinates: Singles = ((within + 0.5) / self.atlas_size).astype(np.float32)
+        self.corner_coordinates: Singles = ((faces.along(axes) + places[owner]) * lit[owner, None]).astype(np.float32)
 
     def light(self, faces: Indexes, brightness: Singles) -> Singles:
         """The light on these faces' luxels, (3, luxels) from 0 to about 1, given each light style's brightness."""
@@ -100,8 +99,7 @@ def _laid_out(sides: Indexes) -> tuple[Indexes, tuple[int, int]]:
     """Each face's corner in the atlas, and the size of the whole."""
     width = 512 if sides.prod(axis=1).sum() < 512 * 1024 else 2048
     places, height = shelved(sides, width, reserved=2)
-    # The software driver wraps coordinates fastest when the sides are powers of two.
-    return places, (width, 1 << (height - 1).bit_length())
+    return places, (width, height + 1)  # filtering reads one row further
 
 
 def _positions(faces: Faces, axes: Floats, owner: Indexes, grid: Indexes) -> Singles:

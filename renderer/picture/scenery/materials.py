@@ -10,7 +10,7 @@ import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.bsp import Surface
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.noise import clouds, noise
 
 UNITS = 128

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 
 from fragreel.core.compiling import compiled
 from fragreel.core.geometry import Bools, Floats
-from fragreel.renderer.picture.base.gl import Singles
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.lens import NEAR, Lens
 from fragreel.renderer.picture.scenery.faces import Faces, Indexes
 
@@ -32,9 +32,7 @@ class Cover:
         self._lens = lens
         self._bits = np.zeros((height, -(-width // _WORD)), np.uint32)
         self._nearness = np.full(self._bits.shape, np.inf, np.float32)
-        # From a point to its column, row and 1, all times its depth. Pixels' centres are at whole numbers.
-        to_pixels = np.array(((width / 2, 0, 0), (0, height / 2, 0), (0, 0, 0), (width / 2 - 0.5, height / 2 - 0.5, 1)))
-        self._projection: Floats = lens.projection @ to_pixels
+        self._projection = lens.to_pixels
 
     def add(self, every: Faces, faces: Indexes, opaque: Bools) -> Indexes:
         """Those of `faces` that the earlier ones do not hide. `opaque` says of every face whether it hides others."""

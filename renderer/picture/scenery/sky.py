@@ -1,17 +1,17 @@
 """The sky: six pictures on a box around the eye, which shows through the sky faces of the map."""
 
 import math
+from functools import cache
 
 import cv2
-import moderngl
 import numpy as np
 
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.state.configstrings import SKY, SKY_AXIS, SKY_SPEED, ConfigStrings
 from fragreel.quake2.state.frames import ZERO
+from fragreel.renderer.picture.base.arrays import Singles, Texture
 from fragreel.renderer.picture.base.art import Art
-from fragreel.renderer.picture.base.gl import Singles
 from fragreel.renderer.picture.base.lens import placing
 from fragreel.renderer.picture.base.noise import clouds
 
@@ -34,28 +34,22 @@ _CLOUD = (196, 170, 152)
 
 
 class Sky:
-    def __init__(self, context: moderngl.Context, art: Art) -> None:
-        self._context, self._art = context, art
-        self._boxes: dict[str, moderngl.TextureArray] = {}
+    def __init__(self, art: Art) -> None:
+        self._art, self._boxes = art, cache(self._loaded)
 
-    def use(self, strings: ConfigStrings) -> None:
-        """Bind the level's six pictures, as layers in the order of `_SIDES`."""
-        name = strings.get(SKY) or _DEFAULT_NAME
-        if name not in self._boxes:
-            self._boxes[name] = self._loaded(name)
-        self._boxes[name].use(0)
+    def box(self, strings: ConfigStrings) -> Texture:
+        """The level's six square pictures, one below another in the order of `_SIDES`."""
+        return self._boxes(strings.get(SKY) or _DEFAULT_NAME)
 
-    def _loaded(self, name: str) -> moderngl.TextureArray:
+    def _loaded(self, name: str) -> Texture:
         found = [self._art.picture(f"env/{name}{suffix}.tga") for suffix in _SIDES]
         pictures = [picture for picture in found if picture is not None]
         if len(pictures) < len(_SIDES):
             self._art.missing.add(f"env/{name}*.tga")
             pictures = _evening()
         side = min(max(len(picture) for picture in pictures), _LARGEST_SIDE)
-        sides = np.stack([cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA) for picture in pictures])
-        box = self._context.texture_array((side, side, len(sides)), 4, sides)
-        box.repeat_x = box.repeat_y = False
-        return box
+        sides = [cv2.resize(picture, (side, side), interpolation=cv2.INTER_AREA) for picture in pictures]
+        return Texture(np.vstack(sides, dtype=np.uint8), repeats=False)
 
 
 def into_sky(eye: Vec3, strings: ConfigStrings, time: float) -> Singles:

@@ -4,23 +4,18 @@ import math
 from typing import NamedTuple
 
 import cv2
-import moderngl
 import numpy as np
 
 from fragreel.core.files import MEGABYTE
 from fragreel.core.geometry import Bools
 from fragreel.quake2.assets.bsp import Bsp, Surface
 from fragreel.quake2.assets.images import Pixels
-from fragreel.renderer.picture.base import gl
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.art import Art, WallTexture
-from fragreel.renderer.picture.base.gl import Singles
 from fragreel.renderer.picture.base.noise import tinted
 from fragreel.renderer.picture.base.quality import QualitySettings
 from fragreel.renderer.picture.scenery import atlas, materials
 from fragreel.renderer.picture.scenery.faces import Faces
-
-TABLE_WIDTH = 256
-"""Texels, of which each row of the table takes two."""
 
 _MEMORY = 96 * MEGABYTE
 """For the textures at full size. Their mipmaps take half as much again."""
@@ -37,13 +32,13 @@ class _Layer(NamedTuple):
 
 
 class WallTextures:
-    """`table` has a row for each frame of each animation: its place in the `atlas`, and its size in the map's texels.
+    """`cells` has a row for each frame of each animation: its place in the `atlas`, and its size in the map's texels.
 
-    `corner_data` has, for each corner, its texel coordinates, its first row of the table, its number of frames, and
-    how many texels lie along a unit of each coordinate.
+    `texels` are each corner's coordinates. `surfaces` has, for each face, its first row of `cells`, its number of
+    frames, and how many texels lie along a unit of each coordinate.
     """
 
-    def __init__(self, context: moderngl.Context, bsp: Bsp, faces: Faces, art: Art, settings: QualitySettings) -> None:
+    def __init__(self, bsp: Bsp, faces: Faces, art: Art, settings: QualitySettings, largest_atlas: int) -> None:
         self._bsp, self._art = bsp, art
         self._layers: list[_Layer] = []
         self._known: dict[tuple[str, bool] | materials.StandInMaterial, int | None] = {}
@@ -61,16 +56,14 @@ class WallTextures:
                 rows += frames
             animations[texinfo] = first_rows[frames], len(frames), self._layers[frames[0]].stands_in
 
-        corners = animations[faces.texinfo[faces.face_of_corner]]
-        texels = np.where(corners[:, 2:] > 0, _projected(faces), faces.texels)
-        densities = np.where(corners[:, 2:] > 0, 1, np.linalg.norm(faces.axes[..., :3], axis=2)[faces.face_of_corner])
-        self.corner_data: Singles = np.hstack([texels, corners[:, :2], densities], dtype=np.float32)
+        own = animations[faces.texinfo]
+        self.texels: Singles = np.where(own[faces.face_of_corner, 2:] > 0, _projected(faces), faces.texels)
+        densities = np.where(own[:, 2:] > 0, 1, np.linalg.norm(faces.axes[..., :3], axis=2))
+        self.surfaces: Singles = np.hstack([own[:, :2], densities], dtype=np.float32)
         textures = [layer.texture for layer in self._layers] or [WallTexture(np.zeros((1, 1, 4), np.uint8), (1, 1))]
-        largest = min(int(context.info["GL_MAX_TEXTURE_SIZE"]), _LARGEST_ATLAS)
-        pixels, places = atlas.packed([texture.pixels for texture in textures], largest)
-        self.atlas = gl.texture(context, pixels)
-        self.atlas.repeat_x = self.atlas.repeat_y = False
-        self.table = _table(context, [(*places[layer], *textures[layer].size, 0, 0) for layer in rows])
+        pictures = [texture.pixels for texture in textures]
+        self.atlas, places = atlas.packed(pictures, min(largest_atlas, _LARGEST_ATLAS))
+        self.cells: Singles = np.array([(*places[layer], *textures[layer].size) for layer in rows or [0]], np.float32)
         self._layers.clear()
 
     def _animation(self, texinfo: int, is_floor: bool) -> tuple[int, ...]:
@@ -130,12 +123,3 @@ def _projected(faces: Faces) -> Singles:
     x, y, z = faces.corners.T
     along = np.abs(faces.normals * (1, 1.01, 1.02)).argmax(axis=1)[faces.face_of_corner]
     return np.stack([np.where(along == 0, y, x), np.where(along == 2, -y, -z)], axis=1)
-
-
-def _table(context: moderngl.Context, rows: list[tuple[float, ...]]) -> moderngl.Texture:
-    height = 2 * len(rows) // TABLE_WIDTH + 1
-    data = np.zeros((height * TABLE_WIDTH, 4), np.float32)
-    data[: 2 * len(rows)] = np.reshape(rows, (-1, 4))
-    table = context.texture((TABLE_WIDTH, height), 4, data, dtype="f4")
-    table.filter = moderngl.NEAREST, moderngl.NEAREST
-    return table

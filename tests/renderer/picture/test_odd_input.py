@@ -1,6 +1,7 @@
 """Values that the readers let through, and that no sound map or demo has."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -81,8 +82,9 @@ def odd_demo(chance):
     return server
 
 
-@pytest.mark.parametrize("seed", range(12))
-def test_odd_maps_and_demos_are_drawn_without_complaint(seed):
+@pytest.mark.parametrize(("drawer", "seed"), [*product(["software"], range(12)), *product(["opengl"], range(4))])
+def test_odd_maps_and_demos_are_drawn_without_complaint(drawer, seed, monkeypatch):
+    monkeypatch.setenv("FRAGREEL_DRAWING", drawer)
     chance = random.Random(seed)
     with filmed(odd_demo(chance), odd_map(chance)) as shoot:
         for time in (0, 0.12, 0.25):

@@ -1,12 +1,10 @@
 import random
 
-import moderngl
 import numpy as np
 import pytest
 from filming import camera
 from room import EYE, SIZE, Set, changed, filmed, grey, patch
 
-from fragreel.core.errors import FragreelError
 from fragreel.core.geometry import angles_of, basis
 from fragreel.quake2.state.constants import Temp
 from fragreel.renderer.picture import Painter
@@ -31,7 +29,12 @@ def ctf(sample_source):
     return sample_source
 
 
-def test_pictures_that_were_begun_can_be_collected_in_any_order(ctf):
+@pytest.fixture(params=["software", "opengl"])
+def either_drawer(request, monkeypatch):
+    monkeypatch.setenv("FRAGREEL_DRAWING", request.param)
+
+
+def test_pictures_that_were_begun_can_be_collected_in_any_order(ctf, either_drawer):
     views = [(eyes(ctf, 30 + index), (64 + index // 2, 36)) for index in range(12)]
     with painter_for(ctf) as painter:
         begun = [painter.begin(*view) for view in views]
@@ -39,7 +42,7 @@ def test_pictures_that_were_begun_can_be_collected_in_any_order(ctf):
             assert (collect() == painter.draw(*view)).all()
 
 
-def test_two_renders_agree_whatever_was_drawn_before(ctf):
+def test_two_renders_agree_whatever_was_drawn_before(ctf, either_drawer):
     views = [eyes(ctf, time) for time in np.arange(30, 59, 1.37)]
     with painter_for(ctf) as one, painter_for(ctf) as other:
         in_order = {view: one.draw(view, SIZE) for view in views}
@@ -49,7 +52,7 @@ def test_two_renders_agree_whatever_was_drawn_before(ctf):
     assert len({picture.tobytes() for picture in in_order.values()}) == len(views)
 
 
-def test_closing_one_painter_leaves_another_working(ctf):
+def test_closing_one_painter_leaves_another_working(ctf, either_drawer):
     with painter_for(ctf) as lasting:
         before = lasting.draw(eyes(ctf, 30), SIZE)
         with painter_for(ctf, "draft"):
@@ -131,12 +134,3 @@ def test_a_pane_of_any_shape_can_be_drawn_at_any_time_from_anywhere(size):
 def test_placing_agrees_with_the_shared_geometry():
     forward, right, up = basis((25, 110, -40))
     assert placing((1, 2, 3), (25, 110, -40))[:, :3] == pytest.approx(np.array([forward, -right, up, (1, 2, 3)]))
-
-
-def test_with_no_opengl_the_error_gives_the_remedy(monkeypatch):
-    def refuse(**_):
-        raise Exception("libEGL.so.1 not loaded")
-
-    monkeypatch.setattr(moderngl, "create_context", refuse)
-    with pytest.raises(FragreelError, match=r"OpenGL 3\.3 .*libEGL.*(apt-get install|driver)"), filmed(flying_crate()):
-        pass

@@ -6,9 +6,10 @@ uniform vec3 eye;
 uniform float pixel_size;  // at a depth of one unit
 
 in vec3 position;
-in vec4 surface;  // texel coordinates, first row of the table, number of frames
-in vec2 density;  // texels in a unit
+in vec2 texel;
 in vec2 luxel;
+in vec2 animation;   // first row of the table, number of frames
+in vec2 density;     // texels in a unit
 in vec3 behaviour;   // flow in texels a second, ripple in texels, opacity
 in vec4 plane;
 
@@ -23,16 +24,16 @@ flat out vec4 liquid;  // ripple across and down, opacity, phase
 #endif
 
 void main() {
-    int entry = 2 * (int(surface.z) + frame % int(surface.w));
+    int entry = 2 * (int(animation.x) + frame % int(animation.y));
     ivec2 at = ivec2(entry % TABLE_WIDTH, entry / TABLE_WIDTH);
     cell = texelFetch(table, at, 0);
     vec2 scale = 1.0 / texelFetch(table, at + ivec2(1, 0), 0).xy;
-    vec2 place = surface.xy * scale - vec2(fract(behaviour.x * time * scale.x), 0.0);
+    vec2 place = texel * scale - vec2(fract(behaviour.x * time * scale.x), 0.0);
 #if LIT
     coordinates = vec4(place, luxel);
     surface_id = mix(FIRST_WALL_ID, LAST_WALL_ID, fract(dot(plane, vec4(3.137, 5.419, 7.793, 0.0731))));
 #else
-    coordinates = vec4(place, surface.ts / 16.0);
+    coordinates = vec4(place, texel.ts / 16.0);
     liquid = vec4(behaviour.y * scale, behaviour.z, mod(time, radians(360.0)));
 #endif
     vec2 fineness = density * scale * cell.zw;

@@ -1,4 +1,4 @@
-// A cube map by hand, in the layout of the game's six pictures: the software driver's own is far slower.
+// A cube map by hand, in the layout of the game's six pictures.
 const float BRIGHTNESS = 1.4;  // the walls are brighter than in the game, and the sky must keep up
 
 uniform sampler2DArray box;

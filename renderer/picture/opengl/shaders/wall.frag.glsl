@@ -1,4 +1,4 @@
-// Nearly every pixel of a picture runs this, on a software driver. Two plain fetches are all that it can afford.
+// A wall's texture, lit by the lightmap.
 uniform sampler2D lightmap;
 uniform vec3 gain;
 

@@ -1,7 +1,5 @@
 // Water, lava and glass, which take no lightmap.
-const float BRIGHTNESS = 1.45;
-
-uniform vec3 medium;
+uniform vec3 gain;
 
 in vec4 coordinates;
 flat in vec4 liquid;
@@ -10,5 +8,5 @@ out vec4 pixel;
 
 void main() {
     vec4 paint = paint_at(coordinates.xy + liquid.xy * sin(coordinates.zw + liquid.w));
-    pixel = vec4(shoulder(paint.rgb * medium * BRIGHTNESS), 1.0) * paint.a * liquid.z;
+    pixel = vec4(shoulder(paint.rgb * gain), 1.0) * paint.a * liquid.z;
 }

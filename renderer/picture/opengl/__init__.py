@@ -1,0 +1,1 @@
+"""Draws with a GPU, through OpenGL 3.3."""

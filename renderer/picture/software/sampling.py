@@ -1,0 +1,40 @@
+"""Bilinear filtering, in two steps: where to read, and the reading."""
+
+from typing import NamedTuple
+
+from fragreel.renderer.picture.software.lanes import HALF_WORDS, WIDTH, Lanes, Memory
+
+NOTE_WORDS = 2 * WIDTH
+"""A note holds, for a block's pixels, first where to read and then what was read."""
+
+_LOW_BYTES = 0x00FF00FF
+
+
+class Sampler(NamedTuple):
+    """RGBA texels, whose rows are `stride` apart from the `first`. There are at least `stride` + 2 of them."""
+
+    texels: Memory
+    first: Lanes
+    stride: Lanes
+
+    def aim(self, note: Memory, column: Lanes, row: Lanes) -> None:
+        """Whatever the numbers, the four texels that are noted for each pixel are within the array."""
+        x, y = (256 * column).whole(), (256 * row).whole()
+        index = (y >> 8) * self.stride.spread() + (x >> 8) + self.first.spread()
+        note.store(0, index.below((self.texels.size - self.stride - 2).spread()))
+        note.store(WIDTH, x & 0xFF | y << 24)
+
+    def read(self, note: Memory) -> None:
+        indexes, shares = [note[lane] for lane in range(WIDTH)], note.load(WIDTH)
+        four = [*self.texels.pairs(indexes), *(self.texels + self.stride).pairs(indexes)]
+        right, below = ((share | share << 16).reread(HALF_WORDS) for share in (shares & 0xFFFF, shares >> 16))
+        for half in (0, 1):  # two channels at once, each in half a word
+            a, b, c, d = (((texel >> 8 * half) & _LOW_BYTES).reread(HALF_WORDS) for texel in four)
+            upper, lower = a * (256 - right) + b * right, c * (256 - right) + d * right
+            note.store(half * WIDTH, upper - upper.scaled(below) + lower.scaled(below))
+
+
+def channels(note: Memory) -> list[Lanes]:
+    """What was read: red, green, blue and alpha from 0 to 1."""
+    even, odd = note.load(0), note.load(WIDTH)
+    return [channel.floats() * (1 / (255 * 256)) for channel in (even & 0xFFFF, odd & 0xFFFF, even >> 16, odd >> 16)]
