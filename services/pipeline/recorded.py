@@ -51,14 +51,14 @@ def tier_of(replay: Replay, narrative: Narrative) -> Tier:
     """In a client's demo, the recorder (or whoever a spectator follows) wants their own feats before all else."""
     if replay.level_at(narrative.end).viewpoint is None:
         return _OWN_FEAT
-    last = narrative.events[-1]
     viewers = {player for event in narrative.events for player in _viewers(replay, event)}
-    dying = {last.get("victimID") if last.type == "kill" else last.get("playerID") if last.type == "suicide" else None}
-    own = viewers & heroes(narrative, SCHEMA)
-    if own and not (own & dying and all(event.get("killerID") not in own for event in narrative.events)):
-        return _OWN_FEAT
-    is_killed = any(event.type == "kill" and event.get("victimID") in viewers for event in narrative.events)
-    return _OWN_DEATH if is_killed or viewers & dying else _OF_OTHERS
+
+    def is_viewer(*roles: tuple[str, str]) -> bool:
+        return any(one.type == kind and one.get(field) in viewers for one in narrative.events for kind, field in roles)
+
+    if is_viewer(("kill", "victimID"), ("suicide", "playerID")) and not is_viewer(("kill", "killerID")):
+        return _OWN_DEATH
+    return _OWN_FEAT if viewers & heroes(narrative, SCHEMA) else _OF_OTHERS
 
 
 def _pawns_in(replay: Replay, event: Event) -> list[Pawn | None]:
