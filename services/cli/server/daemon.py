@@ -205,7 +205,7 @@ def backup(
 
 
 def doctor(config: Config = SETTINGS) -> None:
-    """Check ffmpeg, OpenGL, game files, folders, servers and logins, and print each remedy."""
+    """Check ffmpeg, drawing, game files, folders, servers and logins, and print each remedy."""
     from textwrap import indent
 
     from fragreel.services.daemon.doctor.checks import run_checks

@@ -78,13 +78,11 @@ def _ffmpeg() -> str:
 
 
 def _opengl() -> str:
-    from fragreel.renderer.picture.base.gl import open_context
+    """Scripts know this line by its subject, though films can be drawn without OpenGL."""
+    from fragreel.renderer.picture.choice import open_drawer
 
-    context = open_context()
-    try:
-        return str(context.info["GL_RENDERER"])
-    finally:
-        context.release()
+    with closing(open_drawer()) as drawer:
+        return f"it is optional. Films are drawn by: {drawer.description}"
 
 
 def _redis(settings: Settings) -> str:
