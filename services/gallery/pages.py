@@ -62,7 +62,7 @@ class Pages:
 
     def matches(self, request: Request, filters: Filtered, page: PageNumber = 1) -> HTMLResponse:
         catalogue, is_front = self.catalogue, page == 1 and not any(filters)
-        week = catalogue.people.ranked(1, "wins", Filters(since=_since("week")), size=LEADERS) if is_front else None
+        week = catalogue.people.leaders(1, "wins", Filters(since=_since("week")), size=LEADERS) if is_front else None
         return render(
             request,
             "matches.html",
@@ -111,7 +111,7 @@ class Pages:
         return RedirectResponse(back, 303)
 
     def players(self, request: Request, filters: Filtered, q: Words = "", page: PageNumber = 1) -> HTMLResponse:
-        players = self.catalogue.people.ranked(page, "matches", filters, q)
+        players = self.catalogue.people.regulars(page, filters, q)
         return render(request, "players.html", page=players, facets=self.catalogue.facets(filters))
 
     def player(self, request: Request, number: Number, sort: Words = "", page: PageNumber = 1) -> HTMLResponse:
@@ -141,7 +141,7 @@ class Pages:
             period=period,
             by=by,
             plays=self.catalogue.best_plays(dated, BEST_PLAYS) if page == 1 else (),
-            page=self.catalogue.people.ranked(page, by, dated),
+            page=self.catalogue.people.leaders(page, by, dated),
             facets=self.catalogue.facets(filters),
         )
 

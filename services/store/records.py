@@ -76,14 +76,14 @@ class RecordStore:
         """Count a match in its players' records. Showing any clip of it does this too."""
         self._database.change("UPDATE matches SET published = 1 WHERE job = ?", [job.id])
 
-    def hide(self, job: Job, opt_outs: Collection[str], *, for_good: bool = False) -> bool:
+    def hide(self, job: Job, opt_outs: Collection[str], *, for_good: bool = False, restore: bool = True) -> bool:
         """Leave these players out of a match's record, under each name that they used in it.
 
-        `opt_outs` are all that apply, so whoever is no longer among them returns, unless they were hidden `for_good`.
-        Hiding someone for good brings nobody back. Returns whether what may be shown of the record has changed.
+        To `restore` is to take `opt_outs` for all that apply, so that whoever is no longer among them returns, unless
+        they were hidden `for_good`. Returns whether what may be shown of the record has changed.
         """
-        database = self._database
-        why, stays = (Withheld.REMOVED, Withheld.OPTED_OUT) if for_good else (Withheld.OPTED_OUT, Withheld.REMOVED)
+        database, why = self._database, Withheld.REMOVED if for_good else Withheld.OPTED_OUT
+        stays = Withheld.REMOVED if restore and not for_good else Withheld.OPTED_OUT
         with database.transaction():
             query = "SELECT id, name, hidden FROM lines JOIN players ON id = player WHERE job = ?"
             lines = database.rows(query, [job.id])

@@ -115,7 +115,7 @@ class Catalogue:
 
     def weekly_reel(self) -> GalleryEntry | None:
         query = (
-            f"SELECT key FROM clips INDEXED BY clips_by_star WHERE {_VISIBLE} AND kind = ? ORDER BY {_NEWEST} LIMIT 1"
+            f"SELECT key FROM clips INDEXED BY clips_by_kind WHERE {_VISIBLE} AND kind = ? ORDER BY {_NEWEST} LIMIT 1"
         )
         return next((self.clip(row[0]) for row in self._database.rows(query, [ClipKind.WEEKLY])), None)
 
@@ -127,13 +127,7 @@ class Catalogue:
         people, conditions = list[int](), []
         for term, called in self._terms(search_words(text)):
             people += called
-            if called:
-                shown = _showing(called)
-                matches = "SELECT job FROM matches WHERE ? IN (lower(map), lower(server))"
-                sql = f"{shown.sql} OR '#' || pattern = ? OR match IN ({matches})"
-                conditions.append(Condition(sql, [*shown.values, term, term]))
-            else:
-                conditions.append(Condition("instr(words, ?)", [term]))
+            conditions.append(self._named(term, called) if called else Condition("instr(words, ?)", [term]))
         return Search(list(dict.fromkeys(people)), conditions)
 
     def patterns(self) -> list[tuple[str, int]]:
@@ -153,6 +147,14 @@ class Catalogue:
 
     def youtube_link(self, entry: GalleryEntry) -> str:
         return read_receipt(self._database, entry.job, "YouTube", entry.key).get("link", "")
+
+    def _named(self, term: str, people: Sequence[int]) -> Condition:
+        """A player who is named like a map, a server or a kind of story does not hide those from a search."""
+        sql, values = _showing(people)
+        matches = "SELECT job FROM matches WHERE ? IN (lower(map), lower(server))"
+        if self._database.rows(f"{matches} LIMIT 1", [term]):
+            sql, values = f"{sql} OR match IN ({matches})", [*values, term]
+        return Condition(f"{sql} OR pattern = ?", [*values, term[1:]]) if term[0] == "#" else Condition(sql, values)
 
     def _terms(self, words: list[str]) -> Iterator[tuple[str, list[int]]]:
         """Each word, or the longest run of words that is a name, with whose it is."""
@@ -182,5 +184,4 @@ class Catalogue:
 
 
 def _showing(people: Sequence[int]) -> Condition:
-    names = names_of(people)
-    return Condition(f"+key IN (SELECT clip FROM appearances WHERE player IN ({names.sql}))", names.values)
+    return Condition(" OR ".join(["instr(people, ?)"] * len(people)), [f" {person} " for person in people])

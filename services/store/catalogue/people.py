@@ -1,11 +1,11 @@
 """The players whom the gallery may name, each under all their names, and their records."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from fragreel.services.base.names import plain_name
-from fragreel.services.store.catalogue.paging import EVERY_MATCH, Condition, Filters, Page, all_of
+from fragreel.services.store.catalogue.paging import Condition, Filters, Page, all_of
 from fragreel.services.store.database import Database
 
 PLAYERS_A_PAGE = 60
@@ -14,6 +14,17 @@ MAX_SEARCH_WORDS = 8
 # Every query goes through one of these two.
 _SHOWN_LINE = "hidden = 0 AND (published AND scored OR clips > 0)"
 _SHOWN_NAME = f"(SELECT job FROM lines WHERE player = players.id AND {_SHOWN_LINE} ORDER BY job DESC LIMIT 1)"
+_FIGURES = {
+    "matches": "count(*) FILTER (WHERE scored OR seat < 0)",
+    "wins": "count(*) FILTER (WHERE outcome = 1)",
+    "losses": "count(*) FILTER (WHERE outcome = -1)",
+    "ties": "count(*) FILTER (WHERE outcome = 0)",
+    "kills": "sum(kills)",
+    "deaths": "sum(deaths)",
+    "captures": "sum(captures)",
+    "plays": "sum(plays)",
+    "played": "max(played) FILTER (WHERE seat IS NOT NULL)",
+}
 
 
 class GalleryPlayer(NamedTuple):
@@ -96,24 +107,27 @@ class People:
         """Those whose name this is, with or without a clan tag. `text` is as from `search_words`."""
         query = f"SELECT DISTINCT person FROM players WHERE (folded = :text OR stem = :text) AND {_SHOWN_NAME}"
         found = [row[0] for row in self._database.rows(query, {"text": text})]
-        return found or [person for person, name in self._listed(text).items() if self.names(person)]
+        return found or [person for person in self._listed(text) if self.names(person)]
 
-    def ranked(
-        self, page: int, by: str, filters: Filters = EVERY_MATCH, search: str = "", size: int = PLAYERS_A_PAGE
-    ) -> Page[PlayerRecord]:
-        """`by` is one of `RANKINGS`. `search` may be any part of any of a player's names."""
-        conditions = []
+    def leaders(self, page: int, by: str, filters: Filters, size: int = PLAYERS_A_PAGE) -> Page[PlayerRecord]:
+        """`by` is one of `RANKINGS`."""
+        records = self._records(("matches", "wins", "kills", "deaths", "plays"), *filters.on("job"))
+        return self._named(Page.of(sorted(records, key=RANKINGS[by], reverse=True), page, size))
+
+    def regulars(self, page: int, filters: Filters, search: str) -> Page[PlayerRecord]:
+        """Those with the most matches first. `search` may be any part of any of a player's names."""
+        records = self._records(("matches", "played"), *filters.on("job"))
         if words := search_words(search):
-            fit = all_of(Condition(_SHOWN_NAME), *(Condition("instr(folded, ?)", [word]) for word in words))
+            fit = all_of(*(Condition("instr(folded, ?)", [word]) for word in words), Condition(_SHOWN_NAME))
             people = {row[0] for row in self._database.rows(f"SELECT person FROM players WHERE {fit.sql}", fit.values)}
-            conditions = [names_of(sorted(people.union(self.called(" ".join(words)))))]
-        records = sorted(self._records(filters, *conditions), key=RANKINGS[by], reverse=True)
-        found = Page.of(records, page, size)
-        players = self.players(one.player.id or 0 for one in found.items)
-        return replace(found, items=[one._replace(player=own) for one, own in zip(found.items, players, strict=True)])
+            people.update(self.called(" ".join(words)))
+            records = [one for one in records if one.player.id in people]
+        return self._named(Page.of(sorted(records, key=RANKINGS["matches"], reverse=True), page, PLAYERS_A_PAGE))
 
     def record(self, person: int) -> PlayerRecord:
-        [record], [player] = self._records(EVERY_MATCH, names_of([person])), self.players([person])
+        own = names_of([person])
+        [record] = self._records(_FIGURES, Condition(f"player IN ({own.sql})", own.values))
+        [player] = self.players([person])
         return record._replace(player=player)
 
     def latest_matches(self, person: int, limit: int) -> list[PlayedMatch]:
@@ -126,31 +140,21 @@ class People:
         )
         return [PlayedMatch(*row) for row in rows]
 
-    def _records(self, filters: Filters, names: Condition | None = None) -> list[PlayerRecord]:
-        """In the order of their names, and as yet with no name. `names` is a query for the IDs of those wanted."""
-
-        def among(column: str) -> list[Condition]:
-            return [Condition(f"{column} IN ({names.sql})", names.values)] if names else []
-
-        lines = all_of(Condition(_SHOWN_LINE), *filters.on("job"), *among("player"))
+    def _records(self, figures: Collection[str], *conditions: Condition) -> list[PlayerRecord]:
+        """In the order of their names, as yet with no name, and with only these `figures`, since each takes time."""
+        lines = all_of(*conditions, Condition(_SHOWN_LINE))
+        of_names = ", ".join(f"{_FIGURES[name]} AS {name}" for name in figures)
+        of_people = ", ".join(f"{'max' if name == 'played' else 'sum'}({name})" for name in figures)
         rows = self._database.rows(
-            "SELECT person, sum(a), sum(b), sum(c), sum(d), sum(e), sum(f), sum(g), max(h) FROM (SELECT player,"
-            " count(*) FILTER (WHERE scored OR seat < 0) a, count(*) FILTER (WHERE outcome = 1) b,"
-            " count(*) FILTER (WHERE outcome = -1) c, count(*) FILTER (WHERE outcome = 0) d, sum(kills) e,"
-            " sum(deaths) f, sum(captures) g, max(played) FILTER (WHERE seat IS NOT NULL) h"
-            f" FROM lines WHERE {lines.sql} GROUP BY player) JOIN players ON id = player"
-            " GROUP BY person ORDER BY min(stem), person",
+            f"SELECT person, {of_people} FROM (SELECT player, {of_names} FROM lines WHERE {lines.sql} GROUP BY player)"
+            " JOIN players ON id = player GROUP BY person ORDER BY min(stem), person",
             lines.values,
         )
-        stories = all_of(
-            Condition("shown = 1 AND withheld = 0 AND kind = 'story'"), *filters.on("match"), *among("star")
-        )
-        by_star = (
-            f"SELECT star, count(*) AS plays FROM clips INDEXED BY clips_by_star WHERE {stories.sql} GROUP BY star"
-        )
-        query = f"SELECT person, sum(plays) FROM ({by_star}) JOIN players ON id = star GROUP BY person"
-        plays = dict(map(tuple, self._database.rows(query, stories.values)))
-        return [PlayerRecord._make((GalleryPlayer(one, ""), *rest, plays.get(one, 0))) for one, *rest in rows]
+        return [PlayerRecord(GalleryPlayer(one, ""), **dict(zip(figures, rest, strict=True))) for one, *rest in rows]
+
+    def _named(self, page: Page[PlayerRecord]) -> Page[PlayerRecord]:
+        players = self.players(one.player.id or 0 for one in page.items)
+        return replace(page, items=[one._replace(player=own) for one, own in zip(page.items, players, strict=True)])
 
     def _listed(self, name: str = "") -> dict[int, str]:
         """The name that `aliases` give each person. With a `name` as from `search_words`, only whoever has that."""

@@ -51,7 +51,7 @@ CREATE TABLE receipts (
 
 -- A clip is in the gallery while it is `shown` and not `withheld`; see `Withheld` in `clips.py`. Its row outlasts its
 -- files, so that it can still be taken down from Discord and YouTube. `match` is the job on whose page it belongs, and
--- `star` the player whose play it is.
+-- `star` the player whose play it is. `people` has each `person` in it between spaces, for searches.
 CREATE TABLE clips (
     key TEXT PRIMARY KEY,
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -67,12 +67,15 @@ CREATE TABLE clips (
     match INTEGER NOT NULL DEFAULT 0,
     kind TEXT NOT NULL DEFAULT 'story',
     star INTEGER,
-    pinned INTEGER NOT NULL DEFAULT 0
+    pinned INTEGER NOT NULL DEFAULT 0,
+    people TEXT NOT NULL DEFAULT ''
 );
 CREATE INDEX clips_by_job ON clips (job, rank);
-CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, key, match, pattern, score, star, words);
+CREATE INDEX clips_by_time ON clips (
+    shown, withheld, played DESC, job, rank, key, match, pattern, score, star, people, words
+);
 CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, key, match, pattern, kind);
-CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match);
+CREATE INDEX clips_by_kind ON clips (shown, withheld, kind, played);
 CREATE INDEX clips_by_match ON clips (match);
 CREATE INDEX clips_by_pattern ON clips (shown, withheld, pattern);
 
@@ -124,7 +127,8 @@ CREATE TABLE matches (
     published INTEGER NOT NULL DEFAULT 0,
     clips INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX matches_by_time ON matches (played DESC, job, clips, server, map, mod);
+CREATE INDEX matches_by_time ON matches (played DESC, job, clips);
+CREATE INDEX matches_by_facets ON matches (server, map, mod, clips);
 
 -- How a match went; see `records.py`. `public` is the same without those who opt out, or NULL if nobody does.
 -- `teams` lists the names that teams chose, and `hidden_teams` has a `Withheld` for each that mentions such a player.
@@ -138,7 +142,8 @@ CREATE TABLE records (
 );
 
 -- A name in a match. Those with one `seat` are one player's; a film that is of no match gives its names no seat.
--- The line that is `scored` has that player's figures. `hidden` is a `Withheld`. `clips` counts those in the gallery.
+-- The line that is `scored` has that player's figures. `hidden` is a `Withheld`. `clips` counts those in the gallery
+-- that show them, and `plays` the stories among those that are theirs.
 CREATE TABLE lines (
     player INTEGER NOT NULL REFERENCES players,
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -152,6 +157,7 @@ CREATE TABLE lines (
     hidden INTEGER NOT NULL DEFAULT 0,
     published INTEGER NOT NULL DEFAULT 0,
     clips INTEGER NOT NULL DEFAULT 0,
+    plays INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (player, job)
 ) WITHOUT ROWID;
 CREATE INDEX lines_by_job ON lines (job, seat);
@@ -175,18 +181,30 @@ CREATE INDEX requests_by_time ON requests (asked);
 CREATE INDEX requests_by_state ON requests (state);
 CREATE INDEX requests_by_job ON requests (job);
 
--- The counts of clips follow every way in which one enters or leaves the gallery, the publish log's included.
+-- These keep what is stored twice for speed in step with every way to change it, the publish log's included.
 CREATE TRIGGER clip_shown_or_not AFTER UPDATE OF shown, withheld ON clips
 WHEN (new.shown AND NOT new.withheld) != (old.shown AND NOT old.withheld) BEGIN
     UPDATE matches SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1, published = 1 WHERE job = new.match;
     UPDATE lines SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1
         WHERE job = new.match AND player IN (SELECT player FROM appearances WHERE clip = new.key);
+    UPDATE lines SET plays = plays + 2 * (new.shown AND NOT new.withheld) - 1
+        WHERE job = new.match AND player = new.star AND new.kind = 'story';
 END;
 CREATE TRIGGER clip_deleted BEFORE DELETE ON clips BEGIN
     UPDATE clips SET shown = 0 WHERE key = old.key;
 END;
 CREATE TRIGGER match_published AFTER UPDATE OF published ON matches WHEN new.published != old.published BEGIN
     UPDATE lines SET published = new.published WHERE job = new.job;
+END;
+CREATE TRIGGER appearance_added AFTER INSERT ON appearances BEGIN
+    UPDATE clips SET people = (
+        SELECT ' ' || group_concat(person, ' ') || ' ' FROM appearances JOIN players ON id = player WHERE clip = key
+    ) WHERE key = new.clip;
+END;
+CREATE TRIGGER name_regrouped AFTER UPDATE OF person ON players WHEN new.person != old.person BEGIN
+    UPDATE clips SET people = (
+        SELECT ' ' || group_concat(person, ' ') || ' ' FROM appearances JOIN players ON id = player WHERE clip = key
+    ) WHERE key IN (SELECT clip FROM appearances WHERE player = new.id);
 END;
 CREATE TRIGGER job_moved AFTER UPDATE OF server, map, played ON jobs BEGIN
     UPDATE matches SET server = new.server, map = new.map, played = new.played WHERE job = new.id;

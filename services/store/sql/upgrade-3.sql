@@ -6,10 +6,13 @@ ALTER TABLE clips ADD COLUMN match INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE clips ADD COLUMN kind TEXT NOT NULL DEFAULT 'story';
 ALTER TABLE clips ADD COLUMN star INTEGER;
 ALTER TABLE clips ADD COLUMN pinned INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE clips ADD COLUMN people TEXT NOT NULL DEFAULT '';
 DROP INDEX clips_by_time;
-CREATE INDEX clips_by_time ON clips (shown, withheld, played DESC, job, rank, key, match, pattern, score, star, words);
+CREATE INDEX clips_by_time ON clips (
+    shown, withheld, played DESC, job, rank, key, match, pattern, score, star, people, words
+);
 CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, job, rank, key, match, pattern, kind);
-CREATE INDEX clips_by_star ON clips (shown, withheld, kind, star, played, match);
+CREATE INDEX clips_by_kind ON clips (shown, withheld, kind, played);
 CREATE INDEX clips_by_match ON clips (match);
 
 ALTER TABLE players ADD COLUMN stem TEXT NOT NULL DEFAULT '';
@@ -29,7 +32,8 @@ CREATE TABLE matches (
     published INTEGER NOT NULL DEFAULT 0,
     clips INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX matches_by_time ON matches (played DESC, job, clips, server, map, mod);
+CREATE INDEX matches_by_time ON matches (played DESC, job, clips);
+CREATE INDEX matches_by_facets ON matches (server, map, mod, clips);
 
 CREATE TABLE records (
     job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
@@ -53,6 +57,7 @@ CREATE TABLE lines (
     hidden INTEGER NOT NULL DEFAULT 0,
     published INTEGER NOT NULL DEFAULT 0,
     clips INTEGER NOT NULL DEFAULT 0,
+    plays INTEGER NOT NULL DEFAULT 0,
     PRIMARY KEY (player, job)
 ) WITHOUT ROWID;
 CREATE INDEX lines_by_job ON lines (job, seat);
@@ -79,12 +84,24 @@ WHEN (new.shown AND NOT new.withheld) != (old.shown AND NOT old.withheld) BEGIN
     UPDATE matches SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1, published = 1 WHERE job = new.match;
     UPDATE lines SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1
         WHERE job = new.match AND player IN (SELECT player FROM appearances WHERE clip = new.key);
+    UPDATE lines SET plays = plays + 2 * (new.shown AND NOT new.withheld) - 1
+        WHERE job = new.match AND player = new.star AND new.kind = 'story';
 END;
 CREATE TRIGGER clip_deleted BEFORE DELETE ON clips BEGIN
     UPDATE clips SET shown = 0 WHERE key = old.key;
 END;
 CREATE TRIGGER match_published AFTER UPDATE OF published ON matches WHEN new.published != old.published BEGIN
     UPDATE lines SET published = new.published WHERE job = new.job;
+END;
+CREATE TRIGGER appearance_added AFTER INSERT ON appearances BEGIN
+    UPDATE clips SET people = (
+        SELECT ' ' || group_concat(person, ' ') || ' ' FROM appearances JOIN players ON id = player WHERE clip = key
+    ) WHERE key = new.clip;
+END;
+CREATE TRIGGER name_regrouped AFTER UPDATE OF person ON players WHEN new.person != old.person BEGIN
+    UPDATE clips SET people = (
+        SELECT ' ' || group_concat(person, ' ') || ' ' FROM appearances JOIN players ON id = player WHERE clip = key
+    ) WHERE key IN (SELECT clip FROM appearances WHERE player = new.id);
 END;
 CREATE TRIGGER job_moved AFTER UPDATE OF server, map, played ON jobs BEGIN
     UPDATE matches SET server = new.server, map = new.map, played = new.played WHERE job = new.id;
