@@ -120,11 +120,13 @@ def one_players_names(
         join([own - listed])
         listed |= own
     stems = set(map(stem, player_of))
-    steps: tuple[Callable[[str], Collection[str]], ...] = (
-        lambda name: {plain_name(name)},
-        lambda name: {stem(name)},
-        lambda name: {stem(name)} | (_untagged_forms(name, loosely=True) & stems),
-    )
+
+    def likely_stems(name: str) -> set[str]:
+        """Either half of `bob.john` may be the tag, so with both a `bob` and a `john` it is neither's."""
+        others = (_untagged_forms(name, loosely=True) & stems) - {stem(name)}
+        return {stem(name)} | (others if len(others) == 1 else set())
+
+    steps: tuple[Callable[[str], Collection[str]], ...] = (_whole_forms, lambda name: {stem(name)}, likely_stems)
     for forms_of in steps:
         alike: dict[str, list[str]] = defaultdict(list)
         for name in player_of:

@@ -61,16 +61,16 @@ class Pages:
         }
 
     def matches(self, request: Request, filters: Filtered, page: PageNumber = 1) -> HTMLResponse:
-        catalogue, is_front = self.catalogue, page == 1 and not any(filters)
-        week = catalogue.people.leaders(1, "wins", Filters(since=_since("week")), size=LEADERS) if is_front else None
+        catalogue, week = self.catalogue, Filters(since=_since("week"))
+        is_front = page == 1 and not any(filters)
         return render(
             request,
             "matches.html",
             page=catalogue.matches(page, filters),
             facets=catalogue.facets(filters),
-            reel=catalogue.weekly_reel() if is_front else None,
-            play=next(iter(catalogue.best_plays(Filters(since=_since("week")), 1)), None) if is_front else None,
-            leaders=week.items if week else (),
+            reel=catalogue.weekly_reel(week.since) if is_front else None,
+            plays=catalogue.best_plays(week, 1) if is_front else (),
+            leaders=catalogue.people.leaders(1, "wins", week, LEADERS).items if is_front else (),
         )
 
     def match(self, request: Request, number: Number, player: Seat = 0, page: PageNumber = 1) -> HTMLResponse:
@@ -121,7 +121,7 @@ class Pages:
         return render(
             request,
             "player.html",
-            record=people.record(person),
+            record=found(people.record(person)),
             names=people.names(person),
             latest=people.latest_matches(person, LATEST_MATCHES),
             page=films,

@@ -71,7 +71,7 @@ class PlayerStore:
             aliases = self.aliases()
             for names in one_players_names(list(rows), aliases, have_met):
                 own = [rows[name] for name in names if name in rows]
-                person, listed = min(row["id"] for row in own), min(names & aliases.keys(), default="")
+                person, listed = min(row["id"] for row in own), next((name for name in aliases if name in names), "")
                 for row in (row for row in own if (row["person"], row["listed"]) != (person, listed)):
                     self._database.change(
                         "UPDATE players SET person = ?, listed = ?, folded = ?, stem = ? WHERE id = ?",

@@ -113,11 +113,10 @@ class Catalogue:
         order = Condition(f"star IN ({own.sql}) IS 1 DESC, {_BEST}", own.values) if best else Condition(_NEWEST)
         return self._page([_showing([person])], order, page, index="clips_by_time")
 
-    def weekly_reel(self) -> GalleryEntry | None:
-        query = (
-            f"SELECT key FROM clips INDEXED BY clips_by_kind WHERE {_VISIBLE} AND kind = ? ORDER BY {_NEWEST} LIMIT 1"
-        )
-        return next((self.clip(row[0]) for row in self._database.rows(query, [ClipKind.WEEKLY])), None)
+    def weekly_reel(self, since: float) -> GalleryEntry | None:
+        reels = f"SELECT key FROM clips INDEXED BY clips_by_kind WHERE {_VISIBLE} AND kind = ? AND played >= ?"
+        rows = self._database.rows(f"{reels} ORDER BY {_NEWEST} LIMIT 1", [ClipKind.WEEKLY, since])
+        return self.clip(rows[0][0]) if rows else None
 
     def search(self, text: str) -> Search:
         """A player's name means the clips that they are in, under any name. `#name` is also a kind of story.

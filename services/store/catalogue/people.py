@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from fragreel.core.results import ANONYMOUS
 from fragreel.services.base.names import plain_name
 from fragreel.services.store.catalogue.paging import Condition, Filters, Page, all_of
 from fragreel.services.store.database import Database
@@ -84,10 +85,9 @@ class People:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def person(self, number: int) -> int | None:
-        """Whose name has this ID, if they may be shown."""
-        person = self._database.value("SELECT person FROM players WHERE id = ?", [number])
-        return person if self.names(person) else None
+    def person(self, number: int) -> int:
+        """Whose name has this ID, or 0."""
+        return self._database.value("SELECT person FROM players WHERE id = ?", [number])
 
     def names(self, person: int) -> list[str]:
         """The latest first."""
@@ -97,7 +97,7 @@ class People:
     def players(self, people: Iterable[int]) -> list[GalleryPlayer]:
         """Each has the name that `aliases` give them, or else their latest."""
         listed = self._listed()
-        return [GalleryPlayer(person, listed.get(person) or self.names(person)[0]) for person in people]
+        return [GalleryPlayer(person, listed.get(person) or [*self.names(person), ANONYMOUS][0]) for person in people]
 
     def linked(self, names: Iterable[str]) -> dict[str, GalleryPlayer]:
         query = f"SELECT person FROM players WHERE name = ? AND {_SHOWN_NAME}"
@@ -124,11 +124,10 @@ class People:
             records = [one for one in records if one.player.id in people]
         return self._named(Page.of(sorted(records, key=RANKINGS["matches"], reverse=True), page, PLAYERS_A_PAGE))
 
-    def record(self, person: int) -> PlayerRecord:
+    def record(self, person: int) -> PlayerRecord | None:
         own = names_of([person])
-        [record] = self._records(_FIGURES, Condition(f"player IN ({own.sql})", own.values))
-        [player] = self.players([person])
-        return record._replace(player=player)
+        records = self._records(_FIGURES, Condition(f"player IN ({own.sql})", own.values))
+        return next(iter(self._named(Page.of(records, 1, 1)).items), None)
 
     def latest_matches(self, person: int, limit: int) -> list[PlayedMatch]:
         own = names_of([person])
