@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from fragreel.matcher.automata.build import Brackets
+from fragreel.matcher.language.syntax import Form
 from fragreel.matcher.language.tree import Constrain, DontMatch, EventStep, Fresh, Scope
 
 
@@ -30,7 +31,7 @@ class AutomatonState:
 
 @dataclass(frozen=True, eq=False)
 class Transition:
-    """`scopes` are those with a register that hold the step's event."""
+    """`scopes` are those with a register that hold the step's event. `form` is where the pattern asks for it."""
 
     source: AutomatonState
     before: Brackets
@@ -38,6 +39,7 @@ class Transition:
     after: Brackets
     scopes: tuple[Scope, ...]
     target: AutomatonState
+    form: Form
 
     @cached_property
     def lookup(self) -> tuple[int, ...]:

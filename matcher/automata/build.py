@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from fragreel.core.errors import LimitError, Place
 from fragreel.matcher.language.limits import MAX_STEPS, MAX_TRANSITIONS
+from fragreel.matcher.language.syntax import Form
 from fragreel.matcher.language.tree import (
     AtLeast,
     Concat,
@@ -44,9 +45,10 @@ class Edge(NamedTuple):
 
 @dataclass(frozen=True)
 class Positions:
-    """Equal steps are one object, which is what lets the next pass merge them."""
+    """Equal steps are one object, which is what lets the next pass merge them. `forms` are each one's own."""
 
     steps: list[EventStep]
+    forms: list[Form]
     first: list[Edge]
     follow: list[list[Edge]]
 
@@ -64,7 +66,7 @@ def build(part: Part, place: Place) -> Positions:
     builder = _Builder(place)
     whole = builder.fragment(part)
     builder.link(whole.last, [Edge((), FINISH)])
-    return Positions(builder.steps, whole.first, builder.follow)
+    return Positions(builder.steps, builder.forms, whole.first, builder.follow)
 
 
 def _ways(empty: Iterable[Brackets]) -> list[Brackets]:
@@ -76,6 +78,7 @@ def _ways(empty: Iterable[Brackets]) -> list[Brackets]:
 class _Builder:
     def __init__(self, place: Place) -> None:
         self.steps: list[EventStep] = []
+        self.forms: list[Form] = []
         self.follow: list[list[Edge]] = []
         self._place = place
         self._work = 0
@@ -116,6 +119,7 @@ class _Builder:
         conditions = frozenset(guard.condition for guard in step.guards)
         key = (step.type, frozenset(step.binds), conditions, step.focus, step.offscreen, step.captions)
         self.steps.append(self._alike.setdefault(key, step))
+        self.forms.append(step.used_at or step.form)
         self.follow.append([])
         edge = Edge((), len(self.steps) - 1)
         return _Fragment([edge], [edge], [])

@@ -56,10 +56,10 @@ def determinise(positions: Positions, place: Place) -> list[AutomatonState]:
     numbered: dict[frozenset[Edge], AutomatonState] = {}
     transitions = work = 0
     for state, edges in zip(states, expected, strict=True):  # both grow as states are found
-        targets: dict[_Label, dict[Edge, None]] = {}
+        targets: dict[_Label, dict[Edge, int]] = {}
         for before, position in edges:
             for after, rest in follow[position] if position != FINISH else ():
-                targets.setdefault((before, positions.steps[position], after), {})[rest] = None
+                targets.setdefault((before, positions.steps[position], after), {}).setdefault(rest, position)
                 work += 1
         for (before, step, after), following in targets.items():
             scopes = _passing(state.scopes, before)
@@ -67,7 +67,8 @@ def determinise(positions: Positions, place: Place) -> list[AutomatonState]:
                 numbered[key] = AutomatonState(len(states), _passing(scopes, after), accepting=Edge((), FINISH) in key)
                 states.append(numbered[key])
                 expected.append(list(following))
-            state.transitions.append(Transition(state, before, step, after, scopes, numbered[key]))
+            form = positions.forms[min(following.values())]
+            state.transitions.append(Transition(state, before, step, after, scopes, numbered[key], form))
         transitions += len(targets)
         if len(states) > MAX_STATES:
             raise too_large(f"{MAX_STATES:,} states", place)

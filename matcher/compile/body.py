@@ -196,7 +196,9 @@ class PartCheck:
                 guards.append(
                     Guard(check.field_test(self.vocabulary.field([event], label), value, scope, depth), value)
                 )
-        return EventStep(event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions), tuple(bound_at))
+        return EventStep(
+            event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions), tuple(bound_at), names.used_at
+        )
 
 
 def _labelled(step: Form) -> Iterator[tuple[Form, Form | None]]:

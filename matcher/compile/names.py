@@ -2,7 +2,7 @@
 
 from collections import ChainMap
 from collections.abc import Iterable, Mapping, MutableMapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from fragreel.core.errors import LimitError
@@ -57,13 +57,17 @@ class Slots:
 
 @dataclass(frozen=True)
 class Names:
-    """`own` are the variables that a pattern, or one use of a definition, introduces by naming them."""
+    """`own` are the variables that a pattern, or one use of a definition, introduces by naming them.
+
+    `inside` are the definitions being written out, and `used_at` is where the pattern uses the outermost.
+    """
 
     slots: Slots
     definitions: Mapping[str, Definition]
     own: dict[str, Variable] = field(default_factory=dict)
     given: MutableMapping[str, Variable | Written] = field(default_factory=dict)
     inside: tuple[Definition, ...] = ()
+    used_at: Form | None = None
 
     def resolve(self, form: Form) -> Written:
         """A form, or the argument that was passed for it if it is a parameter."""
@@ -79,7 +83,7 @@ class Names:
 
     def with_fresh(self, variables: Mapping[str, Variable]) -> "Names":
         fresh: dict[str, Variable | Written] = dict(variables)
-        return Names(self.slots, self.definitions, self.own, ChainMap(fresh, self.given), self.inside)
+        return replace(self, given=ChainMap(fresh, self.given))
 
     def expand(self, call: Form) -> Written:
         """The body of the definition that `call` uses, with its parameters given."""
@@ -92,5 +96,6 @@ class Names:
         pairs = zip(definition.parameters, arguments, strict=True)
         given: dict[str, Variable | Written] = {name.key: Written(argument, self) for name, argument in pairs}
         return Written(
-            definition.body, Names(self.slots, definition.definitions, {}, given, (*self.inside, definition))
+            definition.body,
+            Names(self.slots, definition.definitions, {}, given, (*self.inside, definition), self.used_at or call),
         )

@@ -51,6 +51,7 @@ class EventStep:
     """The thesis's action: one event. `binds` pairs fields with variables. An `offscreen` one is not filmed.
 
     Of its `captions`, the first that has all its values is shown. `bound_at` is where each variable was written.
+    For a step of a definition, `used_at` is where the pattern uses that.
     """
 
     type: str
@@ -61,6 +62,7 @@ class EventStep:
     form: Form
     captions: tuple[Template, ...] = ()
     bound_at: tuple[Form, ...] = ()
+    used_at: Form | None = None
 
     @cached_property
     def slots(self) -> frozenset[int]:

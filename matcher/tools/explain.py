@@ -12,6 +12,7 @@ from fragreel.core.schema import Schema
 from fragreel.matcher.automata.automaton import Automaton, AutomatonState, Transition
 from fragreel.matcher.automata.pattern import Match, Pattern
 from fragreel.matcher.language.functions import Known
+from fragreel.matcher.language.syntax import Form
 from fragreel.matcher.language.trails import links
 from fragreel.matcher.language.tree import EventStep
 from fragreel.matcher.language.world import Games, Moment
@@ -31,12 +32,16 @@ def is_around(at: float, start: float, end: float) -> bool:
 
 @dataclass(frozen=True)
 class Miss:
-    """An attempt that took some events, was `left` steps short, and was then `refused` one or was offered none."""
+    """An attempt that took some events, was `left` steps short, and was then `refused` one or was offered none.
+
+    `step` is the one at which it died.
+    """
 
     taken: tuple[Event, ...]
     left: int
     refused: Event | None
     reasons: tuple[Reason, ...]
+    step: Form
 
     @property
     def events(self) -> tuple[Event, ...]:
@@ -92,6 +97,10 @@ def _distinct(misses: list[Miss], matches: Sequence[Match]) -> Iterator[Miss]:
             yield miss
 
 
+def fewest_steps(pattern: Pattern) -> int:
+    return max(_steps_left(pattern.automaton).get(pattern.automaton.states[0], 0), 1)
+
+
 def _steps_left(automaton: Automaton) -> dict[AutomatonState, int]:
     sources: dict[AutomatonState, list[AutomatonState]] = {}
     for state in automaton.states:
@@ -113,6 +122,7 @@ class _Tracer(Runner):
         self._left = _steps_left(pattern.automaton)
         self._first_steps: list[Miss] = []
         self._nearest: dict[Run, Miss | None] = {}
+        self._last_steps: dict[Run, Form] = {}
 
     def misses(self) -> Iterator[Miss]:
         yield from self._first_steps
@@ -121,7 +131,9 @@ class _Tracer(Runner):
             if miss is not None:
                 yield miss
             elif wanted and not run.state.accepting:
-                yield Miss(_taken(run), self._left.get(run.state, 0), None, (missing_event(wanted.step, run.bindings),))
+                yield Miss(
+                    _taken(run), self._left.get(run.state, 0), None, (missing_event(wanted, run.bindings),), wanted.form
+                )
 
     def _read(self, step: EventStep, moment: Moment) -> dict[int, Known] | None:
         values: dict[int, Known] = {}
@@ -146,13 +158,15 @@ class _Tracer(Runner):
                 self._note(run, transition, moment, reasons)
             elif isinstance(moved := MovingRun(run, moment, self._watched).follow(transition, values, self._keep), Run):
                 self._nearest.pop(run, None)
-                self._nearest[moved] = None
+                self._nearest[moved], self._last_steps[moved] = None, transition.form
                 yield moved
             elif moved is not None:
                 self._note(run, transition, moment, [reason_for(moved)])
 
     def _note(self, run: Run, transition: Transition, moment: Moment, reasons: list[Reason]) -> None:
-        miss = Miss(_taken(run), self._left.get(transition.target, 0) + 1, moment.event, tuple(reasons))
+        miss = Miss(
+            _taken(run), self._left.get(transition.target, 0) + 1, moment.event, tuple(reasons), transition.form
+        )
         if run is self._start:
             self._first_steps.append(miss)
         elif (known := self._nearest.get(run)) is None or miss.distance < known.distance:
@@ -160,7 +174,7 @@ class _Tracer(Runner):
 
     def _rejected_at_end(self, run: Run, rejection: Rejection) -> None:
         *taken, last = _taken(run)
-        self._nearest[run] = Miss(tuple(taken), 1, last, (reason_for(rejection),))
+        self._nearest[run] = Miss(tuple(taken), 1, last, (reason_for(rejection),), self._last_steps[run])
 
     def _sweep(self, moment: Moment) -> None:
         """A dead run stays until its next step comes, to say by how much it missed."""

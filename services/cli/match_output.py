@@ -13,6 +13,7 @@ from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.runtime.scoring import rescored
 from fragreel.matcher.tools.explain import is_around
 from fragreel.services.cli.terminal import eprint, print_table, print_xml, printable
+from fragreel.services.pipeline.hints import log_hints
 from fragreel.services.pipeline.sources import Source
 from fragreel.services.pipeline.stories import StoryOptions, best_of, find_narratives, of_players, patterns_for
 
@@ -36,6 +37,7 @@ class MatchList:
 def match_list(source: Source, options: StoryOptions, at: float | None, *, every: bool) -> MatchList:
     """Every match in order of ID or, given `options.top`, the stories that would be filmed, best first."""
     found = find_narratives(source, options, every=every)
+    log_hints(source, patterns_for(options, source), found)
     kept = of_players(source, rescored(found, SCHEMA), options)
     chosen = {story.id: story for story in best_of(source, kept, options)}
     listed = list(chosen.values()) if options.top else [chosen.get(one.id, one) for one in kept]

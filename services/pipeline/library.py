@@ -1,5 +1,6 @@
 """Which patterns a command uses: the built-in library, or the designer's, with some added and some switched off."""
 
+import filecmp
 import logging
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
@@ -36,9 +37,15 @@ def load_patterns(
 
 
 @cache
-def built_in_names() -> frozenset[str]:
+def built_in_files() -> dict[str, Path]:
     """Each of the library's patterns is in a file of its name."""
-    return frozenset(path.stem for path in pattern_files([BUILT_IN]) if path != DEFINITIONS)
+    return {path.stem: path for path in pattern_files([BUILT_IN]) if path != DEFINITIONS}
+
+
+def is_built_in(path: Path) -> bool:
+    """Whether a pattern file is one of the library's, or an unchanged copy."""
+    original = built_in_files().get(path.stem)
+    return original is not None and filecmp.cmp(original, path, shallow=False)
 
 
 def _is_unusual(event: Event) -> bool:

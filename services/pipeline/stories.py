@@ -13,7 +13,8 @@ from fragreel.matcher import Matcher, Pattern
 from fragreel.matcher.runtime.ranking import VIEWPOINT, Tier, heroes, ranked
 from fragreel.matcher.runtime.scoring import rescored
 from fragreel.services.base.wording import counted
-from fragreel.services.pipeline.library import built_in_names, load_patterns
+from fragreel.services.pipeline.hints import log_hints
+from fragreel.services.pipeline.library import built_in_files, load_patterns
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
 from fragreel.services.pipeline.recorded import is_story_recorded, tier_of
 from fragreel.services.pipeline.sources import Source
@@ -60,7 +61,9 @@ def find_narratives(source: Source, options: StoryOptions = DEFAULTS, *, every: 
 
 def find_stories(source: Source, options: StoryOptions = DEFAULTS) -> list[Narrative]:
     """The stories to film, best first."""
-    stories = choose_stories(source, find_narratives(source, options), options)
+    found = find_narratives(source, options)
+    log_hints(source, patterns_for(options, source), found)
+    stories = choose_stories(source, found, options)
     if options.min_score is not None and options.top and 0 < len(stories) < options.top:
         worth = counted(len(stories), "film")
         log.info(
@@ -83,7 +86,7 @@ def best_of(source: Source, narratives: Sequence[Narrative], options: StoryOptio
 
     def is_good(story: Narrative) -> bool:
         score = story.score - story.parts.get(VIEWPOINT, 0)
-        return options.min_score is None or score >= options.min_score or story.pattern not in built_in_names()
+        return options.min_score is None or score >= options.min_score or story.pattern not in built_in_files()
 
     stories = enumerate(ranked(narratives, SCHEMA, lambda narrative: is_filmable(source, narrative), tier))
     return list(islice((story for place, story in stories if place == 0 or is_good(story)), options.top))

@@ -12,7 +12,7 @@ from fragreel.discourse.directors.series.choosing import named_for, series_of_st
 from fragreel.discourse.files.library import Library, is_designers
 from fragreel.discourse.files.styles import Style
 from fragreel.logger.schema import SCHEMA
-from fragreel.services.pipeline.library import built_in_names
+from fragreel.services.pipeline.library import built_in_files
 from fragreel.services.pipeline.sources import Source
 
 DEFAULT_STYLE, STAGELESS_STYLE, IDIOM_STYLE = "highlight", "thesis", "idioms"
@@ -32,7 +32,7 @@ def story_cameras(
     story: Narrative, source: Source, stage: Stage | None, asked: str | None, series: Path | None
 ) -> StoryCameras:
     """`asked` and `series` are `--style` and `--series`. With no `stage`, only series can film."""
-    is_new = bool(story.pattern_file) and story.pattern.casefold() not in built_in_names()
+    is_new = bool(story.pattern_file) and story.pattern.casefold() not in built_in_files()
     library = library_for(story.pattern_file, series)
     has_own = any(map(is_designers, library.files("series").values()))
     fitting = series_of_story(story, source.events, SCHEMA, library, stage) if has_own else []
