@@ -124,8 +124,9 @@ def _fields_of_its_events(path: Path, schema: Schema, patterns: Mapping[str, Col
     each = [
         _fields_of(one, focus, path, schema) for one in ([kind] if kind else filmed) if one.casefold() in schema.events
     ]
-    unlisted = {} if each else dict.fromkeys(read_series(path).variables, _TRIAL_TIME)
-    return {name: value for fields in (unlisted, *each) for name, value in fields.items()}
+    if not each:  # another game's events, whose fields may be anything
+        return dict.fromkeys(read_series(path).variables, _TRIAL_TIME)
+    return {name: value for fields in each for name, value in fields.items()}
 
 
 def _fields_of(kind: str, focus: str, path: Path, schema: Schema) -> dict[str, Value]:

@@ -32,7 +32,7 @@ def check(
         if (any(map(is_pattern_file, path.rglob("*"))) if path.is_dir() else not _is_camera(path))
     ]
     patterns, errors = check_pattern_files(pattern_files(with_patterns))
-    cameras = {}
+    cameras: dict[Path, InputError | None] = {}
     if any(pattern.style for pattern in patterns) or any(map(_holds_cameras, paths)):
         from fragreel.services.pipeline.camera_checking import check_cameras  # slow to import
 

@@ -41,6 +41,8 @@ def story_cameras(
     idiom = written = _own_idiom(story.pattern, library, is_new)
     no_idiom = _obstacle(idiom, story, stage, library) if idiom else ""
     default = style_named(DEFAULT_STYLE, library)
+    if story.style and not asked:
+        library.find("styles", story.style, story.pattern_file or None)
 
     if asked:
         style, why = style_named(asked, library), f"the {asked} style, as asked for"

@@ -1,5 +1,7 @@
 """`check` finds the wrong kind of thing, what no mod has, and a variable without its mark, with no false alarm."""
 
+import json
+
 import pytest
 from command import fragreel
 from reference import reference
@@ -104,8 +106,8 @@ def test_check_exits_2_but_match_only_warns_and_not_of_a_value_that_its_log_hold
     for item, warnings, stories in (("Railgun", 1, 0), ("Jet Pack", 0, 1)):
         log = log_of(kill(1, "a", "b"), act(2, "pickupitem", "a", item=item))
         (tmp_path / "log.xml").write_text(events_xml(log))
-        outcome = fragreel("match", tmp_path / "log.xml", "--patterns", pattern)
-        assert (outcome.status, outcome.err.count("is never"), outcome.out.count("a: p")) == (0, warnings, stories)
+        outcome = fragreel("match", tmp_path / "log.xml", "--patterns", pattern, "--format", "json")
+        assert (outcome.status, outcome.err.count("is never"), len(json.loads(outcome.out))) == (0, warnings, stories)
 
 
 @pytest.mark.parametrize("name", ["ctf-a.mvd2", "duel-q2rdm2.dm2", "tp-tjt.mvd2"])
