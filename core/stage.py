@@ -14,6 +14,7 @@ if TYPE_CHECKING:  # the command line imports `core` just to show its help, whic
 # A standing body's box, in units from its origin. Another game's stage scales its own units to fit.
 BODY_HALF_WIDTH, BODY_BELOW, BODY_ABOVE = 16.0, 24.0, 32.0
 BODY_HEIGHT = BODY_BELOW + BODY_ABOVE
+BODY_LEVELS = (24.0, 6.0, -12.0)  # of the three points by which a body is seen or aimed at
 
 
 @dataclass(frozen=True)

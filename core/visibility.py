@@ -7,10 +7,10 @@ from typing import Self
 import numpy as np
 
 from fragreel.core.geometry import Bools, Floats, project
-from fragreel.core.stage import BODY_HEIGHT, Stage
+from fragreel.core.stage import BODY_HEIGHT, BODY_LEVELS, Stage
 from fragreel.core.tracks import Camera
 
-BODY_POINTS = np.array([[0.0, 0.0, 24.0], [0.0, 0.0, 6.0], [0.0, 0.0, -12.0]])
+BODY_POINTS = np.array([[0.0, 0.0, level] for level in BODY_LEVELS])
 SEEN_SIZE = 0.05  # of the frame's height; a smaller body cannot be made out
 
 

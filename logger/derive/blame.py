@@ -2,10 +2,8 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from typing import NamedTuple
 
-from fragreel.core.geometry import Vec3
 from fragreel.logger.derive.bodies import Bodies, Body, degrees_off
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import Means, Weapon
@@ -14,7 +12,7 @@ from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import FrameChanges
 from fragreel.quake2.replay.world import between
 from fragreel.quake2.state.constants import EntityEventKind, Temp
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.state.frames import Frame, Vec3
 
 # Distances are in units, and allow for a frame's movement.
 _BODY_REACH = 56
@@ -32,8 +30,7 @@ class Cause(NamedTuple):
     means: Means
 
 
-@dataclass(frozen=True)
-class Evidence:
+class Evidence(NamedTuple):
     """One frame's evidence. `landed` are the missiles that vanished with it."""
 
     frame: Frame
@@ -50,8 +47,10 @@ class Evidence:
         """From a point, or a line, to the nearest place where a pawn was during the frame."""
         now = self.bodies.now[pawn].origin
         before = self.bodies.before[pawn].origin if pawn in self.bodies.before else now
-        places = (now, before, between(before, now, 0.5))
-        return min(math.dist(place, _nearest(place, start, end or start)) for place in places)
+        middle = between(before, now, 0.5)
+        if end is None:
+            return min(math.dist(now, start), math.dist(before, start), math.dist(middle, start))
+        return min(math.dist(place, _nearest(place, start, end)) for place in (now, before, middle))
 
 
 def _nearest(point: Vec3, start: Vec3, end: Vec3) -> Vec3:

@@ -1,24 +1,24 @@
 """What a frame shows of each pawn: where it is, where it aims, and how it is."""
 
 import math
-from collections import deque
 from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
-from fragreel.core.geometry import Vec3
-from fragreel.quake2.replay.pawns import Condition, Pawn, sight_of
+from fragreel.quake2.replay.pawns import ALIVE, DEAD, HEALTH, Condition, Pawn, sight_of
 from fragreel.quake2.replay.world import has_jumped, teleported
 from fragreel.quake2.state.constants import Stat
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.state.frames import Entity, Frame, Vec3, record
 
 _HISTORY = 21  # frames: this one and the 2 s before it
 _LATELY = 4  # frames: this one and the 0.3 s before it
+_SHOWN, _NONE, _RADIANS = (ALIVE, DEAD), set[int](), math.pi / 180
+_ARMOUR, _ARMOUR_ICON = int(Stat.ARMOUR), int(Stat.ARMOUR_ICON)
 _POWER_ARMOUR_ICONS = ("i_powershield", "i_powerscreen")
 
 
 class Body(NamedTuple):
-    """`aim` is a unit vector. What the recording does not hold is None."""
+    """`aim` is a unit vector. What the recording does not hold is None. `age` counts its unbroken frames."""
 
     time: float
     alive: bool
@@ -28,6 +28,7 @@ class Body(NamedTuple):
     speed: float | None
     health: int | None
     armour: int | None
+    age: int
 
 
 def degrees_off(body: Body, point: Vec3) -> float:
@@ -61,27 +62,25 @@ def crossing_speed(past: list[Body], eye: Vec3) -> int | None:
     return round(math.sqrt(max(across, 0.0)) / (last.time - first.time))
 
 
-class Bodies:
-    """`now` and `before` hold the pawns shown in this frame and the last. A teleport or a gap clears a pawn's past."""
+class Bodies(NamedTuple):
+    """`now` and `before` hold the pawns shown in a frame and the last. A teleport or a gap clears a pawn's past."""
 
-    def __init__(self) -> None:
-        self.now: dict[Pawn, Body] = {}
-        self.before: dict[Pawn, Body] = {}
-        self._histories: dict[Pawn, deque[Body]] = {}
-        self._frame: Frame | None = None
+    now: Mapping[Pawn, Body] = {}
+    before: Mapping[Pawn, Body] = {}
+    history: tuple[Mapping[Pawn, Body], ...] = ()
+    entities: Mapping[int, Entity] = {}
 
-    def update(self, frame: Frame, pawns: Mapping[int, Pawn], conditions: Mapping[int, Condition]) -> None:
-        self.before, self.now, histories = self.now, {}, {}
-        teleports = teleported(frame)
+    def after(self, frame: Frame, pawns: Mapping[int, Pawn], conditions: Mapping[int, Condition]) -> "Bodies":
+        """Those of the next frame."""
+        before, now, entities = self.now, {}, frame.entities
+        teleports = teleported(frame) if frame.happenings.entity_events else _NONE
         for slot, pawn in pawns.items():
-            if conditions.get(slot) in (Condition.ALIVE, Condition.DEAD) and (entity := frame.entities.get(slot + 1)):
-                history = histories[pawn] = self._histories.get(pawn) or deque(maxlen=_HISTORY)
-                old = self._frame.entities.get(slot + 1) if self._frame else None
-                if old is None or has_jumped(old, entity, frame, teleports):
-                    history.clear()
-                self.now[pawn] = self._body(frame, pawn, entity.origin, history[-1] if history else None)
-                history.append(self.now[pawn])
-        self._histories, self._frame = histories, frame
+            if conditions.get(slot) in _SHOWN and (entity := entities.get(slot + 1)):
+                old, was = before.get(pawn), self.entities.get(slot + 1)
+                if was is None or has_jumped(was, entity, frame, teleports):
+                    old = None
+                now[pawn] = _body(frame, pawn, entity.origin, old)
+        return record(Bodies, (now, before, (*self.history[1 - _HISTORY :], now), entities))
 
     def latest(self, pawn: Pawn | None) -> Body | None:
         """This frame's body; or the last one's, since a match's final frame has no players in it."""
@@ -89,19 +88,25 @@ class Bodies:
 
     def past(self, pawn: Pawn | None) -> list[Body]:
         """A pawn's bodies of the last two seconds, oldest first."""
-        return list(self._histories.get(pawn, ())) if pawn else []
+        body = self.now.get(pawn) if pawn else None
+        return [bodies[pawn] for bodies in self.history[-body.age :]] if pawn and body else []
 
-    def _body(self, frame: Frame, pawn: Pawn, origin: Vec3, old: Body | None) -> Body:
-        eye_height, pitch, yaw = sight_of(frame, pawn.slot)
-        pitch, yaw = math.radians(pitch), math.radians(yaw)
-        aim = (math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), -math.sin(pitch))
-        eye = (origin[0], origin[1], origin[2] + eye_height)
-        if pawn.death is not None and old:  # the view of the dead swings round to their killer
-            aim = old.aim
-        speed = math.dist(origin[:2], old.origin[:2]) / (frame.time - old.time) if old else None
-        health = armour = None
-        if state := frame.players.get(pawn.slot):
-            health, armour = max(state.stats[Stat.HEALTH], 0), state.stats[Stat.ARMOUR]
-            if armour and frame.strings.image(state.stats[Stat.ARMOUR_ICON]) in _POWER_ARMOUR_ICONS:
-                armour = (old.armour if old else None) or 0  # the stat is showing cells
-        return Body(frame.time, pawn.death is None, origin, eye, aim, speed, health, armour)
+
+def _body(frame: Frame, pawn: Pawn, origin: Vec3, old: Body | None) -> Body:
+    (x, y, z), (eye_height, pitch, yaw), alive = origin, sight_of(frame, pawn.slot), pawn.death is None
+    if old and not alive:  # the view of the dead swings round to their killer
+        aim = old.aim
+    else:
+        pitch, yaw = pitch * _RADIANS, yaw * _RADIANS
+        level = math.cos(pitch)
+        aim = (level * math.cos(yaw), level * math.sin(yaw), -math.sin(pitch))
+    speed = health = armour = None
+    if old:
+        speed = math.hypot(x - old.origin[0], y - old.origin[1]) / (frame.time - old.time)
+    if state := frame.players.get(pawn.slot):
+        stats = state.stats
+        health, armour = stats[HEALTH] if stats[HEALTH] > 0 else 0, stats[_ARMOUR]
+        if armour and frame.strings.image(stats[_ARMOUR_ICON]) in _POWER_ARMOUR_ICONS:
+            armour = (old.armour if old else None) or 0  # the stat is showing cells
+    age = old.age + 1 if old else 1
+    return record(Body, (frame.time, alive, origin, (x, y, z + eye_height), aim, speed, health, armour, age))

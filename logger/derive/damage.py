@@ -11,6 +11,8 @@ from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import Death
 from fragreel.quake2.state.constants import Stat
 
+HURT = int(Stat.HURT)
+
 
 def distance_between(one: Pawn | None, other: Pawn | None, bodies: Bodies) -> int | None:
     first, second = bodies.latest(one), bodies.latest(other)
@@ -32,7 +34,7 @@ def damage(evidence: Evidence) -> Iterator[Draft]:
         if not before or not before.alive or now.health is None or before.health is None:
             continue
         # Health above 100 also ebbs by itself, so a loss counts only when the status bar flashes.
-        if now.alive and not evidence.frame.players[victim.slot].stats[Stat.HURT]:
+        if now.alive and not evidence.frame.players[victim.slot].stats[HURT]:
             continue
         lost_armour = (before.armour or 0) - (now.armour or 0) if now.alive else 0
         if amount := max(before.health - now.health, 0) + max(lost_armour, 0):

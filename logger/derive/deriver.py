@@ -1,17 +1,14 @@
 """Derives the thesis's events (Dominguez 2010, section 3.3) from the frames of an unmodified game."""
 
 import logging
-from collections.abc import Iterator
-from dataclasses import replace
-from itertools import chain
 from typing import TYPE_CHECKING
 
-from fragreel.core.events import Event
+from fragreel.core.events import Event, Value
 from fragreel.logger.derive.drafts import Draft
-from fragreel.logger.derive.game import Game
+from fragreel.logger.derive.game import HITS, Game
 from fragreel.logger.derive.hindsight.outcomes import add_outcomes
 from fragreel.logger.derive.hit_time import frame_of
-from fragreel.quake2.assets.maps import Maps, MissingMapError
+from fragreel.logger.derive.packing import Packer
 from fragreel.quake2.mods.rows import Ending
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.replay.roster import Roster
@@ -20,6 +17,7 @@ from fragreel.quake2.state.limits import EVENTS, EVENTS_A_FRAME, naming
 
 if TYPE_CHECKING:
     from fragreel.logger.derive.terrain import Terrain
+    from fragreel.quake2.assets.maps import Maps
 
 log = logging.getLogger(__name__)
 
@@ -34,8 +32,8 @@ class Deriver:
     `scoreKnown` says whether the scores that came before it hold.
     """
 
-    def __init__(self, maps: Maps | None = None, roster: Roster | None = None) -> None:
-        self._maps = maps
+    def __init__(self, maps: "Maps | None" = None, roster: Roster | None = None, fighting: bool = True) -> None:
+        self._maps, self._fighting = maps, fighting
         self._roster = roster or Roster(remember=False)
         self._game: Game | None = None
         self._level: Level | None = None
@@ -48,10 +46,11 @@ class Deriver:
         self._level, changes = frame.level, self._roster.update(frame)
         if changes.match.starts:
             events += self._end("warmup")
-            self._game = Game(frame, changes, self._roster, self._terrain(frame.level))
+            self._game = Game(frame, changes, self._roster, self._terrain(frame.level), self._fighting)
             events.append(self._event(self._game.start(), self._game))
         if game := self._game:
-            events += (self._event(draft, game) for draft in game.drafts(frame, changes))
+            for draft in game.drafts(frame, changes):
+                events.append(self._event(draft, game))
             if changes.match.ending and not changes.match.starts:
                 events += self._end(changes.match.ending)
         return events
@@ -64,7 +63,10 @@ class Deriver:
         self._count += 1
         EVENTS.check(self._count)
         EVENTS_A_FRAME.check(self._count / max(self._frames, _AVERAGED_FRAMES))
-        return Event(draft.type, self._count - 1, game.time, game.fields(draft))
+        return self._numbered(draft.type, game.time, game.fields(draft))
+
+    def _numbered(self, kind: str, time: float, fields: dict[str, Value]) -> Event:
+        return Event(kind, self._count - 1, time, fields)
 
     def _end(self, ending: Ending) -> list[Event]:
         game, self._game = self._game, None
@@ -82,6 +84,9 @@ class Deriver:
     def _terrain(self, level: Level) -> "Terrain | None":
         if self._maps is None:
             return None
+        # Imported here because they need NumPy and LLVM, which only a map is worth.
+        from fragreel.quake2.assets.maps import MissingMapError
+
         try:
             bsp = self._maps.load(level)
         except MissingMapError as error:
@@ -89,7 +94,6 @@ class Deriver:
                 self._warned.add(error.message)
                 log.warning("sight, height and volume events are left out: %s", error.message)
             return None
-        # Imported here because it starts numba, which only a map is worth.
         from fragreel.logger.derive.terrain import Terrain
         from fragreel.logger.derive.volumes import parse_volumes
 
@@ -98,47 +102,72 @@ class Deriver:
         return Terrain(bsp, parse_volumes(listed, name) if listed else [])
 
 
-def _backfill(game: list[Event]) -> None:
-    """Give a whole match's events what only its end can tell. In place, since a second copy may not fit."""
-    start, end = game[0], game[-1]
-    game[0] = replace(start, fields={**start.fields, "modes": end.fields["modes"]})
-    if end.fields["unknownDeaths"] and not end.fields["scoreKnown"]:
-        game[:] = (event for event in game if event.type != "leadchange")
-        for index, event in enumerate(game):
-            game[index] = replace(
-                event, fields={name: event.fields[name] for name in event.fields if name not in _SCORES}
-            )
-    clock = next((event for event in game if "timeLeft" in event.fields), None)
-    if clock is None and end.fields["reason"] != "timelimit":
-        return
-    expiry = clock.timestamp + float(clock.fields["timeLeft"]) if clock else end.timestamp
-    for index, event in enumerate(game):
-        if clock is None or event.id < clock.id:
-            left = round(expiry - event.timestamp, 1)
-            game[index] = replace(event, fields={**event.fields, "timeLeft": left // 1 if clock else left})
+class _RecordingDeriver(Deriver):
+    """For a whole recording, whose events are all kept. Those of a warm-up give their IDs back."""
 
+    def __init__(self, maps: "Maps | None", roster: Roster, fighting: bool) -> None:
+        super().__init__(maps, roster, fighting)
+        self._packer, self._kept = Packer(), list[Event]()
+        self._game_start = 0
 
-def _matches(deriver: Deriver, replay: Replay) -> Iterator[list[Event]]:
-    game: list[Event] = []
-    for frame in chain(replay.frames(), [None]):
-        for event in deriver.feed(frame) if frame else deriver.finish():
-            game.append(event)
-            if event.type == "endgame":
-                if event.fields["reason"] != "warmup":
-                    _backfill(game)
+    def events(self, replay: Replay) -> list[Event]:
+        with naming(replay.name):
+            for frame in replay.frames():
+                self.feed(frame)
+            self.finish()
+        return self._kept
+
+    def _numbered(self, kind: str, time: float, fields: dict[str, Value]) -> Event:
+        self._kept.append(event := self._packer.event(kind, len(self._kept), time, fields))
+        return event
+
+    def _end(self, ending: Ending) -> list[Event]:
+        if ended := super()._end(ending):
+            game, self._kept[self._game_start :] = self._kept[self._game_start :], []
+            if ending != "warmup":
+                self._backfill(game)
+                if self._fighting:
                     add_outcomes(game)
-                    yield game
-                game = []
+                self._kept += game
+            self._game_start = len(self._kept)
+        return ended
+
+    def _backfill(self, game: list[Event]) -> None:
+        """Give a whole match's events what only its end can tell. In place, since a second copy may not fit."""
+
+        def rewrite(index: int, fields: dict[str, Value]) -> None:
+            game[index] = self._packer.event(game[index].type, self._game_start + index, game[index].timestamp, fields)
+
+        start, end = game[0], game[-1]
+        rewrite(0, {**start.fields, "modes": end.fields["modes"]})
+        if end.fields["unknownDeaths"] and not end.fields["scoreKnown"]:
+            game[:] = (event for event in game if event.type != "leadchange")
+            for index, event in enumerate(game):
+                rewrite(index, {name: value for name, value in event.fields.items() if name not in _SCORES})
+        clock = next((event for event in game if "timeLeft" in event.fields), None)
+        if clock is None and end.fields["reason"] != "timelimit":
+            return
+        expiry = clock.timestamp + float(clock.fields["timeLeft"]) if clock else end.timestamp
+        for index in range(clock.id - self._game_start if clock else len(game)):
+            left = round(expiry - game[index].timestamp, 1)
+            rewrite(index, dict(game[index].fields.items(), timeLeft=left // 1 if clock else left))
 
 
-def derive_events(replay: Replay, maps: Maps | None = None) -> list[Event]:
+def derive_events(replay: Replay, maps: "Maps | None" = None) -> list[Event]:
     """The events of every match in a recording, with IDs from 0. Warm-up and intermission have none."""
     roster = Roster()
-    with naming(replay.name):
-        events = enumerate(chain.from_iterable(_matches(Deriver(maps, roster), replay)))
-        numbered = [event if event.id == number else replace(event, id=number) for number, event in events]
+    events = _RecordingDeriver(maps, roster, fighting=True).events(replay)
     replay.roster = roster  # the same that the replay would work out for itself
     # A frame's effects are drawn together. Where its hits differ in time, that of a kill is the one to show.
-    hits = sorted((event for event in numbered if "hitTime" in event.fields), key=lambda event: event.type == "kill")
+    hits = [event for event in events if event.type in HITS and "hitTime" in event.fields]
+    hits.sort(key=lambda event: event.type == "kill")
     replay.place_hits({frame_of(event.hit_time): event.hit_time for event in hits})
-    return numbered
+    return events
+
+
+def derive_results(replay: Replay) -> list[Event]:
+    """Only the events that tell who played and how they scored, with only such fields. It needs no motion.
+
+    A `rename` gives a player's new name or team. The IDs are not those of `derive_events`.
+    """
+    return _RecordingDeriver(None, Roster(), fighting=False).events(replay)

@@ -2,14 +2,13 @@
 
 import math
 
-from fragreel.core.geometry import Vec3
 from fragreel.logger.derive.bodies import Body
 from fragreel.logger.derive.drafts import Draft
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import flag_name
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import FlagChange
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.state.frames import Frame, Vec3
 
 
 class FlagPlay:

@@ -26,16 +26,19 @@ class Gunfire:
         shooter, fired = self._last_shots.get(pawn.slot, (None, time))
         return round(time - fired, 1) if shooter is pawn else None
 
-    def switches(self, frame: Frame, pawns: Mapping[int, Pawn]) -> Iterator[Draft]:
-        before, self._held, mod = self._held, {}, mod_of(frame.level)
-        self._last_held = before
+    def switches(self, frame: Frame, pawns: Mapping[int, Pawn]) -> list[Draft]:
+        before, held, weapon_held, drafts = self._held, {}, mod_of(frame.level).weapon_held, []
         for slot, pawn in pawns.items():
-            if pawn.death is None and (weapon := mod.weapon_held(frame, slot)):
-                self._held[pawn] = weapon
+            if pawn.death is None and (weapon := weapon_held(frame, slot)):
+                held[pawn] = weapon
                 if before.get(pawn, weapon) is not weapon:
-                    yield Draft("switchweapon", {"player": pawn}, {"weapon": weapon.name})
+                    drafts.append(Draft("switchweapon", {"player": pawn}, {"weapon": weapon.name}))
+        self._last_held, self._held = before, held
+        return drafts
 
     def bursts(self, time: float, pawns: Mapping[int, Pawn], fired: Mapping[int, Weapon]) -> Iterator[Draft]:
+        if not (fired or self._bursts):
+            return
         for pawn, (weapon, start) in list(self._bursts.items()):
             if fired.get(pawn.slot) is not weapon or pawns.get(pawn.slot) is not pawn:
                 del self._bursts[pawn]

@@ -56,7 +56,7 @@ class PowerUps:
 
     def update(self, frame: Frame, pawns: Mapping[int, Pawn]) -> None:
         timers, power_ups, by_sound = self._mod.timer_stats, self._mod.power_ups, self._mod.glows_in_team_colour
-        for slot, pawn in pawns.items():
+        for slot, pawn in pawns.items() if power_ups else ():
             if pawn.death is None and (body := frame.entities.get(slot + 1)):
                 stats = state.stats if (state := frame.players.get(slot)) else None
                 icons = [frame.strings.image(stats[n]) for n in timers if stats[n]] if stats else ()

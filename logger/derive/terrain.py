@@ -3,17 +3,17 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import takewhile
+from typing import NamedTuple
 
-from fragreel.core.geometry import Vec3
 from fragreel.core.stage import BODY_BELOW
 from fragreel.logger.derive.bodies import Bodies, Body
 from fragreel.logger.derive.damage import distance_between
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.volumes import FlagVolume, Volume
 from fragreel.quake2.assets.bsp import Bsp, Contents
-from fragreel.quake2.assets.tracing import NO_MOVERS, Collision
+from fragreel.quake2.assets.tracing import Collision, MoverWatch, Probe
 from fragreel.quake2.replay.pawns import Pawn
-from fragreel.quake2.state.frames import TICK, Frame
+from fragreel.quake2.state.frames import TICK, Entity, Frame, Vec3
 
 _VIEW_CONE = math.cos(math.radians(55))
 _SIGHT_GRACE = 0.25  # seconds for which a player can slip behind something and still count as seen
@@ -28,31 +28,18 @@ _OFF_THE_GROUND = 8  # units; less is a slope or a step
 _STAND_DRIFT = 64  # units; a flag settles after the level starts
 
 
-class Terrain:
-    """For one match on one map. Call `update` with each frame before the rest."""
+class Ground(NamedTuple):
+    """The map, with its doors and lifts as they are in one frame."""
 
-    def __init__(self, bsp: Bsp, volumes: Sequence[Volume]) -> None:
-        self._collision, self._volumes = Collision(bsp), list(volumes)
-        self._flag_volumes: dict[str, FlagVolume] = {}
-        self._movers = NO_MOVERS
-        self._last_seen: dict[tuple[Pawn, Pawn], float] = {}
-        self._inside: dict[Pawn, list[str]] = {}
-
-    def update(self, frame: Frame, stands: Mapping[str, Vec3]) -> None:
-        if len(self._collision.bsp.models) > 1:
-            self._movers = self._collision.movers((frame,))
-        known = {colour: volume.centre for colour, volume in self._flag_volumes.items()}
-        if any(colour not in known or math.dist(known[colour], at) > _STAND_DRIFT for colour, at in stands.items()):
-            self._flag_volumes = {colour: FlagVolume(colour, stands, self._collision) for colour in stands}
+    probe: Probe
+    movers: Mapping[int, Entity]
 
     def height(self, body: Body) -> int:
         x, y, z = body.origin
         start = z - BODY_BELOW + _FOOT_RADIUS + 1
-        if self._collision.contents((x, y, z - BODY_BELOW / 2)) & _LIQUID:
+        if self.probe.contents((x, y, z - BODY_BELOW / 2)) & _LIQUID:
             return 0
-        (share,) = self._collision.trace_lines(
-            [(x, y, start, x, y, start - _DEEPEST_DROP)], _FOOT_RADIUS, _GROUND, self._movers
-        )
+        share = self.probe.trace((x, y, start, x, y, start - _DEEPEST_DROP), _FOOT_RADIUS, _GROUND, self.movers)
         return max(round(share * _DEEPEST_DROP - 1), 0)
 
     def air_time(self, past: Sequence[Body]) -> float:
@@ -60,42 +47,61 @@ class Terrain:
         aloft = sum(1 for _ in takewhile(lambda body: self.height(body) > _OFF_THE_GROUND, reversed(past)))
         return round(aloft * TICK, 1)
 
-    def sightings(self, time: float, bodies: Bodies) -> Iterator[Draft]:
-        for pair in self._in_view(bodies):
-            if pair not in self._last_seen:
-                yield _sight_draft("seesplayer", *pair, bodies)
-            self._last_seen[pair] = time
 
-    def losses_of_sight(self, time: float, bodies: Bodies) -> Iterator[Draft]:
-        for (watcher, target), last in list(self._last_seen.items()):
-            if time - last > _SIGHT_GRACE or watcher.death is not None or target.death is not None:
-                del self._last_seen[watcher, target]
-                yield _sight_draft("stopsseeingplayer", watcher, target, bodies)
+class Terrain:
+    """For one match on one map. Call `update` with each frame before the rest."""
+
+    def __init__(self, bsp: Bsp, volumes: Sequence[Volume]) -> None:
+        self._collision, self._listed = Collision(bsp), list(volumes)
+        self.ground, self._movers = Ground(Probe(self._collision), {}), MoverWatch(bsp)
+        self._flag_volumes: dict[str, FlagVolume] = {}
+        self._volumes = {volume.name: volume for volume in volumes}
+        self._last_seen: dict[tuple[Pawn, Pawn], float] = {}
+        self._inside: dict[Pawn, list[str]] = {}
+
+    def update(self, frame: Frame, stands: Mapping[str, Vec3]) -> None:
+        if self._movers.update(frame):
+            self.ground = Ground(self.ground.probe, self._movers.shown)
+        known = self._flag_volumes
+        for colour, at in stands.items():
+            if colour not in known or math.dist(known[colour].centre, at) > _STAND_DRIFT:
+                self._flag_volumes = {colour: FlagVolume(colour, stands, self._collision) for colour in stands}
+                # A designer's volume replaces a flag's of the same name.
+                self._volumes = {volume.name: volume for volume in (*self._flag_volumes.values(), *self._listed)}
+                break
+
+    def sightings(self, time: float, bodies: Bodies) -> list[Draft]:
+        pawns, numbers, last_seen, drafts = [], list[float](), self._last_seen, []
+        for pawn, body in bodies.now.items():
+            if pawn.death is None or pawn.death == time:
+                pawns.append(pawn)
+                numbers += body.origin + body.eye + body.aim
+        count, (probe, movers) = len(pawns), self.ground
+        for code in probe.sightings(numbers, _VIEW_CONE, _BLOCKS_SIGHT, movers) if count > 1 else ():
+            if (pair := (pawns[code // count], pawns[code % count])) not in last_seen:
+                drafts.append(_sight_draft("seesplayer", *pair, bodies))
+            last_seen[pair] = time
+        return drafts
+
+    def losses_of_sight(self, time: float, bodies: Bodies) -> list[Draft]:
+        lost = [
+            pair
+            for pair, last in self._last_seen.items()
+            if time - last > _SIGHT_GRACE or pair[0].death is not None or pair[1].death is not None
+        ]
+        for pair in lost:
+            del self._last_seen[pair]
+        return [_sight_draft("stopsseeingplayer", *pair, bodies) for pair in lost] if lost else []
 
     def crossings(self, bodies: Bodies) -> Iterator[Draft]:
-        """A designer's volume replaces a flag's of the same name."""
-        volumes = {volume.name: volume for volume in (*self._flag_volumes.values(), *self._volumes)}
+        if not (volumes := self._volumes):
+            return
         self._inside = {pawn: names for pawn, names in self._inside.items() if pawn.death is None}
-        for pawn, body in _living(bodies) if volumes else ():
+        for pawn, body in _living(bodies):
             before = self._inside.get(pawn, [])
             now = self._inside[pawn] = [n for n, volume in volumes.items() if volume.holds(body.origin, n in before)]
             for kind, names, others in (("playerleavesvolume", before, now), ("playerentersvolume", now, before)):
                 yield from (Draft(kind, {"player": pawn}, {"volumeName": n}) for n in names if n not in others)
-
-    def _in_view(self, bodies: Bodies) -> list[tuple[Pawn, Pawn]]:
-        pairs, lines, standing = [], list[tuple[float, ...]](), _living(bodies)
-        for watcher, own in standing:
-            (x, y, z), (ax, ay, az) = own.eye, own.aim
-            for target, other in standing:
-                tx, ty, tz = other.origin
-                ahead = (tx - x) * ax + (ty - y) * ay + (tz - z) * az
-                if ahead > _VIEW_CONE * math.dist(own.eye, other.origin) and target is not watcher:
-                    pairs.append((watcher, target))
-                    lines += (own.eye + other.origin, own.eye + other.eye)
-        shares = self._collision.trace_lines(lines, 0.0, _BLOCKS_SIGHT, self._movers) if lines else []
-        return [
-            pair for pair, waist, head in zip(pairs, shares[::2], shares[1::2], strict=True) if max(waist, head) == 1
-        ]
 
 
 def _living(bodies: Bodies) -> list[tuple[Pawn, Body]]:

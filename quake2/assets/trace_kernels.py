@@ -1,22 +1,45 @@
-"""The inner loops of tracing, compiled by numba. `tracing.Collision` is their only caller."""
+"""The inner loops of tracing. Only `machine_code` imports this, to compile the public functions for `tracing`.
+
+Their arrays come as addresses. `scene` is that of a `_Scene`'s own, which are followed by its counts of movers and of
+ticks; `room` is that of `tracing.ROOM` numbers to work in.
+"""
 
 import math
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, TypeVar, cast
 
+import numba
 import numpy as np
+from numba import carray
+from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-from fragreel.core.compiling import compiled
-from fragreel.core.geometry import Floats
-
-Ints = NDArray[np.int32]
+Floats, Ints = NDArray[np.float64], NDArray[np.int32]
+_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _SKIN = 1 / 32  # units by which a trace stops short of a surface
 _DEEPEST_TREE = 1024
+_ROOM_ROWS = 4 + _DEEPEST_TREE + 1  # two lines, the stack, and the brush last met
+_WALLS = 64  # `sightings` remembers a wall for each pair among so many bodies
+_ANY = 1 << 30  # rows; `parse_bsp` has checked every index
 
 
-class Hull(NamedTuple):
-    """A map's collision data as plain arrays, a row for each record."""
+def _inner(function: _Function) -> _Function:
+    return cast(_Function, numba.njit(error_model="numpy", forceinline=True)(function))
+
+
+def _pointer_from(_context: Any, _address: Any) -> Any:
+    pointer = numba.types.voidptr
+    return pointer(numba.int64), lambda context, builder, _, given: builder.inttoptr(
+        given[0], context.get_value_type(pointer)
+    )
+
+
+_pointer = intrinsic(_pointer_from)
+
+
+class _Scene(NamedTuple):
+    """A map's collision data, a row for each record; and its doors and lifts, as in `tracing.Movers`."""
 
     planes: Floats  # normal, distance
     nodes: Ints  # plane, front, back
@@ -26,36 +49,70 @@ class Hull(NamedTuple):
     side_planes: Ints
     heads: Ints  # each model's head node
     boxes: Floats  # each model's low and high corners
+    models: Ints
+    poses: Floats
 
 
-@compiled
-def _contents_at(planes: Floats, nodes: Ints, leafs: Ints, node: int, x: float, y: float, z: float) -> int:
+@_inner
+def _scene_at(address: int) -> _Scene:
+    at = carray(address, 12, np.int64)
+    return _Scene(
+        carray(_pointer(at[0]), (_ANY, 4), np.float64),
+        carray(_pointer(at[1]), (_ANY, 3), np.int32),
+        carray(_pointer(at[2]), (_ANY, 3), np.int32),
+        carray(_pointer(at[3]), _ANY, np.int32),
+        carray(_pointer(at[4]), (_ANY, 3), np.int32),
+        carray(_pointer(at[5]), _ANY, np.int32),
+        carray(_pointer(at[6]), _ANY, np.int32),
+        carray(_pointer(at[7]), (_ANY, 6), np.float64),
+        carray(_pointer(at[8]), at[10], np.int32),
+        carray(_pointer(at[9]), (at[11], at[10], 7), np.float64),
+    )
+
+
+@_inner
+def _contents_at(hull: _Scene, node: int, x: float, y: float, z: float) -> int:
+    planes, nodes = hull.planes, hull.nodes
     while node >= 0:
         p = nodes[node, 0]
         node = nodes[node, 1 if planes[p, 0] * x + planes[p, 1] * y + planes[p, 2] * z >= planes[p, 3] else 2]
-    return int(leafs[-1 - node, 0])
+    return int(hull.leafs[-1 - node, 0])
 
 
-@compiled
-def contents(hull: Hull, points: Floats) -> Ints:
-    found = np.empty(len(points), np.int32)
-    for i in range(len(points)):
-        found[i] = _contents_at(
-            hull.planes, hull.nodes, hull.leafs, hull.heads[0], points[i, 0], points[i, 1], points[i, 2]
-        )
-    return found
+@_inner
+def _clipped(hull: _Scene, brush: int, line: Floats, radius: float) -> float:
+    """The share of `line` that a cube travels before it meets one brush."""
+    planes, brushes = hull.planes, hull.brushes
+    ax, ay, az, bx, by, bz = line[0], line[1], line[2], line[3], line[4], line[5]
+    enter, leave, outside = -1.0, 1.0, False
+    for side in range(brushes[brush, 1], brushes[brush, 1] + brushes[brush, 2]):
+        p = hull.side_planes[side]
+        nx, ny, nz = planes[p, 0], planes[p, 1], planes[p, 2]
+        surface = planes[p, 3] + radius * (abs(nx) + abs(ny) + abs(nz))
+        first, last = nx * ax + ny * ay + nz * az - surface, nx * bx + ny * by + nz * bz - surface
+        outside |= first > 0
+        if first > 0 and last > 0:
+            return 1.0
+        if first > 0:
+            enter = max(enter, max((first - _SKIN) / (first - last), 0.0))
+        elif last > 0:
+            leave = min(leave, first / (first - last))
+    return 0.0 if not outside else enter if 0 <= enter < leave else 1.0
 
 
-@compiled
-def _sweep(hull: Hull, head: int, line: Floats, radius: float, mask: int, best: float, stack: Floats) -> float:
+@_inner
+def _sweep(
+    hull: _Scene, head: int, line: Floats, radius: float, mask: int, best: float, stack: Floats, enough: float
+) -> float:
     """The share of `line` (start, end) that a cube travels in one model, if less than `best`.
 
-    The line must not start in a leaf that is in `mask`.
+    The line must not start in a leaf that is in `mask`. The search stops at any share that is under `enough`.
+    The brush that it meets is noted in the last row of `stack`.
     """
-    planes, nodes, leafs, leaf_brushes, brushes, side_planes = hull[:6]
+    planes, nodes, leafs, leaf_brushes, brushes = hull[:5]
     ax, ay, az, bx, by, bz = line[0], line[1], line[2], line[3], line[4], line[5]
     stack[0, 0], stack[0, 1], stack[0, 2], depth = head, 0.0, 1.0, 1
-    while depth:
+    while depth and best >= enough and best > 0:
         depth -= 1
         node, near, far = int(stack[depth, 0]), stack[depth, 1], stack[depth, 2]
         if near > best:
@@ -86,28 +143,14 @@ def _sweep(hull: Hull, head: int, line: Floats, radius: float, mask: int, best: 
             brush = leaf_brushes[entry]
             if not brushes[brush, 0] & mask or not brushes[brush, 2]:
                 continue
-            enter, leave, outside = -1.0, 1.0, False
-            for side in range(brushes[brush, 1], brushes[brush, 1] + brushes[brush, 2]):
-                p = side_planes[side]
-                nx, ny, nz = planes[p, 0], planes[p, 1], planes[p, 2]
-                surface = planes[p, 3] + radius * (abs(nx) + abs(ny) + abs(nz))
-                first, last = nx * ax + ny * ay + nz * az - surface, nx * bx + ny * by + nz * bz - surface
-                outside |= first > 0
-                if first > 0 and last > 0:
-                    leave = -2.0
-                    break
-                if first > 0:
-                    enter = max(enter, max((first - _SKIN) / (first - last), 0.0))
-                elif last > 0:
-                    leave = min(leave, first / (first - last))
-            if not outside:
-                return 0.0
-            if 0 <= enter < leave:
-                best = min(best, enter)
+            share = _clipped(hull, brush, line, radius)
+            if share < best:
+                best = share
+                stack[_DEEPEST_TREE, 0] = brush
     return best
 
 
-@compiled
+@_inner
 def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Floats) -> bool:
     """Write `line` as a door or lift sees it into `local`. False if the mover is absent at that tick."""
     after = min(max(math.ceil(tick - 1e-5), 0), len(poses) - 1)
@@ -131,27 +174,77 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
     return True
 
 
-@compiled
-def trace(hull: Hull, lines: Floats, ticks: Floats, radius: float, mask: int, models: Ints, poses: Floats) -> Floats:
-    shares, local, stack = np.empty(len(lines)), np.empty(6), np.empty((_DEEPEST_TREE, 3))
-    planes, nodes, leafs, buried = hull.planes, hull.nodes, hull.leafs, 0
-    for i in range(len(lines)):
+@_inner
+def _free_share(hull: _Scene, line: Floats, tick: float, radius: float, mask: int, room: int, enough: float) -> float:
+    """For a line that does not start inside the world's solid."""
+    rows = carray(room, (_ROOM_ROWS, 3), np.float64)
+    local, stack = carray(room, 6, np.float64), rows[4:]
+    if not abs(line[0] + line[1] + line[2] + line[3] + line[4] + line[5]) < 1e12:
+        return 0.0
+    best = _sweep(hull, hull.heads[0], line, radius, mask, 1.0, stack, enough)
+    wall = stack[_DEEPEST_TREE, 0]
+    for mover in range(len(hull.models)):
+        if best == 0 or best < enough or not _into_model(line, hull.poses, tick, mover, local):
+            continue
+        model, apart = hull.models[mover], False
+        for axis in range(3):
+            apart |= min(local[axis], local[axis + 3]) > hull.boxes[model, axis + 3] + radius + 1
+            apart |= max(local[axis], local[axis + 3]) < hull.boxes[model, axis] - radius - 1
+        if not apart:
+            inside = _contents_at(hull, hull.heads[model], local[0], local[1], local[2]) & mask
+            best = 0.0 if inside else _sweep(hull, hull.heads[model], local, radius, mask, best, stack, enough)
+    stack[_DEEPEST_TREE, 0] = wall
+    return best
+
+
+def contents(scene: int, points_at: int, count: int, found_at: int) -> int:
+    """Also gives those of the last point."""
+    hull, points, last = _scene_at(scene), carray(points_at, (count, 3), np.float64), 0
+    found = carray(found_at, count, np.int32)
+    for i in range(count):
+        found[i] = last = _contents_at(hull, hull.heads[0], points[i, 0], points[i, 1], points[i, 2])
+    return last
+
+
+def trace(scene: int, lines_at: int, count: int, radius: float, mask: int, room: int) -> int:
+    """Each line is its start, its end and its tick, in whose place goes the share of it that is free."""
+    hull, lines, buried = _scene_at(scene), carray(lines_at, (count, 7), np.float64), 0
+    for i in range(count):
         line = lines[i]
         # Lines often fan out from one point.
         if not i or line[0] != lines[i - 1, 0] or line[1] != lines[i - 1, 1] or line[2] != lines[i - 1, 2]:
-            buried = _contents_at(planes, nodes, leafs, hull.heads[0], line[0], line[1], line[2]) & mask
-        best = 0.0
-        if not buried and abs(line.sum()) < 1e12:
-            best = _sweep(hull, hull.heads[0], line, radius, mask, 1.0, stack)
-        for mover in range(len(models)):
-            if best == 0 or not _into_model(line, poses, ticks[i], mover, local):
+            buried = _contents_at(hull, hull.heads[0], line[0], line[1], line[2]) & mask
+        line[6] = 0.0 if buried else _free_share(hull, line, line[6], radius, mask, room, 0.0)
+    return 0
+
+
+def sightings(scene: int, bodies_at: int, count: int, cone: float, mask: int, room: int, notes: int) -> int:
+    """Each body is an origin, an eye and an aim. Lists `watcher * count + target` for each who sees another.
+
+    The list goes in `notes`, after the wall that last stood between each two, which is the first to be tried.
+    """
+    hull, bodies, met = _scene_at(scene), carray(bodies_at, (count, 9), np.float64), carray(room, _ANY, np.float64)
+    walls, pairs = carray(notes, (_WALLS, _WALLS), np.int32), carray(notes, _ANY, np.int32)[_WALLS * _WALLS :]
+    line, found = met[6:12], 0
+    for watcher in range(count):
+        own = bodies[watcher]
+        line[0], line[1], line[2] = own[3], own[4], own[5]
+        if _contents_at(hull, hull.heads[0], own[3], own[4], own[5]) & mask:
+            continue
+        for target in range(count):
+            other = bodies[target]
+            x, y, z = other[0] - own[3], other[1] - own[4], other[2] - own[5]
+            if target == watcher or x * own[6] + y * own[7] + z * own[8] <= cone * math.sqrt(x * x + y * y + z * z):
                 continue
-            model, apart = models[mover], False
-            for axis in range(3):
-                apart |= min(local[axis], local[axis + 3]) > hull.boxes[model, axis + 3] + radius + 1
-                apart |= max(local[axis], local[axis + 3]) < hull.boxes[model, axis] - radius - 1
-            if not apart:
-                inside = _contents_at(planes, nodes, leafs, hull.heads[model], local[0], local[1], local[2]) & mask
-                best = 0.0 if inside else _sweep(hull, hull.heads[model], local, radius, mask, best, stack)
-        shares[i] = best
-    return shares
+            for part in range(0, 6, 3):  # the waist, and then the head
+                line[3], line[4], line[5] = other[part], other[part + 1], other[part + 2]
+                wall = walls[watcher % _WALLS, target % _WALLS]
+                if wall >= 0 and hull.brushes[wall, 0] & mask and _clipped(hull, wall, line, 0.0) < 1:
+                    continue
+                met[3 * _ROOM_ROWS - 3] = wall
+                if _free_share(hull, line, 0.0, 0.0, mask, room, 1.0) == 1:
+                    pairs[found] = watcher * count + target
+                    found += 1
+                    break
+                walls[watcher % _WALLS, target % _WALLS] = met[3 * _ROOM_ROWS - 3]
+    return found

@@ -1,18 +1,31 @@
 """Lines and cubes swept through a map, its doors and its lifts."""
 
-from collections.abc import Iterable
+import struct
+import threading
+from array import array
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
-from fragreel.core.geometry import Floats
-from fragreel.quake2.assets import trace_kernels
+from fragreel.core.geometry import Floats, Vec3
 from fragreel.quake2.assets.bsp import Bsp, Contents, Records
-from fragreel.quake2.assets.trace_kernels import Hull, Ints
-from fragreel.quake2.state.configstrings import ConfigStrings
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.assets.machine_code import MachineCode
+from fragreel.quake2.state.frames import Entity, Frame
 from fragreel.quake2.state.limits import MOVER_FRAMES
+
+Ints = NDArray[np.int32]
+
+ROOM = 4096
+"""Numbers that the kernels may work in."""
+
+_SIGNATURES = {"contents": "ppip", "trace": "ppifip", "sightings": "ppifipp"}
+_POINT, _LINE = struct.Struct("3d"), struct.Struct("7d")
+_WALLS, _MOST_BODIES = 64 * 64, 256  # as the kernels expect; as the protocol allows
+_loading = threading.Lock()
 
 
 class Movers(NamedTuple):
@@ -29,10 +42,38 @@ def _columns(kind: type, *columns: Records) -> Records:
     return np.ascontiguousarray(np.column_stack(columns), dtype=kind)
 
 
+@cache
+def _code() -> MachineCode:
+    return MachineCode(f"{__package__}.trace_kernels", _SIGNATURES)
+
+
+def _kernels() -> Mapping[str, Callable[..., int]]:
+    with _loading:
+        return _code().functions
+
+
+class _Room(threading.local):
+    def __init__(self) -> None:
+        self._numbers = np.empty(ROOM)
+        self.address = self._numbers.ctypes.data
+
+
+_room = _Room()
+
+
+class _Addresses(NamedTuple):
+    """`table` lists where the `arrays` are, which must outlive any call that is given it."""
+
+    movers: Movers
+    arrays: tuple[Records, ...]
+    table: bytes
+
+
 class Collision:
     def __init__(self, bsp: Bsp) -> None:
         self.bsp = bsp
-        self._hull = Hull(
+        self._kernels = _kernels()
+        self._hull = (
             _columns(np.float64, bsp.planes["normal"], bsp.planes["distance"]),
             _columns(np.int32, bsp.nodes["plane"], bsp.nodes["children"]),
             _columns(np.int32, bsp.leafs["contents"], bsp.leafs["first_brush"], bsp.leafs["brush_count"]),
@@ -42,7 +83,8 @@ class Collision:
             bsp.models["head_node"].astype(np.int32),
             _columns(np.float64, bsp.models["mins"], bsp.models["maxs"]),
         )
-        self._inline: tuple[ConfigStrings | None, dict[int, int]] = (None, {})
+        self.hull_table = array("q", (one.ctypes.data for one in self._hull)).tobytes()
+        self._latest = _Addresses(NO_MOVERS, (), self.hull_table + array("q", (0, 0, 0, 1)).tobytes())
 
     def trace(
         self,
@@ -55,43 +97,129 @@ class Collision:
     ) -> Floats:
         """The share of each line that is free: 1 when clear, 0 from inside. `ticks` count the movers' frames."""
         shape = np.broadcast_shapes(np.shape(starts)[:-1], np.shape(ends)[:-1], np.shape(ticks))
-        lines, when = np.empty((*shape, 6)), np.empty(shape)
-        lines[..., :3], lines[..., 3:], when[...] = starts, ends, ticks
-        shares = trace_kernels.trace(self._hull, lines.reshape(-1, 6), when.ravel(), float(radius), int(mask), *movers)
-        return shares.reshape(shape)
+        lines, scene = np.empty((*shape, 7)), self._scene(movers)
+        lines[..., :3], lines[..., 3:6], lines[..., 6] = starts, ends, ticks
+        self._kernels["trace"](scene.table, lines.ctypes.data, lines.size // 7, radius, int(mask), _room.address)
+        return lines[..., 6].copy()
 
     def trace_lines(self, lines: list[tuple[float, ...]], radius: float, mask: int, movers: Movers) -> list[float]:
         """As `trace`, but quicker for a few lines of six numbers, at the movers' first frame."""
-        shares = trace_kernels.trace(
-            self._hull, np.array(lines, np.float64), np.zeros(len(lines)), radius, mask, *movers
-        )
-        return list(shares.tolist())
+        rows, scene = array("d"), self._scene(movers)
+        for ax, ay, az, bx, by, bz in lines:
+            rows.fromlist([ax, ay, az, bx, by, bz, 0.0])
+        self._kernels["trace"](scene.table, rows.buffer_info()[0], len(lines), radius, mask, _room.address)
+        return rows[6::7].tolist()
 
     def contents(self, points: ArrayLike) -> Ints:
         """The `Contents` of the world at each point."""
-        flat = np.array(points, dtype=np.float64, order="C").reshape(-1, 3)
-        return trace_kernels.contents(self._hull, flat).reshape(np.shape(points)[:-1])
+        flat, scene = np.array(points, dtype=np.float64, order="C").reshape(-1, 3), self._latest
+        found = np.empty(len(flat), np.int32)
+        self._kernels["contents"](scene.table, flat.ctypes.data, len(flat), found.ctypes.data)
+        return found.reshape(np.shape(points)[:-1])
 
     def movers(self, frames: Iterable[Frame]) -> Movers:
-        rows, shown = [], set[int]()
-        for frame in frames:
-            inline = self._inline_models(frame.strings)
-            rows.append({inline[e.models[0]]: e for e in frame.entities.values() if e.models[0] in inline})
-            shown.update(rows[-1])
-            MOVER_FRAMES.check(len(rows) * len(shown))
+        if len(self.bsp.models) == 1:
+            return NO_MOVERS
+        runs, watch, shown, count = list[tuple[int, dict[int, Entity]]](), MoverWatch(self.bsp), set[int](), 0
+        for count, frame in enumerate(frames, 1):
+            if watch.update(frame):
+                runs.append((count - 1, watch.shown))
+                shown.update(watch.shown)
+            MOVER_FRAMES.check(count * len(shown))
         columns = {model: column for column, model in enumerate(sorted(shown))}
-        poses = np.zeros((len(rows), len(columns), 7))
-        for tick, row in enumerate(rows):
+        poses = np.zeros((count, len(columns), 7))
+        for (first, row), (stop, _) in pairwise([*runs, (count, {})]):
             for model, entity in row.items():
-                poses[tick, columns[model]] = (*entity.origin, *entity.angles, 1.0)
+                poses[first:stop, columns[model]] = (*entity.origin, *entity.angles, 1.0)
         return Movers(np.array(list(columns), np.int32), poses)
 
-    def _inline_models(self, strings: ConfigStrings) -> dict[int, int]:
-        """The map's model for each model index that names one. A level declares them all before its first frame."""
-        known = self._inline[0]
-        if known is None or known.settled is not strings.settled:
-            numbers = {f"*{number}": number for number in range(1, len(self.bsp.models))}
-            base, end = strings.layout.models, strings.layout.sounds
-            table = strings.table.items()
-            self._inline = strings, {n - base: numbers[name] for n, name in table if base < n < end and name in numbers}
-        return self._inline[1]
+    def _scene(self, movers: Movers) -> _Addresses:
+        if (latest := self._latest).movers is not movers:
+            models, poses = np.ascontiguousarray(movers.models, np.int32), np.ascontiguousarray(movers.poses, float)
+            table = array("q", (models.ctypes.data, poses.ctypes.data, len(models) if len(poses) else 0, len(poses)))
+            latest = self._latest = _Addresses(movers, (models, poses), self.hull_table + table.tobytes())
+        return latest
+
+
+class MoverWatch:
+    """Follows a level's doors and lifts through frames in a row. `shown` has their entities, by the map's model."""
+
+    def __init__(self, bsp: Bsp) -> None:
+        self.shown: dict[int, Entity] = {}
+        self._numbers = {f"*{number}": number for number in range(1, len(bsp.models))}
+        self._inline: dict[int, int] = {}  # the map's model for each model index that names one
+        self._models: dict[int, int] = {}  # and for each entity that is shown
+        self._before: Frame | None = None
+
+    def update(self, frame: Frame) -> bool:
+        """Whether they may have changed. If so, `shown` is a new object."""
+        before, self._before, strings, entities = self._before, frame, frame.strings, frame.entities
+        if not self._numbers:
+            return False
+        if before is None or before.strings.settled is not strings.settled:  # all are declared before the first frame
+            base, end, numbers = strings.layout.models, strings.layout.sounds, self._numbers
+            self._inline = {
+                n - base: numbers[to] for n, to in strings.table.items() if base < n < end and to in numbers
+            }
+        elif self._models.keys() <= entities.keys():
+            inline, models = self._inline, self._models
+            moved = [one for one in frame.changed_since(before) if one.models[0] in inline or one.number in models]
+            if not moved:
+                return False
+            if len(models) == len(self.shown) and all(
+                models.get(e.number, 0) == inline.get(e.models[0]) for e in moved
+            ):
+                self.shown = self.shown | {models[one.number]: entities[one.number] for one in moved}
+                return True
+        self._models = {n: self._inline[one.models[0]] for n, one in entities.items() if one.models[0] in self._inline}
+        self.shown = {model: entities[number] for number, model in self._models.items()}
+        return True
+
+
+class Probe:
+    """Quick questions, for one thread, about a map with its doors and lifts as a `MoverWatch` shows them."""
+
+    def __init__(self, collision: Collision) -> None:
+        self._collision, self._kernels, self._room = collision, _kernels(), array("d", bytes(8 * ROOM))
+        self._notes, self._line = array("i", [-1]) * (_WALLS + _MOST_BODIES**2), array("d", bytes(8 * 7))
+        self._room_at, self._notes_at, self._line_at = (
+            a.buffer_info()[0] for a in (self._room, self._notes, self._line)
+        )
+        self._shown: Mapping[int, Entity] = {}
+        self._models, self._poses, self._table = array("i"), array("d"), b""
+        self._lay_out({})
+
+    def contents(self, point: Vec3) -> int:
+        return self._kernels["contents"](self._table, _POINT.pack(*point), 1, self._room_at)
+
+    def trace(self, line: tuple[float, ...], radius: float, mask: int, movers: Mapping[int, Entity]) -> float:
+        """The share of a line of six numbers that is free."""
+        if movers is not self._shown:
+            self._place(movers)
+        _LINE.pack_into(self._line, 0, *line, 0.0)
+        self._kernels["trace"](self._table, self._line_at, 1, radius, mask, self._room_at)
+        return self._line[6]
+
+    def sightings(self, bodies: list[float], cone: float, mask: int, movers: Mapping[int, Entity]) -> Sequence[int]:
+        """Who has another's origin or eye in plain view: `watcher * count + target`.
+
+        Each body is nine numbers: its origin, eye and aim. `cone` is the cosine of the widest angle from the aim.
+        """
+        if movers is not self._shown:
+            self._place(movers)
+        rows, count = struct.pack(f"{len(bodies)}d", *bodies), min(len(bodies) // 9, _MOST_BODIES)
+        found = self._kernels["sightings"](self._table, rows, count, cone, mask, self._room_at, self._notes_at)
+        return self._notes[_WALLS : _WALLS + found]
+
+    def _place(self, movers: Mapping[int, Entity]) -> None:
+        if movers.keys() != self._shown.keys():
+            self._lay_out(movers)
+        for column, model in enumerate(self._models):
+            if (entity := movers[model]) is not self._shown.get(model):
+                _LINE.pack_into(self._poses, column * _LINE.size, *entity.origin, *entity.angles, 1.0)
+        self._shown = movers
+
+    def _lay_out(self, movers: Mapping[int, Entity]) -> None:
+        self._shown, self._models, self._poses = {}, array("i", sorted(movers)), array("d", bytes(56 * len(movers)))
+        table = array("q", (self._models.buffer_info()[0], self._poses.buffer_info()[0], len(movers), 1))
+        self._table = self._collision.hull_table + table.tobytes()

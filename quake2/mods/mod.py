@@ -4,7 +4,6 @@ Prints are read as whole lines against the names known at that frame, since a na
 """
 
 import re
-from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from functools import cached_property
 
@@ -95,13 +94,15 @@ class Mod:
         """The frame's lines in order, without colour or chat. One that went to each client in turn comes once."""
         if not frame.happenings.prints:
             return []
-        received, most, lines = Counter[tuple[int | None, str]](), Counter[str](), []
+        received: dict[tuple[int | None, str], int] = {}
+        most: dict[str, int] = {}
+        lines = []
         for level, text, to in frame.happenings.prints:
             if level < PrintLevel.CHAT or (to is None and cls.not_chat.fullmatch(plain(text).removesuffix("\n"))):
                 for line in map(plain, filter(None, text.split("\n"))):  # split first: a coloured 0x8A is no break
-                    received[to, line] += 1
-                    if received[to, line] > most[line]:
-                        most[line] += 1
+                    count = received[to, line] = received.get((to, line), 0) + 1
+                    if count > most.get(line, 0):
+                        most[line] = count
                         lines.append(line)
         return lines
 
@@ -116,6 +117,14 @@ class Mod:
                 deaths[before, after if killer else None] = means
         return deaths
 
+    @cached_property
+    def _kills(self) -> list[tuple[str, str, Means]]:
+        return [(before, after, means) for (before, after), means in self.deaths.items() if after is not None]
+
+    @cached_property
+    def _kill_starts(self) -> tuple[str, ...]:
+        return tuple({before for before, _, _ in self._kills})
+
     def read_obituary(self, line: str, names: Collection[str]) -> Iterator[Obituary]:
         """Every way to read a line as an obituary. Only very odd names allow more than one."""
         unmarked = line.removesuffix(self.team_kill_mark)
@@ -123,9 +132,9 @@ class Mod:
             rest = unmarked[len(victim) :]
             if means := self.deaths.get((rest, None)):
                 yield Obituary(victim, None, means)
-            for (before, after), means in self.deaths.items():
-                killer = rest[len(before) : len(rest) - len(after or "")]
-                if after is not None and killer in names and rest == before + killer + after:
+            for before, after, means in self._kills if rest.startswith(self._kill_starts) else ():
+                killer = rest[len(before) : len(rest) - len(after)]
+                if killer in names and rest == before + killer + after:
                     yield Obituary(victim, killer, means, unmarked != line)
 
     def read_points(self, line: str, names: Collection[str]) -> tuple[str, int] | None:
@@ -160,6 +169,8 @@ class Mod:
     def weapons_fired(self, frame: Frame) -> dict[int, Weapon]:
         """What each slot fired in this frame."""
         signs, happenings = self._weapon_by_sign, frame.happenings
+        if not (happenings.flashes or happenings.sounds):
+            return {}
         fired = {flash.entity - 1: signs[flash.kind] for flash in happenings.flashes if flash.kind in signs}
         return fired | {sound.entity - 1: signs[sound.name] for sound in happenings.sounds if sound.name in signs}
 

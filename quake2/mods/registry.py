@@ -3,12 +3,11 @@
 from collections.abc import Iterable
 from itertools import takewhile
 
-from fragreel.core.geometry import Vec3
 from fragreel.quake2.mods import baseq2, ctf, openffa, opentdm
 from fragreel.quake2.mods.action.rules import Action
 from fragreel.quake2.mods.mod import Mod
 from fragreel.quake2.state.configstrings import ConfigStrings
-from fragreel.quake2.state.frames import Entity, Frame, Level
+from fragreel.quake2.state.frames import Entity, Frame, Level, Vec3
 
 MODS: list[type[Mod]] = [
     Action,

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Literal, NamedTuple
 
-from fragreel.core.geometry import Vec3
+from fragreel.quake2.state.frames import Vec3
 
 Ending = Literal["timelimit", "scorelimit", "ended", "forfeit", "stopped", "cut", "warmup"]
 Scoring = Literal["frags", "captures", "rounds", "points"]
@@ -60,7 +61,7 @@ class Weapon:
     precision: float = 0.45  # the aim that a direct hit asks for: this for a spray, 1 for a rail, more for a throw
     is_feeble: bool = False  # whoever holds it counts as unarmed
 
-    @property
+    @cached_property
     def means(self) -> "Means":
         return self.means_of(next(iter(self.obituaries)))._replace(location=None)
 

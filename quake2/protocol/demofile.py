@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
 
 from fragreel.core.errors import InputError, LimitError
 from fragreel.core.files import MEGABYTE, read_bytes
@@ -13,6 +14,9 @@ from fragreel.core.formats.zips import ZIP_ERRORS, read_member
 from fragreel.quake2.protocol.messages import Op
 from fragreel.quake2.protocol.mvd import MAGIC, MvdDecoder
 from fragreel.quake2.state.frames import Frame
+
+if TYPE_CHECKING:
+    from fragreel.quake2.protocol.dm2 import Dm2Decoder
 
 MAX_DEMO_BYTES = 128 * MEGABYTE
 """Packed or unpacked. A 3 v 3 match takes about 130 kB a minute."""
@@ -105,14 +109,40 @@ def unpacked(data: bytes, path: Path) -> bytes:
     return data
 
 
-class DemoReader:
-    """A demo's frames. Once they are read, `warnings` says what was lost and `complete` whether it was closed."""
+def _frames_of(decoder: "MvdDecoder | Dm2Decoder", block: bytes) -> list[Frame]:
+    found = decoder.decode(block)
+    return found if isinstance(found, list) else [found] if found else []
 
-    def __init__(self, data: bytes, path: Path) -> None:
-        self._data, self._path = data, path
+
+class Bookmark(NamedTuple):
+    """A place between two blocks, and the decoder as it was there."""
+
+    offset: int
+    decoder: "MvdDecoder | Dm2Decoder"
+
+
+class DemoReader:
+    """A demo's frames. Once they are read, `warnings` says what was lost and `complete` whether it was closed.
+
+    Without `motion`, the frames need not tell where anything is: see `MvdDecoder`.
+    """
+
+    def __init__(self, data: bytes, path: Path, motion: bool = True) -> None:
+        self._data, self._path, self._motion = data, path, motion
         self.warnings: list[str] = []
         self.complete = False
         self._read = 0
+        self._between_blocks: MvdDecoder | Dm2Decoder | None = None
+
+    def bookmark(self) -> Bookmark | None:
+        """The place after the latest frame, unless its block has more."""
+        return Bookmark(self._read, self._between_blocks.fork()) if self._between_blocks else None
+
+    def frames_after(self, bookmark: Bookmark | None) -> Iterator[Frame]:
+        """Frames that were read before, once more. Ask for no more than there were."""
+        offset, decoder = (bookmark.offset, bookmark.decoder.fork()) if bookmark else (None, self._decoder())
+        for block in DemoReader(self._data, self._path)._blocks(offset):
+            yield from _frames_of(decoder, block)
 
     def share_read(self) -> float:
         return self._read / len(self._data)
@@ -131,7 +161,7 @@ class DemoReader:
     def __iter__(self) -> Iterator[Frame]:
         last, count = None, 0
         try:
-            for count, last in enumerate(self._multiview() if self._data.startswith(MAGIC) else self._client(), 1):
+            for count, last in enumerate(self._frames(), 1):
                 if count > MAX_FRAMES:
                     raise LimitError(_TOO_LONG)
                 yield last
@@ -145,9 +175,10 @@ class DemoReader:
         if not self.complete:
             self.warnings.append(f"the recording is cut off or still being written. Its {last.time:.1f} s are kept.")
 
-    def _blocks(self) -> Iterator[bytes]:
+    def _blocks(self, offset: int | None = None) -> Iterator[bytes]:
         data = self._data
         start, header, end_marker = (len(MAGIC), 2, 0) if data.startswith(MAGIC) else (0, 4, 0xFFFFFFFF)
+        start = offset or start
         while start + header <= len(data):
             length = int.from_bytes(data[start : start + header], "little")
             start += header
@@ -162,19 +193,23 @@ class DemoReader:
             yield data[start : self._read]
             start += length
 
-    def _multiview(self) -> Iterator[Frame]:
-        decoder = MvdDecoder()
-        for block in self._blocks():
-            if frame := decoder.decode(block):
-                yield frame
-
-    def _client(self) -> Iterator[Frame]:
+    def _decoder(self) -> "MvdDecoder | Dm2Decoder":
+        if self._data.startswith(MAGIC):
+            return MvdDecoder(self._motion)
         from fragreel.quake2.protocol.dm2 import Dm2Decoder  # it loads every mod, which `submit` can do without
 
         self._refuse_other_formats()
-        decoder = Dm2Decoder()
+        return Dm2Decoder()
+
+    def _frames(self) -> Iterator[Frame]:
+        decoder = self._decoder()
         for block in self._blocks():
-            yield from decoder.decode(block)
+            frames = _frames_of(decoder, block)
+            for frame in frames:
+                self._between_blocks = decoder if frame is frames[-1] else None
+                yield frame
+        if isinstance(decoder, MvdDecoder):
+            return
         if decoder.server_record:
             self.complete = True  # these never have an end marker
             self.warnings.append("a serverrecord demo holds no obituaries, so it has no kills. Record with mvdrecord.")

@@ -1,6 +1,7 @@
 """Client demos, which hold what one client saw, and the original server's `serverrecord` demos."""
 
-from typing import NamedTuple
+from copy import copy
+from typing import NamedTuple, Self
 
 from fragreel.core.errors import InputError
 from fragreel.quake2.protocol.chasing import attribute_view
@@ -50,6 +51,17 @@ class _ClientLevel:
         self.latest = _EMPTY
         self._baselines: dict[int, Entity] = {}
         self._history: dict[int, _Packet] = {}
+
+    @property
+    def records(self) -> int:
+        tables = (self._baselines, *(packet.entities for packet in self._history.values()))
+        return len({id(entity) for table in tables for entity in table.values()}) + sum(map(len, tables)) // 10
+
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin.store, twin.level = self.store.fork(), copy(self.level)
+        twin._baselines, twin._history = dict(self._baselines), dict(self._history)
+        return twin
 
     def read_baseline(self, cursor: Cursor) -> None:
         bits, number = read_header(cursor, self.dialect)
@@ -109,6 +121,17 @@ class Dm2Decoder:
         self._happenings = Happenings()
         self._tick = -1
         self._pending_bytes = 0  # bytes that wait for their frame; a download between levels leaves none
+
+    def fork(self) -> Self:
+        """A decoder that goes on from here by itself."""
+        twin = copy(self)
+        twin._state, twin._happenings = self._state and self._state.fork(), self._happenings.fork()
+        return twin
+
+    @property
+    def records(self) -> int:
+        """The entities that it holds, with ten references to one as another."""
+        return self._state.records if self._state else 0
 
     @property
     def server_record(self) -> bool:

@@ -37,6 +37,9 @@ class Op(IntEnum):
     FRAME = 20
 
 
+_TEMP_ENTITY, _SOUND, _MUZZLE_FLASH, _PRINT = map(int, (Op.TEMP_ENTITY, Op.SOUND, Op.MUZZLE_FLASH, Op.PRINT))  # quicker
+
+
 def read_sound(cursor: Cursor, dialect: Dialect, store: ConfigStore, multiview: bool = False) -> Sound:
     """A multi-view demo's own sound message always names an entity and never a position."""
     flags = cursor.u8()
@@ -53,14 +56,14 @@ def read_message(
     op: int, cursor: Cursor, dialect: Dialect, store: ConfigStore, into: Happenings, to: int | None = None
 ) -> None:
     """Read one message's payload. `to` is the slot that it was sent to alone, if any."""
-    if op == Op.TEMP_ENTITY:
+    if op == _TEMP_ENTITY:
         into.temp_entities.append(read_temp_entity(cursor, dialect))
-    elif op == Op.SOUND:
+    elif op == _SOUND:
         into.sounds.append(read_sound(cursor, dialect, store))
-    elif op == Op.MUZZLE_FLASH:
+    elif op == _MUZZLE_FLASH:
         entity, kind = cursor.u16(), cursor.u8()
         into.flashes.append(MuzzleFlash(entity, kind & ~_SILENCED, bool(kind & _SILENCED)))
-    elif op == Op.PRINT:
+    elif op == _PRINT:
         into.prints.append(Print(cursor.u8(), cursor.text(), to))
     elif op == Op.CONFIG_STRING:
         index, text = cursor.u16(), cursor.text()

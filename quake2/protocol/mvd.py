@@ -1,15 +1,16 @@
 """Q2PRO's multi-view demos, which hold every player. A live GTV stream carries the same blocks."""
 
-from contextlib import suppress
+from copy import copy
 from enum import IntEnum
+from typing import Self
 
 from fragreel.core.errors import InputError
-from fragreel.quake2.protocol.entity_deltas import REMOVE, read_entity, read_header
+from fragreel.quake2.protocol.entity_deltas import EVENT, FRAME_8, REMOVE, motion_bytes, read_entity, read_header
 from fragreel.quake2.protocol.messages import new_level, read_message, read_sound
-from fragreel.quake2.protocol.player_deltas import read_multiview_state
+from fragreel.quake2.protocol.player_deltas import read_multiview_state, view_bytes
 from fragreel.quake2.protocol.wire import UNREADABLE, Cursor, Dialect, WireError
 from fragreel.quake2.state.configstrings import ConfigStore
-from fragreel.quake2.state.constants import MoveType
+from fragreel.quake2.state.constants import DEATH_FRAMES, EntityEventKind, MoveType
 from fragreel.quake2.state.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState, Print
 from fragreel.quake2.state.limits import BYTES_A_FRAME
 
@@ -18,6 +19,9 @@ PROTOCOL = 37
 OLDEST_MINOR, EXTENDED_MINOR, WIDE_MINOR, FOG_MINOR = 2009, 2011, 2012, 2013
 _NO_MESSAGES, _SINGLE_VIEWPOINT, _EXTENDED, _WIDE = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _END_OF_PLAYERS = 255
+_NOBODY, _WALKING, _FOOTSTEP = PlayerState(), int(MoveType.NORMAL), int(EntityEventKind.FOOTSTEP)
+_FRAMES_A_SECOND = round(1 / TICK)
+_IS_DEATH = tuple(frame in DEATH_FRAMES for frame in range(256))
 
 
 class MvdOp(IntEnum):
@@ -37,72 +41,147 @@ class MvdOp(IntEnum):
     PRINT = 17
 
 
-class _MultiViewLevel:
-    """All that a server-data message resets. A removed entity or player keeps its state for the next delta."""
+# As plain numbers, since looking up a member of an enum takes as long as reading a message's first field.
+_SERVER_DATA, _FRAME, _SOUND = int(MvdOp.SERVER_DATA), int(MvdOp.FRAME), int(MvdOp.SOUND)
+_FORWARDED = frozenset(range(MvdOp.UNICAST, MvdOp.MULTICAST_SIGHT_RELIABLE + 1))
+_TO_ONE = frozenset(map(int, (MvdOp.UNICAST, MvdOp.UNICAST_RELIABLE)))
+_TO_ALL = frozenset(map(int, (MvdOp.MULTICAST, MvdOp.MULTICAST_RELIABLE)))
 
-    def __init__(self, dialect: Dialect, store: ConfigStore, level: Level) -> None:
+
+class _MultiViewLevel:
+    """All that a server-data message resets. A removed entity or player keeps its state for the next delta.
+
+    `entities` and `players` are handed out as they are, so a frame that changes one makes a new one.
+    """
+
+    def __init__(self, dialect: Dialect, store: ConfigStore, level: Level, motion: bool) -> None:
         self.dialect, self.store, self.level = dialect, store, level
         self.entities: dict[int, Entity] = {}
         self.players: dict[int, PlayerState] = {}
-        self._known_entities: dict[int, Entity] = {}
-        self._known_players: dict[int, PlayerState] = {}
+        self.changed: list[Entity] = []
+        self._removed_entities: dict[int, Entity] = {}
+        self._removed_players: dict[int, PlayerState] = {}
+        self._skips_motion = not motion and not dialect.wide  # a wide delta's bits do not tell its length
+
+    @property
+    def records(self) -> int:
+        return sum(map(len, (self.entities, self._removed_entities, *2 * (self.players, self._removed_players))))
+
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin.store, twin.level, twin.changed = self.store.fork(), copy(self.level), list(self.changed)
+        twin._removed_entities, twin._removed_players = dict(self._removed_entities), dict(self._removed_players)
+        return twin
 
     def read_frame(self, cursor: Cursor, happenings: Happenings) -> None:
         cursor.take(cursor.u8())  # area portals
         self._read_players(cursor)
-        events = self._read_entities(cursor)
-        self._place_players()
-        happenings.entity_events += (EntityEvent(n, kind, self._known_entities[n].origin) for n, kind in events)
+        before, strides = self.entities, dict[int, int]()
+        events = self._read_entities(cursor, strides)
+        if not self._skips_motion:
+            entities = self.entities = before.copy() if self.entities is before else self.entities
+            for slot, state in self.players.items():  # the server leaves a living player's pose out of their entity
+                if state.move_type == _WALKING and (entity := entities.get(number := slot + 1)):
+                    posed = entities[number] = entity.posed_as(state, strides.get(number))
+                    if posed is not entity and entity is before.get(number):
+                        self.changed.append(posed)
+        for number, kind in events:
+            entity = self.entities.get(number) or self._removed_entities[number]
+            happenings.entity_events.append(EntityEvent(number, kind, entity.origin))
 
     def _read_players(self, cursor: Cursor) -> None:
-        while (slot := cursor.u8()) != _END_OF_PLAYERS:
-            state, present = read_multiview_state(cursor, self.dialect, self._known_players.get(slot) or PlayerState())
-            self._known_players[slot] = state
-            if present and slot != self.level.dummy:
-                self.players[slot] = state
+        data, dialect, skips, removed = cursor.data, self.dialect, self._skips_motion, self._removed_players
+        players, at, dummy = self.players, cursor.at, self.level.dummy
+        while (slot := data[at]) != _END_OF_PLAYERS:
+            may_skip = skips and (slot in players or slot == dummy)
+            if may_skip and (size := view_bytes(data[at + 1] | data[at + 2] << 8)) is not None:
+                at += 3 + size
+                continue
+            if players is self.players and slot != dummy:
+                players = players.copy()
+            cursor.at = at + 1
+            state, present = read_multiview_state(cursor, dialect, players.get(slot) or removed.get(slot, _NOBODY))
+            if present and slot != dummy:
+                players[slot] = state
             else:
-                self.players.pop(slot, None)
+                players.pop(slot, None)
+                removed[slot] = state
+            at = cursor.at
+        self.players, cursor.at = players, at + 1
 
-    def _read_entities(self, cursor: Cursor) -> list[tuple[int, int]]:
-        events: list[tuple[int, int]] = []
+    def _read_entities(self, cursor: Cursor, strides: dict[int, int]) -> list[tuple[int, int]]:
+        """Most deltas give only a walking player's next frame. Those go in `strides`, to be applied with the pose."""
+        dialect, skips, removed, entities = self.dialect, self._skips_motion, self._removed_entities, self.entities
+        data, players, events = cursor.data, self.players, list[tuple[int, int]]()
         while True:
-            bits, number = read_header(cursor, self.dialect)
+            at = cursor.at
+            while data[at] == FRAME_8 and (old := entities.get(number := data[at + 1])):
+                if skips:
+                    if _IS_DEATH[data[at + 2]] is not (old.frame in DEATH_FRAMES):
+                        break
+                elif (state := players.get(number - 1)) and state.move_type == _WALKING:
+                    strides[number] = data[at + 2]
+                else:
+                    break
+                at += 3
+            cursor.at = at
+            bits, number = read_header(cursor, dialect)
             if not number:
+                self.entities = entities
                 return events
-            entity, event = read_entity(cursor, self.dialect, bits, self._known_entities.get(number) or Entity(number))
-            self._known_entities[number] = entity
+            old, at = entities.get(number), cursor.at
+            if skips and old and (size := motion_bytes(bits)) is not None:
+                stays = not bits & FRAME_8 or _IS_DEATH[data[at]] is (old.frame in DEATH_FRAMES)
+                if stays and (not bits & EVENT or data[at + size - 1] == _FOOTSTEP):
+                    cursor.at += size
+                    continue
+            if entities is self.entities:
+                entities = entities.copy()
+            entity, event = read_entity(cursor, dialect, bits, old or removed.get(number) or Entity(number))
             if bits & REMOVE:
-                self.entities.pop(number, None)
+                entities.pop(number, None)
+                removed[number] = entity
             else:
-                self.entities[number] = entity
+                entities[number] = entity
+                self.changed.append(entity)
                 if event:
                     events.append((number, event))
 
-    def _place_players(self) -> None:
-        """The server leaves a living player's origin and angles out of their entity."""
-        for slot, state in self.players.items():
-            if state.move_type == MoveType.NORMAL and (entity := self.entities.get(slot + 1)):
-                self.entities[slot + 1] = self._known_entities[slot + 1] = entity.posed_as(state)
-
 
 class MvdDecoder:
-    """Turns blocks into frames, one at a time. Time runs on from 0 across changes of level."""
+    """Turns blocks into frames, one at a time. Time runs on from 0 across changes of level.
 
-    def __init__(self) -> None:
+    Without `motion` it passes over the deltas that only move, turn or animate something, which are most of them. Its
+    frames then tell truly who is there, whether they live, what they hold and their stats, but not where anything is.
+    """
+
+    def __init__(self, motion: bool = True) -> None:
+        self._motion = motion
         self._state: _MultiViewLevel | None = None
         self._happenings = Happenings()
         self._frames = 0
         self._pending_bytes = 0  # bytes that wait for their frame
 
+    def fork(self) -> Self:
+        """A decoder that goes on from here by itself."""
+        twin = copy(self)
+        twin._state, twin._happenings = self._state and self._state.fork(), self._happenings.fork()
+        return twin
+
+    @property
+    def records(self) -> int:
+        """The entities that it holds, with a player as two."""
+        return self._state.records if self._state else 0
+
     @property
     def _time(self) -> float:
-        return round(self._frames * TICK, 1)
+        return self._frames / _FRAMES_A_SECOND
 
     def decode(self, block: bytes) -> Frame | None:
         """The block's frame, or None if it has none. After an `InputError`, later blocks cannot be trusted."""
-        cursor, has_frame = Cursor(block), False
+        cursor, has_frame, length = Cursor(block), False, len(block)
         try:
-            while cursor.more:
+            while cursor.at < length:
                 has_frame |= self._read(cursor)
         except UNREADABLE as error:
             reason = error if isinstance(error, WireError) else "a message is cut short"
@@ -113,44 +192,48 @@ class MvdDecoder:
             return None
         self._pending_bytes = 0
         state.level.end = time = self._time
-        happenings, self._happenings = self._happenings, Happenings()
+        happenings, changed, self._happenings, state.changed = self._happenings, state.changed, Happenings(), []
         self._frames += 1
-        return Frame(time, state.level, state.store.snapshot(), dict(state.entities), dict(state.players), happenings)
+        return Frame(
+            time, state.level, state.store.snapshot(), state.entities, state.players, happenings, None, changed
+        )
 
     def _read(self, cursor: Cursor) -> bool:
         """Read one message, and say whether it held a frame."""
         extra, op = divmod(cursor.u8(), 32)
-        if op == MvdOp.SERVER_DATA:
+        if op == _SERVER_DATA:
             self._start_level(cursor, extra)
             return True
         if (state := self._state) is None:
             raise WireError("it does not start with the server's data")
-        if op == MvdOp.FRAME:
+        if op == _FRAME:
             state.read_frame(cursor, self._happenings)
-        elif op == MvdOp.SOUND:
-            self._happenings.sounds.append(read_sound(cursor, state.dialect, state.store, multiview=True))
-        elif MvdOp.UNICAST <= op <= MvdOp.MULTICAST_SIGHT_RELIABLE:
+        elif op in _FORWARDED:
             self._read_forwarded(cursor, state, op, cursor.u8() + 256 * extra)
+        elif op == _SOUND:
+            self._happenings.sounds.append(read_sound(cursor, state.dialect, state.store, multiview=True))
         elif op == MvdOp.CONFIG_STRING:
             state.store.set(cursor.u16(), cursor.text())
         elif op == MvdOp.PRINT:
             self._happenings.prints.append(Print(cursor.u8(), cursor.text()))
         elif op != MvdOp.NOP:
             raise WireError(f"message {op} is unknown")
-        return op == MvdOp.FRAME
+        return op == _FRAME
 
     def _read_forwarded(self, cursor: Cursor, state: _MultiViewLevel, op: int, length: int) -> None:
-        to = cursor.u8() if op <= MvdOp.UNICAST_RELIABLE else None
-        if to is None and op not in (MvdOp.MULTICAST, MvdOp.MULTICAST_RELIABLE):
+        to = cursor.u8() if op in _TO_ONE else None
+        if to is None and op not in _TO_ALL:
             cursor.u16()  # the leaf that it was sent from
         body = Cursor(cursor.take(length))
         # What one player alone sees or hears is not part of the world, but their prints can be obituaries.
         into = self._happenings
         if to is not None:
             into = Happenings(prints=into.prints, centre_prints=into.centre_prints)
-        with suppress(*UNREADABLE):  # a mod's own message: its length is known, so nothing else is lost
-            while body.more:
+        try:
+            while body.at < length:
                 read_message(body.u8(), body, state.dialect, state.store, into, to)
+        except UNREADABLE:  # a mod's own message: its length is known, so nothing else is lost
+            return
 
     def _start_level(self, cursor: Cursor, extra: int) -> None:
         major, minor = cursor.i32(), cursor.u16()
@@ -169,7 +252,7 @@ class MvdDecoder:
             store.set(index, cursor.text())
         level = new_level(store.snapshot(), gamedir, PROTOCOL, self._time, None, dummy if dummy >= 0 else None)
         level.server_count, level.lacks_messages = server_count, bool(flags & _NO_MESSAGES)
-        self._state, self._happenings = _MultiViewLevel(dialect, store, level), Happenings()
+        self._state, self._happenings = _MultiViewLevel(dialect, store, level, self._motion), Happenings()
         self._state.read_frame(cursor, self._happenings)
         if flags & _SINGLE_VIEWPOINT:
             level.viewpoint = min(self._state.players, default=0)

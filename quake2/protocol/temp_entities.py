@@ -1,10 +1,8 @@
 """Temp entities: effects that are sent once and have no state."""
 
-from typing import Any
-
 from fragreel.quake2.protocol.wire import Cursor, Dialect, WireError
 from fragreel.quake2.state.constants import Temp
-from fragreel.quake2.state.frames import TempEntity
+from fragreel.quake2.state.frames import ZERO, TempEntity, record
 
 _FIRST_MODERN_PROTOCOL = 32
 _STEAM = 40
@@ -35,14 +33,28 @@ def read_temp_entity(cursor: Cursor, dialect: Dialect) -> TempEntity:
         kind = _RENUMBERED.get(kind, kind)
     if kind not in _FIELDS:
         raise WireError(f"temp entity {kind} is unknown")
-    fields: dict[str, Any] = {}
+    position = end = direction = ZERO
+    amount = colour = entity = 0
     for name in _FIELDS[kind]:
-        if name in ("position", "end", "vector"):
-            fields[name] = cursor.position(dialect)
-        elif name == "direction":
-            fields[name] = cursor.direction()
-        else:
-            fields[name] = cursor.u8() if name in ("amount", "colour") else cursor.i16()
-    if kind == _STEAM and fields.pop("entity") != -1:  # a jet that lasts has a number and a duration
-        cursor.i32()
-    return TempEntity(kind, **{name: value for name, value in fields.items() if name in TempEntity._fields})
+        match name:
+            case "position":
+                position = cursor.position(dialect)
+            case "direction":
+                direction = cursor.direction()
+            case "end":
+                end = cursor.position(dialect)
+            case "amount":
+                amount = cursor.u8()
+            case "colour":
+                colour = cursor.u8()
+            case "entity":
+                entity = cursor.i16()
+            case "vector":
+                cursor.position(dialect)
+            case _:
+                cursor.i16()
+    if kind == _STEAM:
+        if entity != -1:  # a jet that lasts has a number and a duration
+            cursor.i32()
+        entity = 0
+    return record(TempEntity, (kind, position, end, direction, amount, colour, entity))

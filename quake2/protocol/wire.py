@@ -1,21 +1,20 @@
 """The protocol's primitive encodings, and the dialects that vary them."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from struct import Struct
 from struct import error as StructError  # noqa: N812
-from typing import TYPE_CHECKING
 
 from fragreel.quake2.state.configstrings import CLASSIC, EXTENDED, Layout
-from fragreel.quake2.state.frames import ZERO
+from fragreel.quake2.state.frames import ZERO, Vec3
 from fragreel.quake2.state.normals import NORMALS
 
-if TYPE_CHECKING:  # checking a demo must not wait for numpy
-    from fragreel.core.geometry import Vec3
-
 _U16, _I16, _U32, _I32, _I8X3, _I16X3 = (Struct(code) for code in ("<H", "<h", "<I", "<i", "<3b", "<3h"))
-_DEGREES_8, _DEGREES_16 = 360 / 256, 360 / 65536
+
+# The deltas are most of a demo, so their commonest fields are read with these, and without a `Cursor`'s calls.
+one_short, two_shorts = _I16.unpack_from, Struct("<2h").unpack_from
+DEGREES_16 = 360 / 65536
+_ANGLES_8 = tuple(((byte ^ 0x80) - 0x80) * 360 / 256 for byte in range(256))
+QUARTERS = tuple(((byte ^ 0x80) - 0x80) / 4 for byte in range(256))
 
 
 class WireError(Exception):
@@ -45,9 +44,9 @@ class Cursor:
 
     __slots__ = ("at", "data")
 
-    def __init__(self, data: bytes) -> None:
+    def __init__(self, data: bytes, at: int = 0) -> None:
         self.data = data
-        self.at = 0
+        self.at = at
 
     @property
     def more(self) -> bool:
@@ -100,10 +99,10 @@ class Cursor:
         return self.data[start:end].decode("latin-1")
 
     def angle8(self) -> float:
-        return ((self.u8() ^ 0x80) - 0x80) * _DEGREES_8
+        return _ANGLES_8[self.u8()]
 
     def angle16(self) -> float:
-        return self.i16() * _DEGREES_16
+        return self.i16() * DEGREES_16
 
     def quarters(self) -> Vec3:
         self.at += 3

@@ -56,13 +56,16 @@ class Clients:
 
     def update(self, frame: Frame, lines: list[str], playing: Collection[int]) -> None:
         """`playing` are the slots that had a pawn in the previous frame."""
+        if not lines and frame.strings is self._strings:
+            self.left, self.by_name = [], {}
+            return
         earlier = [(player.name, player) for player in self.by_slot.values()] if lines else []
         self.left = []
         if frame.strings is not self._strings:
             self._strings = frame.strings
             self._read_names(frame, playing)
         for line in lines:
-            if found := presence(line, {*self._listed.values(), *(name for name, _ in earlier)}):
+            if _PRESENCE.fullmatch(line) and (found := presence(line, {*self._listed.values(), *dict(earlier)})):
                 self._arrive(found[0]) if found[1] else self._depart(found[0], frame, earlier, playing)
         self.by_name = {}
         if lines:

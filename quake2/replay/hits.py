@@ -3,17 +3,15 @@
 import math
 from dataclasses import replace
 
-import numpy as np
-
 from fragreel.core.events import FLASH_LEAD
-from fragreel.core.geometry import Vec3, off_aim, turn
-from fragreel.core.visibility import BODY_POINTS
+from fragreel.core.stage import BODY_LEVELS
 from fragreel.quake2.replay.missiles import Missile
 from fragreel.quake2.replay.pawns import Condition, as_hit, condition_of, sight_of
 from fragreel.quake2.replay.world import Placed, World, between, view_between, world_between
-from fragreel.quake2.state.frames import TICK, Entity, Frame
+from fragreel.quake2.state.frames import TICK, Entity, Frame, Vec3
 
-_SHARES = np.linspace(FLASH_LEAD / TICK, 1.0, 9)[:, None]  # of the way from one frame to the next
+_LEAD = FLASH_LEAD / TICK
+_SHARES = [_LEAD + (1 - _LEAD) / 8 * step for step in range(9)]  # of the way from one frame to the next
 _EARLY = 2.0  # units of aim that the start of a frame is worth over its end, so that a steady aim hits at once
 _BURST_REACH = 48.0  # units from a missile's last step to its burst
 _FARTHEST_THROW = 160.0  # units that a gib or a dropped weapon flies in its first frame
@@ -23,26 +21,45 @@ def time_of_aim(before: Frame, frame: Frame, shooter: int, victim: int) -> float
     """When one slot's line of sight passes nearest to another's body, if both frames hold both."""
     if not all(slot + 1 in one.entities for slot in (shooter, victim) for one in (before, frame)):
         return None
-    old, new = (np.array([*one.entities[shooter + 1].origin, *sight_of(one, shooter)]) for one in (before, frame))
+    was, now = before.entities[shooter + 1], frame.entities[shooter + 1]
+    eye, pitch, yaw = new_eye, new_pitch, new_yaw = sight_of(before, shooter)
     if condition_of(frame, shooter) is Condition.DEAD:
-        new = np.append(as_hit(before.entities[shooter + 1], frame.entities[shooter + 1]).origin, old[3:])
-    new[4:] = old[4:] + turn(old[4:], new[4:])
-    x, y, z, eye, pitch, yaw = (old + (new - old) * _SHARES).T
-    was, body = before.entities[victim + 1], frame.entities[victim + 1]
-    origins = was.origin + np.subtract(as_hit(was, body).origin, was.origin) * _SHARES
-    eyes, angles = np.column_stack([x, y, z + eye]), np.column_stack([pitch, yaw, 0 * yaw])
-    misses = off_aim(origins + BODY_POINTS[:, None], eyes, angles).min(axis=0)
-    return _time(frame, float(_SHARES[np.argmin(misses + _EARLY * _SHARES[:, 0]), 0]))
+        now = as_hit(was, now)
+    else:
+        new_eye, new_pitch, new_yaw = sight_of(frame, shooter)
+    nod, turn = (new_pitch - pitch + 180) % 360 - 180, (new_yaw - yaw + 180) % 360 - 180
+    target = before.entities[victim + 1]
+    x, y, z = _difference(target.origin, was.origin)
+    new_x, new_y, new_z = _difference(as_hit(target, frame.entities[victim + 1]).origin, now.origin)
+    z, new_z = z - eye, new_z - new_eye
+
+    def cost(share: float) -> float:
+        down, left = math.radians(pitch + nod * share), math.radians(yaw + turn * share)
+        ax, ay, az = math.cos(down) * math.cos(left), math.cos(down) * math.sin(left), -math.sin(down)
+        dx, dy, dz, miss = x + (new_x - x) * share, y + (new_y - y) * share, z + (new_z - z) * share, math.inf
+        for level in BODY_LEVELS:
+            along = max(dx * ax + dy * ay + (dz + level) * az, 0.0)
+            miss = min(miss, math.hypot(dx - ax * along, dy - ay * along, dz + level - az * along))
+        return miss + _EARLY * share
+
+    return _time(frame, min(_SHARES, key=cost))
 
 
 def time_of_burst(before: Frame, frame: Frame, missile: Missile) -> float | None:
     """When a missile that vanished with this frame got to its burst, if it has one."""
-    last = np.array(missile.path[-1])
-    step = last - (missile.path[-2] if len(missile.path) > 1 else before.entities[missile.entity].old_origin)
-    places = np.reshape([effect.position for effect in frame.happenings.temp_entities], (-1, 3))
-    shares = np.clip((places - last) @ step / max(step @ step, 1.0), 0.0, 1.0)
-    near = np.linalg.norm(last + step * shares[:, None] - places, axis=-1) < _BURST_REACH
-    return _time(frame, min(float(shares[near].max()) + FLASH_LEAD / TICK, 1.0)) if near.any() else None
+    last, shares = missile.path[-1], []
+    earlier = missile.path[-2] if len(missile.path) > 1 else before.entities[missile.entity].old_origin
+    x, y, z = _difference(last, earlier)
+    for effect in frame.happenings.temp_entities:
+        dx, dy, dz = _difference(effect.position, last)
+        share = min(max((dx * x + dy * y + dz * z) / max(x * x + y * y + z * z, 1.0), 0.0), 1.0)
+        if math.hypot(x * share - dx, y * share - dy, z * share - dz) < _BURST_REACH:
+            shares.append(share)
+    return _time(frame, min(max(shares) + _LEAD, 1.0)) if shares else None
+
+
+def _difference(a: Vec3, b: Vec3) -> Vec3:
+    return (a[0] - b[0], a[1] - b[1], a[2] - b[2])
 
 
 def _time(frame: Frame, share: float) -> float:
@@ -73,8 +90,8 @@ def world_around_hit(earlier: Frame, before: Frame, after: Frame, hit: float, ti
             entities[number] = _placed(old, between(old.origin, as_hit(old, after.entities[number]).origin, share))
             if state := before.players.get(number - 1):
                 view = view_between(state, state, 1.0, jumped=False)
-                shift = np.subtract(entities[number].origin, old.origin)
-                eye, gun = (tuple((shift + place).tolist()) for place in (view.eye, view.gun_origin))
+                lag = _difference(old.origin, entities[number].origin)
+                eye, gun = _difference(view.eye, lag), _difference(view.gun_origin, lag)
                 views[number - 1] = view._replace(eye=eye, gun_origin=gun)
     return replace(world, entities=entities, views=views)
 

@@ -17,6 +17,9 @@ class MatchChange(NamedTuple):
     starts: bool = False
 
 
+NO_CHANGE = MatchChange()
+
+
 class MatchTracker:
     """For one level. With no countdown a match starts at the first frame; a countdown later shows that it had not."""
 
@@ -26,15 +29,18 @@ class MatchTracker:
         self._presumed = False
         self._has_countdowns = False
         self._ended_at = 0.0
+        self._is_steady = False  # a match is on, and nothing has been said or shown since that was last confirmed
         self._seen: tuple[object, int] | None = None
 
     def update(
         self, mod: Mod, frame: Frame, lines: list[str], names: Collection[str], someone_spawned: bool
     ) -> MatchChange:
-        before = self._stated
-        if lines or someone_spawned or self._seen != (frame.strings, len(frame.players)):
-            self._stated, self._seen = mod.phase(frame), (frame.strings, len(frame.players))
+        before, seen = self._stated, (frame.strings, len(frame.players))
+        if lines or someone_spawned or self._seen != seen:
+            self._stated, self._seen, self._is_steady = mod.phase(frame), seen, False
         counted_down = mod.starts_match(frame, lines)
+        if self._is_steady and not counted_down:
+            return NO_CHANGE
         if self.phase is not Phase.PLAYING:
             return MatchChange(starts=self._starts(frame, before, counted_down, someone_spawned))
         if self._presumed and counted_down and before is not Phase.PLAYING:
@@ -44,6 +50,7 @@ class MatchTracker:
             self._ended_at = frame.time
         elif self._stated is Phase.PLAYING:
             self._presumed = False
+        self._is_steady = not (ending or lines)
         return MatchChange(ending)
 
     def _starts(self, frame: Frame, before: Phase | None, counted_down: bool, someone_spawned: bool) -> bool:

@@ -4,11 +4,10 @@ import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from fragreel.core.geometry import Vec3
 from fragreel.quake2.mods.mod import Mod
 from fragreel.quake2.mods.rows import Weapon
 from fragreel.quake2.replay.pawns import Pawn
-from fragreel.quake2.state.frames import Entity, Frame
+from fragreel.quake2.state.frames import Entity, Frame, Vec3
 from fragreel.quake2.state.limits import MISSILE_FRAMES
 
 _FIRST_STEP = 260  # units from the shooter by its first frame, at most
@@ -35,20 +34,23 @@ class Missiles:
         self.launched: list[Missile] = []
         self.landed: list[Missile] = []
         self._count = self._frames_flown = 0
-        self._previous: Mapping[int, Entity] = {}
+        self._before: Frame | None = None
         self._fired: Mapping[int, Weapon] = {}
 
     def start_level(self) -> None:
-        self.flying, self._previous, self._fired = {}, {}, {}
+        self.flying, self._before, self._fired = {}, None, {}
 
     def update(self, mod: Mod, frame: Frame, pawns: Mapping[int, Pawn], fired: Mapping[int, Weapon]) -> None:
-        entities, recent = frame.entities, {**self._fired, **fired}
-        gone = [n for n in self.flying if n not in entities or entities[n].models != self._previous[n].models]
-        self.landed, self.launched = [self.flying.pop(number) for number in gone], []
-        for number in sorted(entities.keys() - self._previous.keys()):
+        entities, previous = frame.entities, self._before.entities if self._before else {}
+        self.landed, self.launched = [], []
+        for number in list(self.flying):
+            if number not in entities or entities[number].models != previous[number].models:
+                self.landed.append(self.flying.pop(number))
+        new = [one.number for one in frame.changed_since(self._before) if one.number not in previous]
+        for number in sorted(entities.keys() & new) if new else ():
             sources = mod.weapons_by_missile.get(frame.strings.model(entities[number].models[0]))
             if sources and mod.is_in_flight(entities[number]):
-                owner, weapon = _shooter(mod, frame, entities[number], sources, pawns, recent)
+                owner, weapon = _shooter(mod, frame, entities[number], sources, pawns, {**self._fired, **fired})
                 self._count += 1
                 name = f"{weapon.missile_name}_{self._count}"
                 self.flying[number] = Missile(name, number, weapon, owner, frame.time, frame.time)
@@ -58,7 +60,7 @@ class Missiles:
         for number, missile in self.flying.items():
             missile.path.append(entities[number].origin)
             missile.end = frame.time
-        self._previous, self._fired = entities, fired
+        self._before, self._fired = frame, fired
 
 
 def _shooter(

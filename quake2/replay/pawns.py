@@ -40,21 +40,25 @@ class Condition(Enum):
     """Out of the recording client's sight."""
 
 
+# What runs for each player in each frame uses these: a member of an enum is slow to look up, and to index with.
+ALIVE, DEAD, _OUT, _UNSEEN = Condition
+_FALLEN, _WATCHING, HEALTH = (int(MoveType.DEAD), int(MoveType.GIBBED)), int(MoveType.SPECTATOR), int(Stat.HEALTH)
+
+
 def condition_of(frame: Frame, slot: int) -> Condition:
     state, body = frame.players.get(slot), frame.entities.get(slot + 1)
-    if state and state.move_type in (MoveType.DEAD, MoveType.GIBBED):
-        return Condition.DEAD
+    if state and state.move_type in _FALLEN:
+        return DEAD
     if body is None or not body.models[0]:
-        return Condition.OUT if state or frame.level.viewpoint is None else Condition.UNSEEN
+        return _OUT if state or frame.level.viewpoint is None else _UNSEEN
     if state:
-        is_watching = state.move_type == MoveType.SPECTATOR
-        return Condition.OUT if is_watching else Condition.ALIVE if state.stats[Stat.HEALTH] > 0 else Condition.DEAD
-    return Condition.ALIVE if body.models[0] == PLAYER_MODEL and body.frame not in DEATH_FRAMES else Condition.DEAD
+        return _OUT if state.move_type == _WATCHING else ALIVE if state.stats[HEALTH] > 0 else DEAD
+    return ALIVE if body.models[0] == PLAYER_MODEL and body.frame not in DEATH_FRAMES else DEAD
 
 
 def body_of(frame: Frame, slot: int) -> Entity | None:
     """A player's entity, living or fallen, if the frame shows them in play."""
-    return frame.entities.get(slot + 1) if condition_of(frame, slot) in (Condition.ALIVE, Condition.DEAD) else None
+    return frame.entities.get(slot + 1) if condition_of(frame, slot) in (ALIVE, DEAD) else None
 
 
 def as_hit(old: Entity, new: Entity) -> Entity:

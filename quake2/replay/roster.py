@@ -7,9 +7,9 @@ from typing import NamedTuple
 from fragreel.quake2.mods.registry import detect_mod, mod_of
 from fragreel.quake2.mods.rows import FlagLine, Means, Obituary, Weapon
 from fragreel.quake2.replay.clients import Clients, Player, presence
-from fragreel.quake2.replay.matches import MatchChange, MatchTracker
+from fragreel.quake2.replay.matches import NO_CHANGE, MatchChange, MatchTracker
 from fragreel.quake2.replay.missiles import Missile, Missiles
-from fragreel.quake2.replay.pawns import Condition, Pawn, condition_of
+from fragreel.quake2.replay.pawns import ALIVE, Condition, Pawn, condition_of
 from fragreel.quake2.replay.world import teleported
 from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import Stat
@@ -36,11 +36,15 @@ class FlagChange(NamedTuple):
     pawn: Pawn | None
 
 
-@dataclass
+@dataclass(slots=True)
 class FrameChanges:
-    """What one frame brought. `reports` are in the order printed; `unexplained` are deaths that got no obituary."""
+    """What one frame brought. `reports` are in the order printed; `unexplained` are deaths that got no obituary.
 
-    match: MatchChange = field(default_factory=MatchChange)
+    If it `is_quiet`, it had no lines and no new configstrings, and no pawn came, died or went.
+    """
+
+    match: MatchChange = NO_CHANGE
+    is_quiet: bool = False
     calls_round: bool = False
     starts_round: bool = False
     lines: list[str] = field(default_factory=list)
@@ -68,6 +72,10 @@ class Roster:
         self._level: Level | None = None
         self._strings: ConfigStrings | None = None
         self._before: Frame | None = None
+        self._bodies: frozenset[int] = frozenset()  # the entities that are players'
+        self._conditions: dict[int, Condition] = {}
+        self._was_quiet = False  # whether the last frame left every pawn as it was
+        self._is_settled = False  # whether each who is alive has a living pawn, and no death awaits its obituary
         self.awaiting_obituary: list[Pawn] = []
         self._seen_dead: set[int] = set()
         self._replaced: dict[Player, Pawn] = {}
@@ -84,28 +92,44 @@ class Roster:
         mod = mod_of(frame.level)
         changes = FrameChanges(lines=mod.announcements(frame), fired=mod.weapons_fired(frame))
         self.clients.update(frame, changes.lines, self.current)
-        slots = {*self.current, *frame.players, *(n for n in range(frame.level.max_clients) if n + 1 in frame.entities)}
-        changes.conditions = {slot: condition_of(frame, slot) for slot in sorted(slots) if slot != frame.level.dummy}
-        self._spawn_new_lives(frame, changes)
+        changes.conditions = self._conditions_in(frame)
+        is_quiet = self._is_settled and not changes.lines and frame.strings is self._strings
+        if not (is_quiet := is_quiet and changes.conditions == self._conditions):
+            self._spawn_new_lives(frame, changes)
         changes.match = self._matches.update(mod, frame, changes.lines, self.clients.by_name, bool(changes.spawned))
         changes.calls_round = mod.calls_round(frame, changes.lines)
         changes.starts_round = mod.starts_round(frame, changes.lines)
         if changes.match.starts or changes.calls_round:
             self._restart_lives(frame, changes)
+            is_quiet = False
         for line in changes.lines:
             self._read(line, frame, changes)
-        self._mark_deaths(frame, changes)
+        if not is_quiet:
+            self._mark_deaths(frame, changes)
         self.in_flight.update(mod, frame, self.current, changes.fired)
-        self._remove_absent(frame, changes)
-        if self._remember:
+        for pawn in self.current.values():
+            pawn.end = frame.time
+        if not is_quiet:
+            self._remove_absent(changes)
+        if self._remember and self.in_flight.launched:
             self.missiles.update((missile.name, missile) for missile in self.in_flight.launched)
             MISSILES.check(len(self.missiles))
         self._before, self._strings = frame, frame.strings
+        self._conditions, self._was_quiet = changes.conditions, is_quiet
+        changes.is_quiet = is_quiet
         return changes
 
+    def _conditions_in(self, frame: Frame) -> dict[int, Condition]:
+        before = self._before
+        if before and frame.players is before.players and frame.entities is before.entities and self._was_quiet:
+            return self._conditions
+        slots = {*self.current, *frame.players, *[number - 1 for number in frame.entities.keys() & self._bodies]}
+        return {slot: condition_of(frame, slot) for slot in sorted(slots) if slot != frame.level.dummy}
+
     def _start_level(self, level: Level) -> None:
-        self._level, self._matches, self._before = level, MatchTracker(), None
+        self._level, self._matches, self._before, self._is_settled = level, MatchTracker(), None, False
         self.current, self.latest, self.awaiting_obituary = {}, {}, []
+        self._bodies = frozenset(range(1, level.max_clients + 1))
         self.clients.start_level()
         self.in_flight.start_level()
 
@@ -128,7 +152,7 @@ class Roster:
         """A change of team kills and respawns within one frame, whose lines are about the pawn that it `_replaced`."""
         self._replaced = {}
         for slot, condition in changes.conditions.items():
-            if condition is Condition.ALIVE and self._starts_a_life(slot, frame, changes):
+            if condition is ALIVE and self._starts_a_life(slot, frame, changes):
                 if (old := self.current.get(slot)) and old.death is None:
                     self._replaced[old.player] = old
                 self._spawn(self.clients.playing_in(slot), frame, changes)
@@ -239,10 +263,11 @@ class Roster:
             changes.unexplained = [one for one in self.awaiting_obituary if frame.time - (one.death or 0) > _PRINT_LAG]
             self.awaiting_obituary = [pawn for pawn in self.awaiting_obituary if pawn not in changes.unexplained]
 
-    def _remove_absent(self, frame: Frame, changes: FrameChanges) -> None:
+    def _remove_absent(self, changes: FrameChanges) -> None:
         for slot, pawn in list(self.current.items()):
-            pawn.end = frame.time
             condition = changes.conditions.get(slot)
             is_out = condition is Condition.OUT or (condition is Condition.UNSEEN and pawn.player in self.clients.left)
             if is_out or self.clients.by_slot.get(slot) is not pawn.player:
                 del self.current[slot]
+        living = (self.current.get(slot) for slot, condition in changes.conditions.items() if condition is ALIVE)
+        self._is_settled = not self.awaiting_obituary and all(pawn and pawn.death is None for pawn in living)

@@ -1,18 +1,18 @@
 """The world between two frames."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fragreel.core.geometry import Vec3
 from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import EntityEventKind, MoveType
-from fragreel.quake2.state.frames import Entity, Frame, Level, PlayerState
+from fragreel.quake2.state.frames import Entity, Frame, Level, PlayerState, Vec3
 
 _FARTHEST_STEP = 512  # units along an axis in one frame; more is a teleport
 _FARTHEST_PLAYER_STEP = 256
 _FASTEST_MISSILE_STEP = 160
-_TELEPORTS = (EntityEventKind.PLAYER_TELEPORT, EntityEventKind.OTHER_TELEPORT)
+_TELEPORTS = (int(EntityEventKind.PLAYER_TELEPORT), int(EntityEventKind.OTHER_TELEPORT))
 
 
 class Placed(NamedTuple):
@@ -74,7 +74,9 @@ def teleported(frame: Frame) -> set[int]:
 def has_jumped(old: Entity, new: Entity, frame: Frame, teleports: set[int]) -> bool:
     """Whether an entity arrived without travelling, so that it must not be drawn on the way."""
     reach = _FARTHEST_PLAYER_STEP if new.number <= frame.level.max_clients else _FARTHEST_STEP
-    return new.number in teleports or _step(old.origin, new.origin) > reach
+    if new.number in teleports:
+        return True
+    return math.dist(old.origin, new.origin) > reach and _step(old.origin, new.origin) > reach  # the first is quicker
 
 
 def _placed(old: Entity | None, new: Entity, share: float, frame: Frame, teleports: set[int]) -> Placed:

@@ -1,9 +1,10 @@
 """Configstrings: the server's table of names for models, sounds, skins, lights and mod state."""
 
 from collections.abc import Mapping
+from copy import copy
 from dataclasses import dataclass, field
-from functools import cached_property
-from typing import NamedTuple
+from functools import cached_property, lru_cache
+from typing import NamedTuple, Self
 
 from fragreel.quake2.state.text import plain
 
@@ -40,6 +41,13 @@ class Skin(NamedTuple):
     skin: str
 
 
+@lru_cache(1024)
+def _skin(text: str) -> Skin | None:
+    name, _, look = text.partition("\\")
+    model, _, skin = look.replace("\\", "/").partition("/")
+    return Skin(name, model, skin) if name else None
+
+
 @dataclass(frozen=True, eq=False)
 class ConfigStrings:
     """The table at one frame. Frames share one object until a string changes, so `is` tells whether any has."""
@@ -74,15 +82,14 @@ class ConfigStrings:
         return plain(self.general(index)).strip()
 
     def skin(self, slot: int) -> Skin | None:
-        name, _, look = self.get(self.layout.skins + slot).partition("\\")
-        model, _, skin = look.replace("\\", "/").partition("/")
-        return Skin(name, model, skin) if name else None
+        return _skin(self.get(self.layout.skins + slot))
 
     @cached_property
     def carried_weapons(self) -> tuple[str, ...]:
         """The file, within a player model's folder, for each value of `Entity.skin >> 8`."""
-        names = (name for index, name in sorted(self.table.items()) if self.layout.models < index < self.layout.sounds)
-        return ("weapon.md2", *(name[1:] for name in names if name.startswith("#")))
+        first, end = self.layout.models, self.layout.sounds
+        marked = sorted(pair for pair in self.table.items() if pair[1][:1] == "#" and first < pair[0] < end)
+        return ("weapon.md2", *(name[1:] for _, name in marked))
 
 
 class ConfigStore:
@@ -93,10 +100,15 @@ class ConfigStore:
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
-        self._characters = bytearray(layout.end * SLOT_WIDTH + 1)
+        self._runs: dict[int, bytes] = {}  # the characters of the two ranges whose strings run on, by first index
         self._settled: dict[int, str] = {}
         self._recent: dict[int, str] = {}
         self._snapshot: ConfigStrings | None = None
+
+    def fork(self) -> Self:
+        twin = copy(self)
+        twin._runs, twin._recent = dict(self._runs), dict(self._recent)
+        return twin
 
     def set(self, index: int, text: str) -> None:
         """Raises `IndexError` for an index outside the table."""
@@ -104,17 +116,17 @@ class ConfigStore:
         if index >= layout.end:
             raise IndexError(index)
         self._snapshot = None
-        if not (STATUS_BAR <= index < layout.max_clients - 1 or index >= layout.general):
+        base, end = (layout.general, layout.end) if index >= layout.general else (STATUS_BAR, layout.max_clients - 1)
+        if not base <= index < end:
             self._recent[index] = text[: SLOT_WIDTH - 1]
             return
-        start = index * SLOT_WIDTH
-        limit = (layout.end if index >= layout.general else layout.max_clients - 1) * SLOT_WIDTH
-        data = text.encode("latin-1")[: limit - start - 1] + b"\0"
-        self._characters[start : start + len(data)] = data
-        first = self._characters.rfind(0, 0, start) // SLOT_WIDTH + 1
-        for touched in range(min(first, index), (start + len(data) - 1) // SLOT_WIDTH + 1):
+        start, run = (index - base) * SLOT_WIDTH, self._runs.get(base, b"")
+        data = text.encode("latin-1")[: (end - index) * SLOT_WIDTH - 1] + b"\0"
+        run = self._runs[base] = run[:start].ljust(start, b"\0") + data + run[start + len(data) :]
+        first = (run.rfind(0, 0, start) + SLOT_WIDTH) // SLOT_WIDTH
+        for touched in range(min(first, index - base), (start + len(data) - 1) // SLOT_WIDTH + 1):
             at = touched * SLOT_WIDTH
-            self._recent[touched] = self._characters[at : self._characters.index(0, at)].decode("latin-1")
+            self._recent[base + touched] = run[at : run.index(0, at)].decode("latin-1")
 
     def snapshot(self) -> ConfigStrings:
         if self._snapshot is None:

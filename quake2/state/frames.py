@@ -1,23 +1,22 @@
 """The plain values that a demo is made of. Client slot s is entity s + 1; positions are in world units."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import NamedTuple
 
 from fragreel.core.events import FLASH_LEAD
 from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import Effect
 
-if TYPE_CHECKING:  # checking a demo must not wait for numpy
-    from fragreel.core.geometry import Vec3
-
 TICK = 0.1
 """Seconds from one frame to the next."""
 
-ZERO: Vec3 = (0.0, 0.0, 0.0)
+Vec3 = tuple[float, float, float]  # as in `core.geometry`, which would make reading wait for NumPy
 Rgba = tuple[float, float, float, float]
+ZERO: Vec3 = (0.0, 0.0, 0.0)
+
+record = tuple.__new__
+"""`record(Entity, values)` is `Entity(*values)` in a third of the time."""
 
 CROUCH_FRAMES = range(135, 178)
 STANDING_EYE, CROUCHING_EYE = 22.0, -2.0
@@ -54,12 +53,17 @@ class Entity(NamedTuple):
         """Of a player's body, above its origin."""
         return crouching if self.frame in CROUCH_FRAMES else STANDING_EYE
 
-    def posed_as(self, player: PlayerState) -> Entity:
+    def posed_as(self, player: "PlayerState", next_frame: int | None = None) -> "Entity":
         """This body, standing where the player does. It leans by a third of their pitch."""
-        angles = (player.view_angles[0] / 3, player.view_angles[1], 0.0)
-        if (player.origin, angles) == (self.origin, self.angles):
+        number, models, frame, skin, effects, fx, origin, angles, old_origin, sound, solid, alpha, scale = self
+        pitch, yaw, _ = player.view_angles
+        stand, lean = player.origin, (pitch / 3, yaw, 0.0)
+        if next_frame is not None:
+            frame, old_origin = next_frame, origin
+        elif stand == origin and lean == angles:
             return self
-        return self._replace(origin=player.origin, angles=angles)
+        values = (number, models, frame, skin, effects, fx, stand, lean, old_origin, sound, solid, alpha, scale)
+        return record(Entity, values)
 
 
 class PlayerState(NamedTuple):
@@ -165,6 +169,9 @@ class Happenings:
     entity_events: list[EntityEvent] = field(default_factory=list)
     centre_prints: list[str] = field(default_factory=list)
 
+    def fork(self) -> "Happenings":
+        return Happenings(*(list(getattr(self, one.name)) for one in fields(self)))
+
     @property
     def count(self) -> int:
         texts = len(self.prints) + len(self.centre_prints)
@@ -176,6 +183,7 @@ class Frame:
     """The whole world at one tick. `entities` are keyed by number and `players` by slot. Treat it as read-only.
 
     `hit` is when, since the frame before, a shot landed. It is known once the recording's events have been derived.
+    `changed` are the entities that differ from the frame before's, if the decoder has them at hand.
     """
 
     time: float
@@ -185,6 +193,15 @@ class Frame:
     players: Mapping[int, PlayerState]
     happenings: Happenings
     hit: float | None = None
+    changed: Sequence[Entity] | None = field(default=None, compare=False)
+
+    def changed_since(self, before: "Frame | None") -> Sequence[Entity]:
+        """The entities that are new or different. `before` must be the frame just before, or None for all."""
+        if before is None:
+            return list(self.entities.values())
+        if self.changed is not None:
+            return self.changed
+        return [entity for number, entity in self.entities.items() if before.entities.get(number) is not entity]
 
     @property
     def onset(self) -> float:

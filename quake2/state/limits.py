@@ -19,15 +19,18 @@ class Limit(NamedTuple):
             raise LimitError(f"this demo is past the limit of {self.most:,} {self.what}. Record it in shorter parts.")
 
 
-MEMORY = Limit(3072, "MB in memory")
-"""Real matches take about 1 MB a minute for each player."""
+DECODED = Limit(8192, "MB of decoded frames")
+"""Real matches count for about 1 MB a minute for each player. Few of them are in memory at a time."""
+
+MEMORY = Limit(512, "MB in memory")
+"""For what must be kept of the frames: their configstrings, and the bookmarks to decode them again from."""
 
 LEVELS = Limit(1000, "levels")
 PAWNS = Limit(200_000, "lives")
 MISSILES = Limit(500_000, "missiles")
 MISSILE_FRAMES = Limit(10_000_000, "frames of missiles' flight")
 MOVER_FRAMES = Limit(10_000_000, "frames of doors and lifts in one level")
-EVENTS = Limit(1_000_000, "events")
+EVENTS = Limit(3_000_000, "events")
 EVENTS_A_FRAME = Limit(250, "events a frame, on average")
 FRAMES_A_BLOCK = Limit(32, "frames in one block")
 BYTES_A_FRAME = Limit(MEGABYTE, "bytes of messages in one frame")

@@ -18,8 +18,9 @@ from room import Set, room
 from fragreel.core.errors import InputError
 from fragreel.quake2.assets.gamefiles import GameFiles
 from fragreel.quake2.assets.tracing import Collision
-from fragreel.quake2.replay import replay
+from fragreel.quake2.replay import frame_store, replay
 from fragreel.quake2.replay.replay import read_replay
+from fragreel.quake2.state.limits import DECODED
 
 PACKINGS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED, zipfile.ZIP_BZIP2, zipfile.ZIP_LZMA)
 
@@ -106,7 +107,7 @@ def gzip_of_idle_players():
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces RLIMIT_AS")
-@pytest.mark.parametrize(("make", "limit"), [(bzip2_of_a_gigabyte, "128 MB"), (gzip_of_idle_players, "MB in memory")])
+@pytest.mark.parametrize(("make", "limit"), [(bzip2_of_a_gigabyte, "128 MB"), (gzip_of_idle_players, "MB of decoded")])
 def test_a_bomb_exits_2_within_a_gigabyte_of_memory(tmp_path, make, limit):
     (tmp_path / "bomb").write_bytes(make())
     capped = "import resource as r; r.setrlimit(r.RLIMIT_AS, (1 << 30,) * 2); import runpy"
@@ -125,9 +126,9 @@ def lower(monkeypatch):
     return lower
 
 
-def refusal(tmp_path, data):
+def refusal(tmp_path, data, command="info"):
     (tmp_path / "a.demo").write_bytes(data)
-    outcome = fragreel("info", tmp_path / "a.demo")
+    outcome = fragreel(command, tmp_path / "a.demo")
     assert outcome.status == 2
     return next(line for line in outcome.err.splitlines() if "a.demo: this demo is past the limit of" in line)
 
@@ -153,19 +154,22 @@ def test_whatever_fills_the_memory_is_counted(tmp_path, monkeypatch, lower, enti
     (tmp_path / "a.demo").write_bytes(data)
     taken = peak_of(lambda: read_replay(tmp_path / "a.demo")) - len(data)
     monkeypatch.setattr("fragreel.quake2.replay.footprint._MIN_TO_EXTRAPOLATE", 0)
-    lower("quake2.replay.footprint", "MEMORY", 0.7 * taken / 2**20)
+    lower("quake2.replay.footprint", "DECODED", 0.7 * taken / 2**20)
+    assert "MB of decoded frames" in refusal(tmp_path, data, "events")
+
+
+def test_what_cannot_be_decoded_again_has_a_limit_of_its_own(tmp_path, lower):
+    data = b"MVD2" + start() + block(frame(), b"\5" + pack("<H", 1568) + b"x" * 9000 + b"\0") * 8 + b"\0\0"
+    (tmp_path / "a.demo").write_bytes(data)
+    lower("quake2.replay.footprint", "MEMORY", 0.7 * peak_of(lambda: read_replay(tmp_path / "a.demo")) / 2**20)
     assert "MB in memory" in refusal(tmp_path, data)
 
 
-def test_the_sample_match_would_fit_with_32_players_for_an_hour(sample, monkeypatch):
-    from fragreel.quake2.state.limits import MEMORY
-
-    counts = []
-    monkeypatch.setattr(
-        replay, "Footprint", lambda *given, real=replay.Footprint: counts.append(real(*given)) or counts[0]
-    )
+def test_the_sample_match_would_fit_with_32_players_for_two_hours(sample, monkeypatch):
+    counts, real = [], frame_store.Footprint
+    monkeypatch.setattr(frame_store, "Footprint", lambda *given: counts.append(real(*given)) or counts[0])
     player_minutes = sum(len(frame.players) for frame in read_replay(sample.demo).frames()) / 600
-    assert counts[0].bytes / player_minutes * 32 * 60 < MEMORY.most << 20
+    assert counts[0].decoded / player_minutes * 32 * 120 < DECODED.most << 20
 
 
 def obituaries(count):

@@ -1,9 +1,10 @@
 """What players do between shots, in a mod where wounds bleed: bleeding, bandaging, zooming, throwing and awards."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from fragreel.logger.derive.drafts import Draft
 from fragreel.quake2.mods.mod import Mod
+from fragreel.quake2.mods.rows import Means
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.state.frames import Frame
 
@@ -23,9 +24,9 @@ class States:
 
     def zoom(self, pawn: Pawn) -> int | None:
         """The greater of this frame's and the last's, since a shot takes the eye from the scope."""
-        return max((zooms[pawn] for zooms in (self._zooms, self._zooms_before) if pawn in zooms), default=None)
+        return max(self._zooms.get(pawn, 0), self._zooms_before.get(pawn, 0)) or None
 
-    def postures(self, frame: Frame, pawns: Mapping[int, Pawn]) -> list[Draft]:
+    def postures(self, frame: Frame, pawns: Mapping[int, Pawn], attacks: Iterable[tuple[int, Means]]) -> list[Draft]:
         drafts, was_bandaging = [], self._bandaging
         self._zooms_before, self._zooms, self._bandaging = self._zooms, {}, set()
         for slot, pawn in pawns.items():
@@ -36,12 +37,14 @@ class States:
                 if self._mod.is_bandaging(state, frame.strings):
                     self._bandaging.add(pawn)
                     drafts += [Draft("bandage", {"player": pawn}, {})] if pawn not in was_bandaging else []
-        for slot, means in self._mod.attacks(frame):
+        for slot, means in attacks:
             if means.is_thrown and means.weapon and slot in pawns:
                 drafts.append(Draft("throw", {"player": pawns[slot]}, {"weapon": means.weapon.name}))
         return drafts
 
-    def bleedings(self, time: float, pawns: Mapping[int, Pawn], losing: Iterable[Pawn]) -> Iterator[Draft]:
+    def bleedings(self, time: float, pawns: Mapping[int, Pawn], losing: Sequence[Pawn]) -> Iterator[Draft]:
+        if not (losing or self._bled):
+            return
         for pawn in sorted(losing, key=lambda pawn: pawn.slot):
             is_new, self._bled[pawn] = pawn not in self._bled, time
             if is_new and pawn.death is None:

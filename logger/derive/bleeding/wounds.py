@@ -5,14 +5,14 @@ have made it. The obituary names the last attacker, which settles what the signs
 """
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from typing import NamedTuple
 
 from fragreel.core.events import Value
 from fragreel.logger.derive.blame import Evidence, blast_source, hazard_at
 from fragreel.logger.derive.bleeding.signs import Signs
-from fragreel.logger.derive.bodies import Bodies, Body, degrees_off
+from fragreel.logger.derive.bodies import Bodies
 from fragreel.logger.derive.damage import distance_between
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.hit_time import early_in, frame_of
@@ -34,7 +34,8 @@ _SHOVE_LASTS = 5.5  # seconds for which the map's kill is the attacker's
 BLOWS = ("kick", "punch")
 
 Attack = tuple[Pawn, Means]
-Shot = Mapping[str, Value | None]
+Shot = Callable[[], Mapping[str, Value | None]]
+"""Gives a kill's fields as they were at some hit. Few hits kill, so they are worked out only then."""
 
 
 class Proof(IntEnum):
@@ -46,17 +47,34 @@ class Proof(IntEnum):
     NOTICE = 3
 
 
-@dataclass(frozen=True)
-class Hit:
-    """`attacker` is None for a blast whose owner is not known. `shot` holds a kill's fields, as they were then."""
+class _Timing:
+    """When a hit landed. Most that are guessed at are never asked."""
+
+    __slots__ = ("_find", "_time")
+
+    def __init__(self, find: Callable[[], float]) -> None:
+        self._find, self._time = find, -1.0
+
+    def __call__(self) -> float:
+        if self._time < 0:
+            self._time = self._find()
+        return self._time
+
+
+class Hit(NamedTuple):
+    """`attacker` is None for a blast whose owner is not known."""
 
     attacker: Pawn | None
     victim: Pawn
     means: Means
     proof: Proof
-    time: float
+    timing: _Timing
     notice: Notice | None = None
     shot: Shot | None = None
+
+    @property
+    def time(self) -> float:
+        return self.timing()
 
 
 class Wounds:
@@ -68,22 +86,32 @@ class Wounds:
         self._latest: dict[Pawn, dict[tuple[Pawn | None, str, Proof], Hit]] = {}
         self._notified: set[Player] = set()
         self._wounded: set[Pawn] = set()
+        self._pawns: dict[int, Pawn] = {}
         self._unexplained: dict[Pawn, str | None] = {}
         self._awaiting_flash: list[Hit] = []
 
-    def update(self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn]) -> list[Draft]:
-        """The frame's `damage` and `disarm` events."""
+    def update(
+        self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple[int, Means]]
+    ) -> list[Draft]:
+        """The frame's `damage` and `disarm` events. `made` are its attacks, by slot."""
         frame, bodies = evidence.frame, evidence.bodies
-        targets = [pawn for pawn in pawns.values() if pawn.death in (None, frame.time)]
+        targets = [pawn for pawn in pawns.values() if pawn.death is None or pawn.death == frame.time]
         self._signs.update(evidence, targets)
-        signs, attacks = self._signs.wounded, [*self._attacks(evidence, pawns)]
+        if pawns != self._pawns:
+            self._pawns = dict(pawns)
+            self._latest = {pawn: hits for pawn, hits in self._latest.items() if pawns.get(pawn.slot) is pawn}
+            self._wounded = {pawn for pawn in self._wounded if pawns.get(pawn.slot) is pawn}
+        if not (self._signs.wounded or made or frame.happenings.prints):
+            self._unexplained, self._awaiting_flash = {}, []
+            self.bleeding = [pawn for pawn in self._wounded if self._signs.losses.get(pawn)]
+            return []
+        signs, attacks = self._signs.wounded, [*_attacks(evidence, pawns, made)]
         told = _one_time_a_shot(self._noticed(before, evidence, pawns, attacks), bodies)
         guessed = [*self._landed(before, evidence, signs)]
         for victim in targets if attacks else ():
             guessed += self._aimed(before, evidence, victim, victim in signs, attacks)
         guessed = _one_time_a_shot(guessed, bodies)
         late = [hit for hit in self._awaiting_flash if (hit.attacker, hit.means) in attacks and hit.victim not in signs]
-        self._latest = {pawn: hits for pawn, hits in self._latest.items() if pawns.get(pawn.slot) is pawn}
         for hit in (*late, *map(self._described, (*guessed, *told))):
             self._remember(hit)
         hits = [*told, *self._likely(guessed, told, signs), *self._likely(late, [], self._unexplained)]
@@ -94,7 +122,7 @@ class Wounds:
             is_open = hit.victim in self._unexplained or hit.victim.death is not None
             if is_open and hit.victim not in self._signs.doubtful:
                 self._remember(hit)
-        self._wounded = {pawn for pawn in (*self._wounded, *signs) if pawns.get(pawn.slot) is pawn}
+        self._wounded.update(signs)
         return self._drafts(hits, evidence)
 
     def _drafts(self, hits: list[Hit], evidence: Evidence) -> list[Draft]:
@@ -128,14 +156,7 @@ class Wounds:
         self._latest.setdefault(hit.victim, {})[hit.attacker, hit.means.name, hit.proof] = hit
 
     def _described(self, hit: Hit) -> Hit:
-        return replace(hit, shot=self._describe_shot(hit.attacker, hit.victim))
-
-    def _attacks(self, evidence: Evidence, pawns: Mapping[int, Pawn]) -> Iterator[Attack]:
-        for slot, means in self._mod.attacks(evidence.frame):
-            if pawn := pawns.get(slot):
-                now, was = evidence.bodies.now.get(pawn), evidence.bodies.before.get(pawn)
-                stands = now and was and abs(now.origin[2] - was.origin[2]) < _AIRBORNE
-                yield pawn, Means("punch") if means.name == "kick" and stands else means  # they sound alike
+        return Hit(*hit[:-1], self._describe_shot(hit.attacker, hit.victim))
 
     def _noticed(
         self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn], attacks: list[Attack]
@@ -161,7 +182,7 @@ class Wounds:
                 guns = [means for means in used if _is_gun(means)]
                 held = self._mod.weapon_held(frame, attacker.slot)
                 if thrown and not guns:
-                    means, time = thrown[0].means, thrown[0].time
+                    means, time = thrown[0].means, thrown[0].timing
                 else:
                     means = next(iter(guns or used), held.means if held else Means("other"))
             if victim.death in (None, frame.time):
@@ -176,7 +197,7 @@ class Wounds:
         widths = {
             (attacker, means): _degrees_wide(attacker, victim, evidence) - (means.weapon.spread if means.weapon else 45)
             for attacker, means in attacks
-            if attacker is not victim and _reaches(means, distance_between(attacker, victim, evidence.bodies))
+            if attacker is not victim and _reaches(means, attacker, victim, evidence.bodies)
         }
         nearest = min(widths.values(), default=0.0)
         for (attacker, means), wide in widths.items():
@@ -206,12 +227,12 @@ class Wounds:
                 weapon = weapon or next(one for one in self._mod.weapons if one.hits == "blast")
                 for victim in wounded:
                     if evidence.distance(victim, effect.position) < reach:
-                        yield Hit(owner, victim, weapon.means, Proof.BOTH, early_in(frame))
+                        yield Hit(owner, victim, weapon.means, Proof.BOTH, _at(early_in(frame)))
         for missile in evidence.landed:
             for victim in wounded if missile.weapon.hits == "bolt" else ():
                 if missile.owner is not victim and evidence.distance(victim, missile.path[-1]) < _MISSILE_REACH:
                     time = (time_of_burst(before, frame, missile) if before else None) or early_in(frame)
-                    yield Hit(missile.owner, victim, missile.weapon.thrown, Proof.BOTH, time)
+                    yield Hit(missile.owner, victim, missile.weapon.thrown, Proof.BOTH, _at(time))
 
     def _likely(self, guessed: list[Hit], told: list[Hit], signs: Mapping[Pawn, str | None]) -> Iterator[Hit]:
         """What the notices leave out. Where two players might have made one wound, neither is named."""
@@ -222,19 +243,44 @@ class Wounds:
             shots = [hit for hit in hits if _is_gun(hit.means)]
             yield from (hit for hit in hits if hit not in shots)
             if len(shots) == 1:
-                yield replace(shots[0], means=shots[0].means._replace(location=None if known else location))
+                yield shots[0]._replace(means=shots[0].means._replace(location=None if known else location))
             elif shots:
-                yield replace(shots[0], attacker=None, means=Means("", None, location))
+                yield shots[0]._replace(attacker=None, means=Means("", None, location))
+
+
+def _attacks(evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple[int, Means]]) -> Iterator[Attack]:
+    for slot, means in made:
+        if pawn := pawns.get(slot):
+            now, was = evidence.bodies.now.get(pawn), evidence.bodies.before.get(pawn)
+            stands = now and was and abs(now.origin[2] - was.origin[2]) < _AIRBORNE
+            yield pawn, Means("punch") if means.name == "kick" and stands else means  # they sound alike
 
 
 def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
     """A gun fires once in a frame, so all whom it hits then share the time of the surest hit on the weakest."""
-    healths = {pawn: body.health or 0 for pawn, body in bodies.now.items()}
-    ordered = sorted(hits, key=lambda hit: (-hit.proof, healths.get(hit.victim, 0), hit.time))
-    times: dict[Pawn | None, float] = {}
-    return [
-        replace(hit, time=times.setdefault(hit.attacker, hit.time)) if _is_gun(hit.means) else hit for hit in ordered
-    ]
+    if len(hits := list(hits)) < 2:
+        return hits
+
+    def rank(hit: Hit) -> tuple[int, int]:
+        return -hit.proof, (body.health or 0) if (body := bodies.now.get(hit.victim)) else 0
+
+    hits.sort(key=lambda hit: (rank(hit), hit.time if hit.proof >= Proof.BOTH else 0.0))  # only those make events
+    firsts: dict[Pawn | None, list[Hit]] = {}
+    for hit in hits:
+        if _is_gun(hit.means):
+            tied = firsts.setdefault(hit.attacker, [])
+            if not tied or rank(hit) == rank(tied[0]):
+                tied.append(hit)
+    timings = {attacker: _earliest(tied) for attacker, tied in firsts.items()}
+    return [Hit(*hit[:4], timings[hit.attacker], *hit[5:]) if _is_gun(hit.means) else hit for hit in hits]
+
+
+def _earliest(hits: list[Hit]) -> _Timing:
+    return _Timing(lambda: min(hit.time for hit in hits))
+
+
+def _at(time: float) -> _Timing:
+    return _Timing(lambda: time)
 
 
 def _is_gun(means: Means) -> bool:
@@ -250,27 +296,29 @@ def _could_kill_by(hit: Hit, means: Means) -> bool:
     return hit.means.weapon is means.weapon and hit.means.is_thrown == means.is_thrown
 
 
-def _reaches(means: Means, distance: int | None) -> bool:
-    if distance is None or _is_gun(means):
-        return distance is not None
-    return distance <= (_MISSILE_REACH if means.is_thrown else _ARM_REACH)
+def _reaches(means: Means, attacker: Pawn, victim: Pawn, bodies: Bodies) -> bool:
+    if _is_gun(means):
+        return bool(bodies.latest(attacker) and bodies.latest(victim))
+    distance = distance_between(attacker, victim, bodies)
+    return distance is not None and distance <= (_MISSILE_REACH if means.is_thrown else _ARM_REACH)
 
 
 def _degrees_wide(attacker: Pawn, victim: Pawn, evidence: Evidence) -> float:
     """How far an attacker's aim passes from a victim, at best, in this frame or the last."""
+    now, before, least = evidence.bodies.now, evidence.bodies.before, math.inf
+    for eyes in filter(None, (now.get(attacker), before.get(attacker))):
+        (x, y, z), (ax, ay, az) = eyes.eye, eyes.aim
+        for body in filter(None, (now.get(victim), before.get(victim))):
+            (tx, ty, tz), distance = body.origin, math.dist(eyes.eye, body.origin)
+            cosine = ((tx - x) * ax + (ty - y) * ay + (tz - z) * az) / (distance or 1.0)
+            off = math.acos(cosine if -1 <= cosine <= 1 else math.copysign(1, cosine))
+            if (wide := off - math.atan2(_BODY_REACH, distance)) < least:
+                least = wide
+    return math.degrees(least)
 
-    def seen(pawn: Pawn) -> Iterator[Body]:
-        return filter(None, (evidence.bodies.now.get(pawn), evidence.bodies.before.get(pawn)))
 
-    return min(
-        degrees_off(eyes, body.origin) - math.degrees(math.atan2(_BODY_REACH, math.dist(eyes.eye, body.origin)))
-        for eyes in seen(attacker)
-        for body in seen(victim)
-    )
-
-
-def _time_of_aim(before: Frame | None, frame: Frame, attacker: Pawn, victim: Pawn) -> float:
-    return (time_of_aim(before, frame, attacker.slot, victim.slot) if before else None) or early_in(frame)
+def _time_of_aim(before: Frame | None, frame: Frame, attacker: Pawn, victim: Pawn) -> _Timing:
+    return _Timing(lambda: (before and time_of_aim(before, frame, attacker.slot, victim.slot)) or early_in(frame))
 
 
 def _drafts_of(hit: Hit, evidence: Evidence) -> Iterator[Draft]:

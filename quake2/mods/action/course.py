@@ -27,7 +27,10 @@ class RoundResult(NamedTuple):
 def cued(frame: Frame, cue: str) -> bool:
     """The words go only to those in the stream, and the sound can be dropped from a client's demo."""
     happenings = frame.happenings
-    return cue in happenings.centre_prints or any(sound.name == _CUE_SOUNDS[cue] for sound in happenings.sounds)
+    for sound in happenings.sounds:
+        if sound.name == _CUE_SOUNDS[cue]:
+            return True
+    return cue in happenings.centre_prints
 
 
 def round_result(lines: list[str]) -> RoundResult | None:
@@ -64,9 +67,10 @@ class Course:
         self._fallen: set[int] = set()
         self._time = -1.0
 
+    def has_studied(self, frame: Frame) -> bool:
+        return frame.time <= self._time
+
     def study(self, frame: Frame, lines: list[str], is_ending: bool) -> None:
-        if frame.time <= self._time:
-            return
         self._time, self.mode, result = frame.time, modes.mode_printed(self.mode, lines), round_result(lines)
         self._has_rounds |= result is not None
         if cued(frame, LIGHTS):

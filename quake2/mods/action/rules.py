@@ -19,7 +19,7 @@ _GAVE_UP = re.compile(r"(.+) ph34rs .+ so much (?:he|she|it) committed suicide! 
 _STREAK = re.compile(r"(.+) has \d+ kills in a row and receives (\d{1,3}) frags for the kill!")
 _FINAL_SCORES = re.compile(r"(?: +\[-?\d{1,6}\]){2,3}")
 _DOMINATED = re.compile(r"(.+) team wins!")
-_NO_PLAY = (SWITCHED, "Not enough players to play!", "Both Teams Must Be Ready!")
+_NO_PLAY = {SWITCHED, "Not enough players to play!", "Both Teams Must Be Ready!"}
 _OTHER_ENDINGS: dict[str, Ending] = {
     "Match is over, waiting for next map": "ended",
     "Game ending at: ": "ended",
@@ -59,6 +59,8 @@ class Action(Mod):
     def study(self, frame: Frame) -> None:
         if not hasattr(self, "_course"):
             self._course = Course(frame)
+        elif self._course.has_studied(frame):
+            return
         lines = self.announcements(frame)
         self._course.study(frame, lines, self.ending(lines, ()) is not None)
         mode, playing = self._course.mode, self._course.teams.in_play
@@ -74,7 +76,11 @@ class Action(Mod):
     @classmethod
     def announcements(cls, frame: Frame) -> list[str]:
         """One who gives up when wounded has two obituaries, of which the first says more."""
+        if not frame.happenings.prints:
+            return []
         lines = super().announcements(frame)
+        if not any(" ph34rs " in line for line in lines):
+            return lines
         given_up = [found[1] for found in map(_GAVE_UP.fullmatch, lines) if found]
         repeats = {f"{name} killed {him}self" for name in given_up for him in ("him", "her", "it")}
         return [line for line in lines if line not in repeats]
@@ -83,7 +89,7 @@ class Action(Mod):
         return (found[1], int(found[2])) if (found := _STREAK.fullmatch(line)) and found[1] in names else None
 
     def weapons_fired(self, frame: Frame) -> dict[int, Weapon]:
-        return dict(self._shots(frame))
+        return dict(self._shots(frame)) if frame.happenings.flashes or frame.happenings.sounds else {}
 
     def _shots(self, frame: Frame) -> Iterator[tuple[int, Weapon]]:
         """The carried weapon settles what a flash leaves open, but by a last shot it can already be the next one."""
@@ -115,10 +121,10 @@ class Action(Mod):
         return notices.awards(frame, names)
 
     def zoom(self, state: PlayerState, strings: ConfigStrings) -> int:
-        return _SCOPES.get(strings.image(state.stats[_SCOPE_STAT]), 1)
+        return _SCOPES.get(strings.image(index), 1) if (index := state.stats[_SCOPE_STAT]) else 1
 
     def is_bandaging(self, state: PlayerState, strings: ConfigStrings) -> bool:
-        return strings.image(state.stats[_BANDAGE_STAT]) == "i_health"
+        return bool(index := state.stats[_BANDAGE_STAT]) and strings.image(index) == "i_health"
 
     def team_of(self, strings: ConfigStrings, slot: int, playing: list[int]) -> str | None:
         return self._course.teams.of(strings, slot)
@@ -172,7 +178,7 @@ class Action(Mod):
         return cued(frame, ACTION)
 
     def stops_play(self, frame: Frame) -> bool:
-        return any(text in _NO_PLAY for text in frame.happenings.centre_prints)
+        return not _NO_PLAY.isdisjoint(frame.happenings.centre_prints)
 
     def switches_sides(self, frame: Frame) -> bool:
         return SWITCHED in frame.happenings.centre_prints

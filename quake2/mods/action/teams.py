@@ -53,6 +53,7 @@ class Teams:
         self._by_skin: dict[str, str] = {}
         self._skins: dict[int, Skin] = {}
         self._listed: list[str] = []
+        self._settled_with: ConfigStrings | None = None
         self._by_name: dict[str, str] = {}  # where a print has tied a name to a skin
 
     @property
@@ -63,6 +64,9 @@ class Teams:
         return self._by_skin.get(_worn(skin)) if (skin := strings.skin(slot)) else None
 
     def study(self, frame: Frame, lines: list[str]) -> None:
+        if frame.strings is self._settled_with:  # nobody can have joined, and every skin has been weighed
+            return
+        known = dict(self._by_skin), dict(self._by_name), self._skins
         skins = {slot: skin for slot in range(frame.level.max_clients) if (skin := frame.strings.skin(slot))}
         joined = dict(self._joins(skins, lines))
         for slot, skin in sorted(skins.items(), key=lambda one: _worn(one[1]) not in self._expected):
@@ -74,6 +78,7 @@ class Teams:
             if slot in joined and look in self._by_skin:
                 self.call(self._by_skin[look], joined[slot])
         self._skins = skins
+        self._settled_with = frame.strings if known == (self._by_skin, self._by_name, skins) else None
 
     def call(self, team: str, name: str) -> None:
         self._by_name.setdefault(name, team)

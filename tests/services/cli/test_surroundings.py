@@ -85,11 +85,11 @@ def test_a_closed_pipe_ends_the_command_without_a_word(folder):
     assert (done.returncode, done.stderr) == (1, b"")
 
 
-def test_tracing_works_where_compiled_code_cannot_be_kept():
+def test_compiled_loops_work_where_they_cannot_be_kept():
     script = (
         "from numba.core.caching import CacheImpl; CacheImpl._locator_classes.clear();"
-        "import numpy as np; from fragreel.quake2.assets.trace_kernels import _contents_at;"
-        "print(_contents_at(np.zeros((1, 4)), np.zeros((1, 3), 'i4'), np.full((1, 3), 7, 'i4'), -1, 0., 0., 0.))"
+        "from fragreel.core.compiling import compiled;"
+        "print(compiled(lambda: 7)())"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "7\n"
 

@@ -1,0 +1,106 @@
+"""Loops that numba compiles once, and that later runs load without it.
+
+Starting numba to read its own cache takes half a second and 100 MB. Loading object code takes a tenth of that time.
+"""
+
+import ctypes
+import hashlib
+import logging
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
+from importlib import import_module
+from importlib.util import cache_from_source, find_spec
+from pathlib import Path
+from typing import Any
+
+import llvmlite
+import llvmlite.binding as llvm
+
+from fragreel.core.files import replacing
+
+log = logging.getLogger(__name__)
+
+_C_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int64, "f": ctypes.c_double}
+_DIGEST_BYTES = 32
+_PREFIX = "fragreel_"
+_NO_COUNTING = """
+define void @NRT_incref(i8* %memory) { ret void }
+define void @NRT_decref(i8* %memory) { ret void }
+"""  # in place of numba's counts of references, since no array here owns its memory
+
+
+def _machine() -> Any:
+    """For any processor of this kind, so that what is kept can be shared or moved."""
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    target = llvm.Target.from_triple(llvm.get_process_triple())
+    return target.create_target_machine(opt=3, reloc="static" if target.name.startswith("x86") else "default", jit=True)
+
+
+def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
+    import numba
+
+    kinds = {"p": numba.types.voidptr, "i": numba.int64, "f": numba.float64}
+    whole = llvm.parse_assembly(_NO_COUNTING)
+    for name, letters in signatures.items():
+        compiler = numba.cfunc(numba.int64(*map(kinds.get, letters)), error_model="numpy")
+        function = compiler(getattr(import_module(module), name))
+        part = llvm.parse_assembly(function.inspect_llvm())
+        part.get_function(function.native_name).name = _PREFIX + name
+        whole.link_in(part)
+    for symbol in (*whole.functions, *whole.global_variables):
+        if not symbol.is_declaration and not symbol.name.startswith(_PREFIX):
+            symbol.linkage = "internal"
+    machine = _machine()
+    passes = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(speed_level=3))
+    passes.getModulePassManager().run(whole, passes)  # drops what would report an exception to Python
+    if needed := [one.name for one in whole.functions if one.is_declaration and not one.name.startswith("llvm.")]:
+        raise TypeError(f"{module} may neither raise nor allocate, but it calls {', '.join(needed)}.")
+    return bytes(machine.emit_object(whole))
+
+
+def _places(source: Path, key: str) -> Iterator[Path]:
+    """Beside the bytecode; or in the user's cache, where the package cannot be written to."""
+    yield Path(cache_from_source(str(source))).with_suffix(".o")
+    from platformdirs import user_cache_path
+
+    yield user_cache_path("fragreel") / f"{source.stem}-{key}.o"
+
+
+def _object_code(module: str, signatures: Mapping[str, str]) -> bytes:
+    """A kept file starts with a digest of its code and of all that the code was made from."""
+    spec = find_spec(module)
+    assert spec and spec.origin
+    source = Path(spec.origin)
+    setting = f"{signatures} {llvmlite.__version__} {llvm.get_process_triple()}".encode()
+    key = hashlib.sha256(source.read_bytes() + Path(__file__).read_bytes() + setting).hexdigest()[:16]
+    for path in _places(source, key):
+        with suppress(OSError):
+            kept = path.read_bytes()
+            if kept[:_DIGEST_BYTES] == hashlib.sha256(key.encode() + kept[_DIGEST_BYTES:]).digest():
+                return kept[_DIGEST_BYTES:]
+    log.info("Compiling the tracing of maps. This takes some seconds, once after installing.")
+    code = _compile(module, signatures)
+    for path in _places(source, key):
+        with suppress(OSError):
+            with replacing(path) as draft:
+                draft.write_bytes(hashlib.sha256(key.encode() + code).digest() + code)
+            break
+    return code
+
+
+class MachineCode:
+    """A module's functions, by name. Each returns a whole number, and neither raises nor allocates.
+
+    A signature has a letter for each argument: `p` for an address, `i` for a whole number and `f` for a real one.
+    Nothing checks an address, and the functions must hold all that they use in their one module.
+    """
+
+    def __init__(self, module: str, signatures: Mapping[str, str]) -> None:
+        self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())  # it owns the code's memory
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(module, signatures)))
+        self._engine.finalize_object()
+        self.functions: dict[str, Callable[..., int]] = {}
+        for name, letters in signatures.items():
+            prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *(_C_TYPES[letter] for letter in letters))
+            self.functions[name] = prototype(self._engine.get_function_address(_PREFIX + name))
