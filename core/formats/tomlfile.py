@@ -110,7 +110,7 @@ def _keys_of(model: type[BaseModel]) -> set[str]:
         pending += get_args(kind)
         if isinstance(kind, type) and issubclass(kind, BaseModel) and kind not in seen:
             seen.add(kind)
-            keys |= {field.alias or name for name, field in kind.model_fields.items()}
+            keys |= {str(field.validation_alias or name) for name, field in kind.model_fields.items()}
             pending += [field.annotation for field in kind.model_fields.values()]
     return keys
 

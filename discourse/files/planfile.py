@@ -47,7 +47,8 @@ def _action_element(action: Action, tag: str = "camera-action") -> Element:
         element = times = etree.Element("action")
         add_child(element, "type", action.type.value)
     else:
-        element = etree.Element(tag, {"label": xml_safe(action.label)} if action.label else {})
+        known = {"shot": "" if action.shot is None else str(action.shot), "label": xml_safe(action.label)}
+        element = etree.Element(tag, {name: value for name, value in known.items() if value})
         times = etree.SubElement(element, "timestamps")
     add_child(times, "start-time", number_text(action.start))
     add_child(times, "end-time", number_text(action.end))
@@ -117,7 +118,7 @@ def _recording_action(element: Element, path: Path) -> RecordingAction:
 def _camera_action(element: Element, path: Path) -> CameraAction:
     place, lists = place_of(element, path), ("subject", "hide", "camera-modifier", "pane")
     entries = entries_of(element, path, but=lists)
-    optional = ("transition-end-time", "dissolve", "viewport", "introduces", "label")
+    optional = ("transition-end-time", "dissolve", "viewport", "introduces", "label", "shot")
     check_names(entries, (*_TIMES, *optional, *lists), _TIMES, place)
     start, end = (entries[name].number() for name in _TIMES)
     if end < start:

@@ -36,7 +36,7 @@ class CameraAction:
 
     The later fields are those of `Shot`. With no `subjects`, they are the pawns that the modifiers aim at. With no
     `dissolve`, the first action of a capture dissolves in, as in the thesis, and the others cut. `place` is where
-    it was read from.
+    it was read from, and `shot` its number in the track, for the reader.
     """
 
     start: float
@@ -51,6 +51,7 @@ class CameraAction:
     beside: tuple["CameraAction", ...] = ()
     label: str = ""
     place: Place | None = field(default=None, compare=False)
+    shot: int | None = field(default=None, compare=False)
 
     @property
     def targets(self) -> tuple[str, ...]:

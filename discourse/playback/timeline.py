@@ -1,5 +1,6 @@
 """Lays a plan's camera actions end to end in screen time, overlapping where one dissolves into the next."""
 
+import math
 from dataclasses import dataclass
 
 from fragreel.core.errors import InputError, LimitError, did_you_mean
@@ -27,15 +28,22 @@ class TimedAction:
         return self.start + self.clock.duration
 
 
-def timeline(plan: CameraEvent, stage: Stage) -> list[TimedAction]:
+def frame_at(seconds: float, fps: int) -> int:
+    """The first frame at or after a screen time."""
+    return math.ceil(seconds * fps - 1e-6)
+
+
+def timeline(plan: CameraEvent, stage: Stage | None) -> list[TimedAction]:
+    """With a `stage`, each action is checked against the recording."""
     clips: list[TimedAction] = []
     new_capture = False
     for action in plan.actions:
         if not isinstance(action, CameraAction):
             new_capture = new_capture or action.type is RecordingState.START_CAPTURE
             continue
-        for pane in (action, *action.beside):
-            _check_against(stage, pane)
+        if stage:
+            for pane in (action, *action.beside):
+                _check_against(stage, pane)
         clock = clock_of(action)
         if clock.duration <= 0:
             continue

@@ -1,6 +1,5 @@
 """The track of a plan: a camera for each pane of each frame, with shots numbered and dissolves weighed."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
@@ -17,7 +16,7 @@ from fragreel.discourse.model.lenses import uncropped
 from fragreel.discourse.model.modifiers import Keyframes
 from fragreel.discourse.model.plans import CameraAction, CameraEvent
 from fragreel.discourse.playback.rig import eyes_of, has_transition, path_of
-from fragreel.discourse.playback.timeline import TimedAction, timeline
+from fragreel.discourse.playback.timeline import TimedAction, frame_at, timeline
 
 SAME_POSE = 0.05  # units or degrees
 ARRIVING = 0.1  # seconds; a pawn is drawn from just after the frame before its spawn
@@ -37,6 +36,23 @@ class _Frames:
 
 def track_of_plan(plan: CameraEvent, stage: Stage, fps: int, aspect: float | None = None) -> Track:
     """Play a plan. At an `aspect` other than its own, pictures take in more, and nothing that was framed is lost."""
+    return _played(plan, stage, fps, aspect)[0]
+
+
+def numbered(plan: CameraEvent, stage: Stage, fps: int) -> CameraEvent:
+    """With each action and pane given the number of the shot in which it begins, if it has a frame."""
+    numbers = _played(plan, stage, fps, None)[1]
+
+    def with_number(action: CameraAction) -> CameraAction:
+        return replace(action, shot=numbers.get(id(action)), beside=tuple(map(with_number, action.beside)))
+
+    actions = (with_number(one) if isinstance(one, CameraAction) else one for one in plan.actions)
+    return replace(plan, actions=tuple(actions))
+
+
+def _played(plan: CameraEvent, stage: Stage, fps: int, aspect: float | None) -> tuple[Track, dict[int, int]]:
+    """The track, and the first shot of each action, by its `id`."""
+    numbers: dict[int, int] = {}
     clips = timeline(plan, stage)
     cameras: list[Camera] = []
     shots: list[ShotRecord] = []
@@ -59,10 +75,12 @@ def track_of_plan(plan: CameraEvent, stage: Stage, fps: int, aspect: float | Non
                     shots.append(ShotRecord(len(shots), number, is_replay(shown[-1], shown[:-1]), pane.label))
                     number = shots[-1].shot
                 cameras.append(replace(picture, shot=number))
+                numbers.setdefault(id(pane), number)
             latest = number if main else latest
         is_cut = False
     cameras.sort(key=lambda camera: camera.frame)
-    return Track(fps, tuple(cameras), plan.demo, plan.pattern, plan.title, plan.events, plan.crosshair, tuple(shots))
+    track = Track(fps, tuple(cameras), plan.demo, plan.pattern, plan.title, plan.events, plan.crosshair, tuple(shots))
+    return track, numbers
 
 
 def _hits_seen(clip: TimedAction, plan: CameraEvent) -> list[float]:
@@ -74,19 +92,16 @@ def _hits_seen(clip: TimedAction, plan: CameraEvent) -> list[float]:
 def _frames(
     clip: TimedAction, following: TimedAction | None, fps: int, hits: Sequence[float], at_least: int
 ) -> _Frames:
-    def frame_at(seconds: float) -> int:
-        return math.ceil(seconds * fps - 1e-6)
-
     def fading_in(incoming: TimedAction) -> Floats:
-        overlap = frame_at(incoming.start + incoming.dissolve) - frame_at(incoming.start)
-        return np.round(np.minimum((numbers - frame_at(incoming.start) + 1) / (overlap + 1), 1.0).clip(0.0), 6)
+        overlap = frame_at(incoming.start + incoming.dissolve, fps) - frame_at(incoming.start, fps)
+        return np.round(np.minimum((numbers - frame_at(incoming.start, fps) + 1) / (overlap + 1), 1.0).clip(0.0), 6)
 
-    numbers = np.arange(frame_at(clip.start), max(frame_at(clip.end), at_least))
+    numbers = np.arange(frame_at(clip.start, fps), max(frame_at(clip.end, fps), at_least))
     opacities = fading_in(clip) - (fading_in(following) if following else 0.0)
     screen_times = clip.clock.landing_on(hits, numbers / fps - clip.start)
     frozen = clip.clock.frozen(screen_times)
     times = np.round(clip.clock.demo_times(screen_times), TIME_DIGITS)
-    return _Frames(frame_at(clip.start), times, np.round(opacities, 6), frozen.tolist())
+    return _Frames(frame_at(clip.start, fps), times, np.round(opacities, 6), frozen.tolist())
 
 
 def _carries_on(clip: TimedAction, stage: Stage) -> bool:

@@ -7,7 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from fractions import Fraction
@@ -59,11 +59,11 @@ def piped(pixel_format: str, size: tuple[int, int], rate: int | Fraction, **opti
 
 
 @contextmanager
-def _running(graph: Graph, patience: float) -> Iterator["subprocess.Popen[bytes]"]:
+def _running(graph: Graph, patience: float, stdout: int = subprocess.DEVNULL) -> Iterator["subprocess.Popen[bytes]"]:
     """Start ffmpeg, and wait for it when the block ends. However the block ends, no process is left."""
     command = graph.compile([program("ffmpeg"), "-nostdin", "-loglevel", "error"], overwrite_output=True)
     pipe = subprocess.PIPE
-    process = subprocess.Popen(command, stdin=pipe, stdout=subprocess.DEVNULL, stderr=pipe)
+    process = subprocess.Popen(command, stdin=pipe, stdout=stdout, stderr=pipe)
     complaints: deque[bytes] = deque(maxlen=3)
     listener = threading.Thread(target=complaints.extend, args=(process.stderr,), daemon=True)
     try:
@@ -76,7 +76,7 @@ def _running(graph: Graph, patience: float) -> Iterator["subprocess.Popen[bytes]
         process.kill()
         process.wait()
         listener.join(1.0)
-        for stream in filter(None, (process.stdin, None if listener.is_alive() else process.stderr)):
+        for stream in filter(None, (process.stdin, process.stdout, None if listener.is_alive() else process.stderr)):
             with suppress(OSError):
                 stream.close()
     if process.returncode:
@@ -89,6 +89,16 @@ def run(graph: Graph, seconds: float = 0.0) -> None:
     """Run a graph that reads files. It gets more time for each of the `seconds` of media that it handles."""
     with _running(graph, PATIENCE + seconds):
         pass
+
+
+def decoded(video: Path, frame_bytes: int) -> Generator[bytes, None, None]:
+    """The frames of one of our own videos, in yuv420p."""
+    graph = ffmpeg.input(file_url(video), threads=1).video.output("pipe:", format="rawvideo", pix_fmt="yuv420p")
+    with _running(graph, PATIENCE, subprocess.PIPE) as process:
+        assert process.stdout
+        _widen(process.stdout)
+        while len(frame := process.stdout.read(frame_bytes)) == frame_bytes:
+            yield frame
 
 
 def _give_way(pid: int) -> None:

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from fragreel.core.geometry import Floats
-from fragreel.core.tracks import Camera, Track, runs_on
+from fragreel.core.tracks import ROUNDING, Camera, Track, runs_on
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,13 @@ def segments(track: Track) -> list[Segment]:
 def lead_camera(cameras: Sequence[Camera]) -> Camera:
     """Of one frame's cameras, the one that the viewer sees most of; the first of equals."""
     return max(cameras, key=prominence)
+
+
+def showings_of(track: Track, time: float) -> list[int]:
+    """The frame at which each pass through a demo time reaches it, in order."""
+    passes = (one for one in segments(track) if one.times[0] - ROUNDING <= time <= one.times[-1])
+    frames = (one.first_frame + int(np.searchsorted(one.times, time - 1e-6)) for one in passes)
+    return sorted({min(frame, track.frame_count - 1) for frame in frames})
 
 
 def prominence(camera: Camera) -> float:

@@ -54,6 +54,9 @@ X264 = {
 }
 """By quality. `benchmarks/encoders.py` measures the default against x264's presets."""
 
+X264_AGAIN = X264 | {"default": Encoder("libx264", {"preset": "veryfast", "crf": 22})}
+"""For pictures that have been encoded once, and should lose no more."""
+
 HARDWARE = (
     Encoder("h264_nvenc", {"preset": "p5", "rc": "vbr", "cq": 24, "b:v": 0}),
     Encoder("h264_videotoolbox", {"q:v": 62}),
@@ -75,11 +78,11 @@ def options_of(encoder: Encoder) -> dict[str, str | int]:
     return {"vcodec": encoder.codec, **encoder.options, **threads}
 
 
-def _piped_i420(size: Size, fps: int) -> Graph:
+def piped_i420(size: Size, fps: int) -> Graph:
     return piped("yuv420p", size, fps, **COLOUR_TAGS)
 
 
-def _output(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str | int) -> Graph:
+def encoded(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str | int) -> Graph:
     if encoder.uploads:
         video = video.filter("format", "nv12").filter("hwupload")
     return ffmpeg.output(video, *rest, **options_of(encoder), **COLOUR_TAGS, **options)
@@ -88,7 +91,7 @@ def _output(video: Graph, encoder: Encoder, *rest: Graph | str, **options: str |
 def _works(encoder: Encoder, size: Size) -> bool:
     """ffmpeg lists encoders for hardware that is not there, so the only test is to try."""
     try:
-        feed(_output(_piped_i420(size, 30), encoder, "-", format="null"), [memoryview(bytes(size[0] * size[1] * 3))])
+        feed(encoded(piped_i420(size, 30), encoder, "-", format="null"), [memoryview(bytes(size[0] * size[1] * 3))])
     except FfmpegError:
         return False
     return True
@@ -105,6 +108,12 @@ def fades(duration: float) -> tuple[float, float]:
     return min(FADE_IN, duration / 4), min(FADE_OUT, duration / 4)
 
 
+def faded_frames(count: int, fps: int) -> tuple[int, int]:
+    """How many of a film's first and last frames are darkened."""
+    fade_in, fade_out = fades(count / fps)
+    return round(fade_in * fps), round(fade_out * fps)
+
+
 def encode(pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path) -> None:
     """Write `count` RGB or RGBA pictures, faded from and to black, with their sound."""
     with encoding(pictures, count, size, fps, wav, encoder, mp4):
@@ -115,14 +124,14 @@ def encoding(
     pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path
 ) -> AbstractContextManager[Stop]:
     """Like `encode`, with a block that runs while the encoder catches up."""
-    fade_in, fade_out = (round(seconds * fps) for seconds in fades(count / fps))
-    video = _piped_i420(size, fps)
+    fade_in, fade_out = faded_frames(count, fps)
+    video = piped_i420(size, fps)
     if fade_in:
         video = video.filter("fade", type="in", nb_frames=fade_in)
     if fade_out:
         # ffmpeg reaches black one frame after the fade, so the fade ends a frame early.
         video = video.filter("fade", type="out", start_frame=count - 1 - fade_out, nb_frames=fade_out)
     sound = ffmpeg.input(file_url(wav)).audio
-    graph = _output(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
+    graph = encoded(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
     backlog = max(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), 2)
     return feeding(graph, (i420(picture).data for picture in pictures), backlog)

@@ -19,7 +19,7 @@ from fragreel.renderer.base.ffmpeg import FfmpegError, Stop, check
 from fragreel.renderer.base.pixels import Image, Size, prepare_for_frames, without_alpha
 from fragreel.renderer.captions import Captions
 from fragreel.renderer.output.encoding import X264, Encoder, encode, encoding
-from fragreel.renderer.output.soundtrack import story_sound, write_soundtrack
+from fragreel.renderer.output.soundtrack import Mix, story_sound, write_soundtrack
 from fragreel.renderer.studio import Studio
 
 log = logging.getLogger(__name__)
@@ -33,16 +33,18 @@ Progress = Callable[[int, int], None]
 class VideoOptions:
     """What a track leaves open. With a hardware `encoder`, x264 takes over if that fails.
 
-    No caption shows a name that is in `unnamed`. `outlines` go round the story's players.
+    No caption shows a name that is in `unnamed`. `outlines` go round the story's players. With `cards`, the track's
+    cards are drawn even if captions are off.
     """
 
     size: Size = (1280, 720)
     captions: bool = True
-    music: Path | None = None
+    mix: Mix = Mix()  # noqa: RUF009 (frozen)
     encoder: Encoder | None = None
     unnamed: frozenset[str] = frozenset()
     outlines: bool = True
     brand: Brand | None = None
+    cards: bool = False
 
 
 def _begun(
@@ -80,7 +82,9 @@ def _frames(
 ) -> Iterator[Image]:
     """In the drawer's own RGBA, which is also the quickest to convert for the encoder. Alpha means nothing."""
     prepare_for_frames()
-    captions = Captions(track, studio, options.size, options.unnamed, options.brand) if options.captions else None
+    captions = None
+    if options.captions or options.cards:
+        captions = Captions(track, studio, options.size, options.unnamed, options.brand, not options.captions)
     outlines = side_colours(track, studio.stage) if options.outlines else {}
     steps = enumerate(pairwise(chain(track.frames(), [()])))
     wanted = ((frame, step) for frame, step in steps if only is None or frame in only)
@@ -104,7 +108,7 @@ def filming(
     """
     with replacing(mp4) as draft, TemporaryDirectory(prefix=".", dir=mp4.parent) as scratch:
         wav = Path(scratch) / "sound.wav"
-        write_soundtrack(wav, story_sound(track, studio), options.music)
+        write_soundtrack(wav, story_sound(track, studio, options.mix.game_volume), options.mix)
         shape = track.frame_count, options.size, track.fps
 
         def is_encoded_by(encoder: Encoder) -> bool:

@@ -71,7 +71,7 @@ def storyboard(track: Track, studio: Studio, options: VideoOptions) -> Image:
     leads, columns = [lead_camera(cameras) for cameras in frames], min(SHEET_WIDTH // (width + GAP), 6)
     events = _event_frames(track, leads)
     panels = _panel_frames(leads, list(events), columns)
-    captions = Captions(track, studio, size, options.unnamed) if options.captions else None
+    captions = Captions(track, studio, size, options.unnamed, options.brand) if options.captions else None
     draw = partial(studio.draw, outlines=side_colours(track, studio.stage))
     step_x, step_y = width + GAP, height + LABEL + GAP
     sheet = np.full((HEADING + math.ceil(len(panels) / columns) * step_y, GAP + columns * step_x, 3), INK[:3], np.uint8)

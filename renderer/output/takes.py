@@ -19,7 +19,7 @@ SHORTEST_FREEZE = 0.25
 """Seconds. A camera move made while time stands still is a take of its own, if it lasts so long."""
 
 
-def _stretches(track: Track) -> Iterator[list[Camera]]:
+def stretches(track: Track) -> Iterator[list[Camera]]:
     """Each shot, split where time stops or starts again. Neighbours share a camera."""
     for cameras in track.by_shot().values():
         for runs, group in groupby(pairwise(cameras), key=lambda step: step[1].time > step[0].time):
@@ -98,4 +98,4 @@ def takes(track: Track, stage: Stage, fps: float, aspect: float, handles: float)
 
     Its frames are `1 / fps` apart, though a track can state only the nearest whole rate.
     """
-    return [_take(cameras, track, stage, fps, aspect, handles) for cameras in _stretches(track)]
+    return [_take(cameras, track, stage, fps, aspect, handles) for cameras in stretches(track)]

@@ -36,6 +36,14 @@ class Spool:
             self._file.seek(start * _SAMPLE_BYTES)
             yield np.frombuffer(self._file.read(min(BLOCK, self.length - start) * _SAMPLE_BYTES), "<f4").reshape(-1, 2)
 
+    def cycled(self, start: int, count: int) -> Block:
+        """So many samples from `start` on, where the sound begins again each time that it ends."""
+        self._file.seek(start % self.length * _SAMPLE_BYTES)
+        ending = self._file.read(count * _SAMPLE_BYTES)
+        self._file.seek(0)
+        again = np.frombuffer(self._file.read(count * _SAMPLE_BYTES - len(ending)), "<f4")
+        return np.append(np.frombuffer(ending, "<f4"), np.resize(again, 2 * count - len(ending) // 4)).reshape(-1, 2)
+
 
 @contextmanager
 def spooled(blocks: Iterable[Block]) -> Iterator[Spool]:

@@ -3,16 +3,18 @@
 import signal
 import sys
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from fragreel.core.errors import InputError
 from fragreel.services.base.processes import Progress
+from fragreel.services.base.times import parse_time
 from fragreel.services.cli.film_flags import FilmFlags, ReelFlags
-from fragreel.services.cli.options import CameraFlags, Games, StoryFlags, parse_time, with_flag_groups, within
+from fragreel.services.cli.options import CameraFlags, Games, StoryFlags, with_flag_groups, within
 from fragreel.services.cli.progress import progress_display
 from fragreel.services.cli.terminal import BAD_INPUT, FAILED, eprint, print_table, printable
 
@@ -52,7 +54,7 @@ def highlights(
 
     wanted = stories.options(top or best, without, DEFAULT_TOP)
     options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options(), best=best))
-    _film(lambda progress: pipeline.highlights(demos, games or (), out, options, progress))
+    run_filming(lambda progress: pipeline.highlights(demos, games or (), out, options, progress))
 
 
 @with_flag_groups
@@ -76,20 +78,26 @@ def clip(
     players = StoryFlags(player=player).options(None, without)
     time, options = parse_time(at), replace(film.options(), stories=players, plan=cameras.options())
     seconds = within("--before", before, 0, MAX_CLIP_MARGIN), within("--after", after, 0, MAX_CLIP_MARGIN)
-    _film(lambda progress: pipeline.clip(open_source(demo, games), time, *seconds, out, options, progress))
+    run_filming(lambda progress: pipeline.clip(open_source(demo, games), time, *seconds, out, options, progress))
 
 
 @with_flag_groups
 def render(
-    plan: Annotated[Path, typer.Argument(metavar="PLAN", help="A plan or a track, edited or not.")],
-    demo: Demo,
+    plan: Annotated[Path, typer.Argument(metavar="FILE", help="A cut file; or a plan or a track, edited or not.")],
+    demo: Annotated[Path | None, typer.Argument(metavar="[DEMO]", help="The demo of a plan or a track.")] = None,
     games: Games = None,
     out: Out = OUT,
     without: Without = None,
     *,
     film: FilmFlags,
 ) -> None:
-    """Film a plan or a track. Without --size it keeps its shape, and without --fps a track keeps its rate."""
+    """Film a cut file, a plan or a track. Without --size and --fps, it keeps its own shape and rate."""
+    if plan.suffix.lower() == ".toml" or (demo is None and plan.suffix.lower() not in (".xml", ".json")):
+        if demo:
+            raise InputError("a cut file names its own demos. Leave out DEMO.", plan)
+        return _render_cut(plan, games or (), out, without or (), film)
+    if demo is None:
+        raise InputError("a plan or a track needs its demo. Give that after it: fragreel render PLAN DEMO.", plan)
     from fragreel.services.pipeline import highlights as pipeline
     from fragreel.services.pipeline.planning import read_tracks
     from fragreel.services.pipeline.sources import open_source
@@ -99,7 +107,21 @@ def render(
     tracks = read_tracks(plan, source, film.fps, options.aspect if film.size else None)
     if tracks and not film.size:
         options = options.shaped_for(tracks[0])
-    _film(lambda progress: pipeline.film_tracks(source, tracks, str(plan.resolve()), out, options, progress))
+    return run_filming(
+        lambda progress: pipeline.film_tracks(source, tracks, str(plan.resolve()), out, options, progress)
+    )
+
+
+def _render_cut(path: Path, games: Sequence[Path], out: Path, without: Sequence[str], film: FilmFlags) -> None:
+    from fragreel.services.pipeline.cuts.cutfile import read_cut
+
+    file = read_cut(path)  # before the slow imports, so that a slip is told at once
+    from fragreel.services.pipeline.cuts.filming import film_cut, options_for
+
+    options = film.options(options_for(file.cut))
+    stories = replace(options.stories, without=(*options.stories.without, *without))
+    options = replace(options, stories=stories, reel=not options.storyboard)
+    run_filming(lambda progress: film_cut(file, games, out, options, progress))
 
 
 @with_flag_groups
@@ -118,10 +140,10 @@ def sample(
 
     wanted = stories.options(top or SAMPLE_TOP, without)
     options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options()))
-    _film(lambda progress: pipeline.sample(out, options, progress))
+    run_filming(lambda progress: pipeline.sample(out, options, progress))
 
 
-def _film(run: Callable[[Progress], "Report"]) -> None:
+def run_filming(run: Callable[[Progress], "Report"]) -> None:
     """Show progress and then the report, and clean up when asked to terminate just as after Ctrl-C."""
     is_main = threading.current_thread() is threading.main_thread()
     usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number)) if is_main else None
@@ -148,6 +170,10 @@ def _print_report(report: "Report") -> None:
         rows.append((report.reel.video, f"{report.reel.duration:.1f} s", "", "The reel"))
     if rows:
         print_table(("File", "Length", "Score", "Title"), rows)
+        if report.cut:
+            eprint(
+                f"To trim, retitle or reorder them, edit {report.folder / report.cut} and give it to `fragreel render`."
+            )
         print(printable(f"Open {report.folder / PAGE}"))
     elif not report.failures:
         print("No story was found, so there is nothing to film.")

@@ -99,6 +99,11 @@ class Manifest:
         entry = self._entries.get(file.name)
         return entry is not None and entry.product.recipe == file.recipe and self._is_ours(file.name)
 
+    def is_free(self, name: str, content: bytes) -> bool:
+        """Whether writing `content` under a name would displace nothing that a person made or changed."""
+        path = self.folder / name
+        return not path.exists() or self._is_ours(name) or (path.is_file() and path.read_bytes() == content)
+
     def files(self) -> list[OutputFile]:
         """Those whose files are still there, changed or not."""
         return [entry.product for name, entry in self._entries.items() if (self.folder / name).exists()]

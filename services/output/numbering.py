@@ -41,8 +41,15 @@ class Numbering:
         taken = {number for number, _ in held}
         self._free = (text for number in count(1) if (text := f"{number:02d}") not in taken)
 
-    def number_for(self, key: str) -> str:
-        """The number that this story has in the folder, or else the lowest that is free."""
-        own = (number for number, held_by in self._held if held_by == key and number not in self._given)
-        self._given.add(number := next(own, None) or next(self._free))
+    def own_number(self, key: str) -> str | None:
+        """The number that this story has in the folder."""
+        return self.inherited(number for number, held_by in self._held if held_by == key)
+
+    def inherited(self, numbers: Iterable[str]) -> str | None:
+        """The first of these that no story of this run has been given."""
+        if number := next((one for one in numbers if one not in self._given and _NUMBER.fullmatch(one)), None):
+            self._given.add(number)
         return number
+
+    def free_number(self) -> str:
+        return next(self._free)

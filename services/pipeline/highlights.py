@@ -19,11 +19,15 @@ from fragreel.core.narratives import Narrative
 from fragreel.core.tracks import Track
 from fragreel.quake2.replay.replay import INSTANT
 from fragreel.renderer.base.ffmpeg import program
+from fragreel.renderer.captions.branding import read_logo
 from fragreel.renderer.sound.music import check_music
 from fragreel.services.base.processes import Progress
 from fragreel.services.base.wording import counted
 from fragreel.services.output.listing import earlier_listing
 from fragreel.services.output.manifest import digest_of, open_manifest
+from fragreel.services.pipeline.cuts.directing import clip_naming, over_plan
+from fragreel.services.pipeline.cuts.model import Clip
+from fragreel.services.pipeline.cuts.recording import cut_of, record_cut
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.report import Failure, Report, failure_of
 from fragreel.services.pipeline.filming.run import FilmRun
@@ -31,7 +35,7 @@ from fragreel.services.pipeline.filming.story_planner import Story
 from fragreel.services.pipeline.moments import moment
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
 from fragreel.services.pipeline.sources import Source, demo_paths, open_sources
-from fragreel.services.pipeline.stories import find_stories
+from fragreel.services.pipeline.stories import choose_stories, find_narratives
 
 log = logging.getLogger(__name__)
 
@@ -49,7 +53,7 @@ def highlights(
     progress: Progress | None = None,
 ) -> Report:
     """Film the best stories of some demos, or folders of demos. Of several, one that cannot be read is a failure."""
-    return _warn_of_stand_ins(_highlights(demos, games, out, options, progress))
+    return warn_of_stand_ins(_highlights(demos, games, out, options, progress))
 
 
 def film_stories(
@@ -68,7 +72,7 @@ def film_from_sources(
 ) -> Report:
     """Like `film_stories`, for narratives that each have their own source."""
     chosen = [Story(source.path, _highlights_request(source, options), one) for source, one in stories]
-    return _film([source for source, _ in stories], chosen, out, options, progress)
+    return film([source for source, _ in stories], chosen, out, options, progress)
 
 
 def clip(
@@ -88,9 +92,9 @@ def clip(
         raise InputError("a clip follows one player. Give --player once.")
     narrative = moment(source, at, player, before, after)
     _check_window(source, at, before, after)
-    story = Story(source.path, _request(source, "clip", player, at), narrative, (at - before, at + after))
-    _check_excluded([story], source, options)
-    return _film([source], [story], out, options, progress)
+    story = Story(source.path, request_of(source, "clip", player, at), narrative, (at - before, at + after))
+    check_excluded([story], source, options)
+    return film([source], [story], out, options, progress)
 
 
 def film_tracks(
@@ -102,21 +106,21 @@ def film_tracks(
     progress: Progress | None = None,
 ) -> Report:
     """Film tracks of one frame rate. Each replaces its story as filmed before from the same `origin`, a path."""
-    request = _request(source, "render", origin)
+    request = request_of(source, "render", origin)
     options = replace(options, fps=tracks[0].fps) if tracks else options
     stories = [
         Story(source.path, request, Narrative(track.pattern, number, track.events, title=track.title), track=track)
         for number, track in enumerate(tracks)
     ]
-    _check_excluded(stories, source, options)
-    return _film([source], stories, out, options, progress)
+    check_excluded(stories, source, options)
+    return film([source], stories, out, options, progress)
 
 
 def sample(out: Path, options: FilmOptions = DEFAULTS, progress: Progress | None = None) -> Report:
     """Film the built-in match. Its demo and game files stay in the output folder, to try other commands on."""
     from fragreel.sample import write_sample
 
-    _check(out, options)
+    check_options(out, options)
     with open_manifest(out) as manifest, TemporaryDirectory() as scratch:
         written = write_sample(Path(scratch))
         for path in sorted(path for path in Path(scratch).rglob("*") if path.is_file()):
@@ -125,29 +129,29 @@ def sample(out: Path, options: FilmOptions = DEFAULTS, progress: Progress | None
     return _highlights([demo], [game], out, options, progress)
 
 
-def _request(source: Source, *words: object) -> str:
+def request_of(source: Source, *words: object) -> str:
     return digest_of(source.replay.fingerprint if source.replay else source.path.name, *words)[:12]
 
 
 def _highlights_request(source: Source, options: FilmOptions) -> str:
-    return _request(source, "highlights", *(tuple(sorted(options.stories.players)) or (None,)))
+    return request_of(source, "highlights", *(tuple(sorted(options.stories.players)) or (None,)))
 
 
-def _require_known(names: Sequence[str], players: Players) -> None:
+def require_known(names: Sequence[str], players: Players) -> None:
     """A name that is mistyped would otherwise leave its player in."""
     if unknown := [name for name in names if not players.named(name)]:
         raise InputError(f"--without: {players.not_found_error(unknown[0]).message}")
 
 
-def _check_excluded(stories: Sequence[Story], source: Source, options: FilmOptions) -> None:
+def check_excluded(stories: Sequence[Story], source: Source, options: FilmOptions) -> None:
     """For stories that the user chose, which cannot just be passed over."""
-    _require_known(options.stories.without, Players(source.events))
+    require_known(options.stories.without, Players(source.events))
     excluded = ExcludedPlayers(source.events, options.stories.without)
     if shown := [story.narrative.title for story in stories if excluded.is_in(story.narrative)]:
         raise InputError(f'--without: "{shown[0]}" is about a player who is to be left out. Choose another moment.')
 
 
-def _check(out: Path, options: FilmOptions) -> None:
+def check_options(out: Path, options: FilmOptions) -> None:
     """Refuse now what would otherwise fail only after the slow part."""
     earlier_listing(out)
     options.plan.chosen_style()
@@ -155,7 +159,9 @@ def _check(out: Path, options: FilmOptions) -> None:
         program("ffmpeg")
         program("ffprobe")
     if options.music:
-        check_music(options.music)
+        check_music(options.music, options.music_start)
+    if options.brand and options.brand.logo:
+        read_logo(options.brand.logo)
 
 
 def _check_window(source: Source, at: float, before: float, after: float) -> None:
@@ -172,20 +178,26 @@ def _check_window(source: Source, at: float, before: float, after: float) -> Non
 def _highlights(
     demos: Sequence[Path], games: Sequence[Path], out: Path, options: FilmOptions, progress: Progress | None
 ) -> Report:
-    _check(out, options)
+    check_options(out, options)
     paths, unread, players = demo_paths(demos), list[Failure](), Players()
     chosen, requests, run = list[Story](), set[str](), None
+    clips: dict[tuple[Path, Narrative], Clip] = {}
     with ExitStack() as stack:
         for source in open_sources(paths, games, lambda path, error: unread.append(failure_of(path.name, error))):
             players.add(source.events if options.stories.without else ())
             if source.path == paths[-1]:
-                _require_known(options.stories.without, players)  # for one demo, before there is a folder
+                require_known(options.stories.without, players)  # for one demo, before there is a folder
             run = run or FilmRun(stack.enter_context(open_manifest(out)), options)  # no folder without a demo
             # Two copies of one recording make one request.
             if (request := _highlights_request(source, options)) not in requests:
                 requests.add(request)
-                found = [Story(source.path, request, one) for one in find_stories(source, options.stories)]
+                narratives = find_narratives(source, options.stories)
+                found = [
+                    Story(source.path, request, one) for one in choose_stories(source, narratives, options.stories)
+                ]
                 chosen = sorted([*chosen, *found], key=lambda one: -one.narrative.score)[: options.best]
+                own = (story.narrative for story in chosen if story.demo == source.path and source.replay)
+                clips |= {(source.path, one): clip_naming(source, one, narratives) for one in own}
                 if len(paths) == 1:
                     run.sources.hold([source])
                 elif any(story.demo == source.path for story in chosen):
@@ -194,22 +206,29 @@ def _highlights(
             del source  # before the next is read
         if run is None:
             return Report(out, failures=tuple(unread))
-        _require_known(options.stories.without, players)
+        require_known(options.stories.without, players)
         report = run.run(chosen, requests, progress)
+        made = ((clips.get((one.story.demo, one.story.narrative)), one.story.plan) for one in run.films())
+        if cut := [over_plan(clip, plan) for clip, plan in made if clip and plan]:
+            try:
+                report = replace(report, cut=record_cut(cut_of(cut, options), run.manifest))
+            except OSError as error:
+                unread.append(failure_of("the cut file", error))
     return replace(report, failures=(*unread, *report.failures))
 
 
-def _film(
+def film(
     sources: Sequence[Source], stories: Sequence[Story], out: Path, options: FilmOptions, progress: Progress | None
 ) -> Report:
-    _check(out, options)
+    """Film stories that are chosen already, of demos that are open."""
+    check_options(out, options)
     with open_manifest(out) as manifest:
         run = FilmRun(manifest, options)
         run.sources.hold(sources)
-        return _warn_of_stand_ins(run.run(stories, {story.request for story in stories}, progress))
+        return warn_of_stand_ins(run.run(stories, {story.request for story in stories}, progress))
 
 
-def _warn_of_stand_ins(report: Report) -> Report:
+def warn_of_stand_ins(report: Report) -> Report:
     if report.missing:
         kinds = Counter(_KINDS_OF_ART.get(PurePosixPath(name).suffix, "other file") for name in report.missing)
         log.warning(

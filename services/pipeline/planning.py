@@ -21,6 +21,7 @@ from fragreel.discourse.files.planfile import read_plans
 from fragreel.discourse.files.styles import FOVS, Style
 from fragreel.discourse.model.plans import WIDESCREEN, CameraEvent
 from fragreel.discourse.playback import refitted, track_of_plan
+from fragreel.discourse.playback.tracks import numbered
 from fragreel.logger.schema import SCHEMA
 from fragreel.quake2.assets.maps import MissingMapError
 from fragreel.services.pipeline.sources import Source
@@ -63,11 +64,21 @@ def plan_story(
 
 
 def _plan(source: Source, brief: Brief | LogBrief) -> CameraEvent:
-    plan = planned(brief)
-    # Texts are kept just as a plan's file would give them back, so that filming from that file changes nothing.
+    return finished(source, planned(brief))
+
+
+def finished(source: Source, plan: CameraEvent) -> CameraEvent:
+    """With its texts just as its file would give them back, so that filming from that file changes nothing."""
     events = tuple(event_from_element(event_element(event), source.path, SCHEMA) for event in plan.events)
     demo = source.replay.fingerprint if source.replay else ""
     return replace(plan, demo=demo, events=events, title=xml_safe(plan.title).strip(), pattern=plan.pattern.strip())
+
+
+def brief_for(source: Source, story: Narrative, options: PlanOptions) -> Brief:
+    """For a story whose demo and map are at hand."""
+    brief, _ = _brief(source, story, options, None)
+    assert isinstance(brief, Brief)
+    return brief
 
 
 def _brief(
@@ -107,7 +118,8 @@ def plan_stories(
         try:
             brief, cameras = _brief(source, story, options, None)
             unmapped |= source.replay is not None and isinstance(brief, LogBrief)
-            plans.append(replace(_plan(source, brief), rank=rank))
+            plan = replace(_plan(source, brief), rank=rank)
+            plans.append(numbered(plan, brief.stage, DEFAULT_FPS) if explain and isinstance(brief, Brief) else plan)
             if explain or cameras.notable:
                 log.info("%s at %s: %s", story.pattern, clock(story.start, 1), cameras.reason)
         except MissingMapError as error:

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
-from tomlkit.items import Table
+from tomlkit.items import Item, Table
 
 from fragreel.core.errors import InputError
 from fragreel.core.files import MEGABYTE, read_text, write_text
@@ -56,32 +56,35 @@ def write_cut(path: Path, cut: Cut) -> None:
     write_text(path, cut_text(cut, path, read_text(path, MAX_CUT_BYTES) if path.exists() else ""))
 
 
-def cut_text(cut: Cut, path: Path, earlier: str = "") -> str:
-    """The text of a cut at `path`, as an edit of the `earlier` text there. A clip's comments move with it."""
+def cut_text(cut: Cut, path: Path | None, earlier: str = "") -> str:
+    """The text of a cut at `path`, as an edit of the `earlier` text there. A clip's comments move with it.
+
+    With no `path`, it names files by absolute paths.
+    """
     with suppress(TOMLKitError, LookupError, ValueError, AttributeError):
         text = _edited(cut, path, earlier)
         with suppress(InputError):
-            if parse_cut(text, path) == cut:
+            if parse_cut(text, path or Path()) == cut:
                 return text
     # The earlier text is not laid out in sections, so its comments can only be kept together.
     comments = re.findall(r"""(?m)^(?:[^#"'\n]|"[^"\n]*"|'[^'\n]*')*(#.*\n?)""", earlier)
     return _edited(cut, path, "".join(comments))
 
 
-def _edited(cut: Cut, path: Path, earlier: str) -> str:
-    old, headings = parse_cut(earlier, path), list(_SECTION.finditer(earlier))
-    if old == cut and earlier.strip():
+def _edited(cut: Cut, path: Path | None, earlier: str) -> str:
+    old, headings = parse_cut(earlier, path or Path()), list(_SECTION.finditer(earlier))
+    if old == cut and headings:
         return earlier
     edges = [*(found.start() for found in headings), len(earlier)]
     texts: dict[str, list[str]] = {"film": [], "music": [], "clip": []}
     for found, end in zip(headings, edges[1:], strict=True):
         texts[found[1].lower()].append(earlier[found.start() : end])
-    head, folder = earlier[: edges[0]].rstrip(), path.parent.resolve()
+    head, folder = earlier[: edges[0]].rstrip(), path and path.parent.resolve()
     sections = [head if re.search(r"(?im)^\s*version\b", head) else f"{head}\nversion = {CUT_VERSION}"]
     for name, before, after in (("film", old.film, cut.film), ("music", old.music, cut.music)):
         if after and (texts[name] or _written(after, folder)):
-            kept = (texts[name][0], before) if texts[name] else (f"[{name}]", None)
-            sections.append(_section(*kept, after, folder))
+            text = texts[name][0] if texts[name] else f"[{name}]"
+            sections.append(_section(text, before if texts[name] else None, after, folder))
     for clip, index in zip(cut.clips, _origins(cut.clips, old.clips), strict=True):
         origin = ("[[clip]]", None) if index is None else (texts["clip"][index], old.clips[index])
         sections.append(_section(*origin, clip, folder))
@@ -103,7 +106,7 @@ def _origins(clips: Sequence[Clip], earlier: Sequence[Clip]) -> list[int | None]
     return [origins.get(index) for index in range(len(clips))]
 
 
-def _section(text: str, before: CutTable | None, after: CutTable, folder: Path) -> str:
+def _section(text: str, before: CutTable | None, after: CutTable, folder: Path | None) -> str:
     if before == after:
         return text
     document = tomlkit.parse(text.rstrip() + "\n")
@@ -111,8 +114,8 @@ def _section(text: str, before: CutTable | None, after: CutTable, folder: Path) 
     old, new = _written(before, folder) if before else {}, _written(after, folder)
     spelt = {key.lower(): key for key in table}
     for key in old.keys() - new.keys():
-        if comment := table.item(spelt[key]).trivia.comment:
-            table.add(tomlkit.comment(comment.lstrip("# ")))
+        if isinstance(item := table.item(spelt[key]), Item) and item.trivia.comment:
+            table.add(tomlkit.comment(item.trivia.comment.lstrip("# ")))
         del table[spelt[key]]
     for key, value in new.items():
         if old.get(key) != value:
@@ -131,15 +134,14 @@ def _item(value: object) -> object:
     return value
 
 
-def _written(table: CutTable, folder: Path) -> dict[str, object]:
+def _written(table: CutTable, folder: Path | None) -> dict[str, object]:
     """The keys that are not at their defaults."""
 
     def plain(value: object) -> object:
         if isinstance(value, Path):
-            try:
-                return re.sub("^~", "./~", Path(os.path.relpath(value, folder)).as_posix())
-            except ValueError:  # on another of Windows' drives
-                return value.as_posix()
+            with suppress(ValueError):  # on another of Windows' drives
+                value = Path(os.path.relpath(value, folder)) if folder else value
+            return re.sub("^~", "./~", value.as_posix())
         if isinstance(value, tuple | list):
             return [plain(one) for one in value]
         return int(value) if isinstance(value, float) and value.is_integer() else value

@@ -126,8 +126,10 @@ class Clip(CutTable):
 
     demo: FilePath
     player: Line | None = None
-    start: Seconds = Field(alias="from")
-    end: Annotated[Seconds, _later_than("from", "start", MIN_CLIP_SECONDS)] = Field(alias="to")
+    start: Seconds = Field(validation_alias="from", serialization_alias="from")
+    end: Annotated[Seconds, _later_than("from", "start", MIN_CLIP_SECONDS)] = Field(
+        validation_alias="to", serialization_alias="to"
+    )
     view: View = "auto"
     title: Line | None = None
     story: Annotated[str, Field(max_length=MAX_TEXT), AfterValidator(_story)] | None = None
@@ -172,8 +174,14 @@ class FilmSettings(CutTable):
 class Cut(CutTable):
     film: FilmSettings = FilmSettings()
     music: Song | None = None
-    clips: Annotated[tuple[Clip, ...], Field(max_length=MAX_CLIPS)] = Field(default=(), alias="clip")
+    clips: Annotated[tuple[Clip, ...], Field(max_length=MAX_CLIPS)] = Field(
+        default=(), validation_alias="clip", serialization_alias="clip"
+    )
+
+    @property
+    def usual_transition(self) -> Transition:
+        """With music the default is a cut, on the beat."""
+        return self.film.transition or ("cut" if self.music else "fade")
 
     def transition_into(self, clip: Clip) -> Transition:
-        """With music the default is a cut, on the beat."""
-        return clip.transition or self.film.transition or ("cut" if self.music else "fade")
+        return clip.transition or self.usual_transition

@@ -4,8 +4,12 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Literal, Self
 
+from fragreel.core.brands import Brand
+from fragreel.core.files import MEGABYTE
 from fragreel.core.tracks import DEFAULT_FPS, Track
 from fragreel.renderer.output.footage import Footage
+from fragreel.renderer.output.transitions import Transition
+from fragreel.renderer.sound.music import Music
 from fragreel.services.pipeline.planning import PlanOptions
 from fragreel.services.pipeline.stories import StoryOptions
 
@@ -16,7 +20,8 @@ MAX_ASPECT = 4
 class FilmOptions:
     """`stories.top` counts for each demo, and `best` for them all. The aspect of `size` replaces that of `plan`.
 
-    `storyboard` leaves the videos out, unless a `reel` needs them. `reel_limit` is in seconds.
+    `storyboard` leaves the videos out, unless a `reel` needs them. `reel_limit` is in seconds. The music plays from
+    `music_start` seconds into its file. `transition` is the usual one between a reel's stories.
     """
 
     stories: StoryOptions = field(default_factory=StoryOptions)
@@ -34,6 +39,20 @@ class FilmOptions:
     footage: Footage | None = None
     reel: bool = False
     reel_limit: float | None = None
+    max_megabytes: float | None = None
+    music_start: float = 0.0
+    music_volume: float = 1.0
+    on_the_beat: bool = True
+    transition: Transition = "fade"
+    brand: Brand | None = None
+
+    @property
+    def max_bytes(self) -> int | None:
+        return None if self.max_megabytes is None else int(self.max_megabytes * MEGABYTE)
+
+    def song(self, played: float = 0.0) -> Music | None:
+        """For a film that starts so many seconds into it."""
+        return Music(self.music, self.music_start, self.music_volume, round(played, 6)) if self.music else None
 
     @property
     def aspect(self) -> float:

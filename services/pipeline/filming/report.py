@@ -20,7 +20,7 @@ class Failure:
 class Report:
     """`highlights` are this run's, best first, without those that failed. Their paths are relative to `folder`.
 
-    `missing` is the art and sound that had stand-ins in what this run drew.
+    `missing` is the art and sound that had stand-ins in what this run drew. `cut` is the cut file that it wrote.
     """
 
     folder: Path
@@ -28,6 +28,7 @@ class Report:
     failures: tuple[Failure, ...] = ()
     reel: Reel | None = None
     missing: frozenset[str] = frozenset()
+    cut: str | None = None
 
 
 def failure_of(name: str, error: Exception) -> Failure:

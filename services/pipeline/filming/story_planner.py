@@ -8,16 +8,24 @@ from pathlib import Path
 
 from fragreel.core.errors import InputError
 from fragreel.core.narratives import Narrative
-from fragreel.core.tracks import Track, track_json
+from fragreel.core.stage import Stage
+from fragreel.core.tracks import Card, Track, track_json
 from fragreel.discourse.files.planfile import plans_xml
 from fragreel.discourse.model.plans import CameraEvent
+from fragreel.discourse.playback.retiming import opening_hold
+from fragreel.discourse.playback.tracks import numbered
+from fragreel.renderer.base.segments import showings_of
 from fragreel.renderer.captions.content import CaptionContent
 from fragreel.renderer.output.encoding import X264, hardware_encoder
 from fragreel.renderer.output.films import VideoOptions
 from fragreel.renderer.output.footage import Footage
+from fragreel.renderer.output.shrinking import check_room
+from fragreel.renderer.output.soundtrack import Mix
 from fragreel.renderer.output.takes import takes
+from fragreel.renderer.output.timelines import TakeFile
+from fragreel.renderer.output.transitions import Transition
 from fragreel.services.output.listing import Highlight
-from fragreel.services.output.manifest import Manifest, OutputFile, digest_of, file_digest
+from fragreel.services.output.manifest import PRIVATE, Manifest, OutputFile, digest_of, file_digest
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.signatures import RELEASE, art_signature
 from fragreel.services.pipeline.filming.story_renderer import FileKind, PendingFile, RenderTask
@@ -31,13 +39,19 @@ log = logging.getLogger(__name__)
 
 LEVEL_MARGIN = 1.0
 """Seconds by which a track may run past its level, whose first or last picture is then held."""
+TITLE_SECONDS = 2.5
 
 
 @dataclass(frozen=True)
 class Story:
-    """A narrative to film: all of `window` if it has one, and by `track` if that is made already.
+    """A narrative to film: all of `window` if it has one, and by `track` or `plan` if that is made already.
 
-    `request` stands for what the user asked for. With the pattern and events, it tells this story from others.
+    `request` stands for what the user asked for. With the pattern and events, it tells this story from others, unless
+    it is a clip of a cut, which has an `identity`, and may be listed under the `kept_request` of the film that it
+    replaces. `transition` leads into it, in a reel.
+
+    The last fields come from its layout: the plan as `fitted` to the music, the demo time of its `payoff`, the seconds
+    of music `played` when its own video starts, and the frames that a reel adds to it.
     """
 
     demo: Path
@@ -45,16 +59,47 @@ class Story:
     narrative: Narrative
     window: tuple[float, float] | None = None
     track: Track | None = None
+    plan: CameraEvent | None = None
+    identity: str = ""
+    kept_request: str | None = None
+    captions: bool = True
+    card: str = ""
+    game_volume: float = 1.0
+    transition: Transition = "fade"
+    fitted: CameraEvent | None = None
+    payoff: float | None = None
+    played: float = 0.0
+    slip: int = 0
 
 
 @dataclass
 class PlannedStory:
     """A story's files, each with its draft, or None if it is in place. `pending` are the drafts yet to be made."""
 
+    story: Story
     highlight: Highlight
+    video: VideoOptions
     drafts: dict[OutputFile, Path | None] = field(default_factory=dict)
     pending: list[PendingFile] = field(default_factory=list)
-    unnamed: frozenset[str] = frozenset()
+    takes: list[TakeFile] = field(default_factory=list)
+
+
+def directed(story: Story, source: Source, options: FilmOptions) -> CameraEvent:
+    """Its plan, before that is fitted to any music."""
+    wanted = replace(options.plan, aspect=options.aspect)
+    if story.plan is None and story.window:
+        return plan_story(source, story.narrative, wanted, story.window)
+    return story.plan or plan_stories(source, [story.narrative], wanted)[0]
+
+
+def track_of_story(story: Story, plan: CameraEvent, source: Source, fps: int) -> Track:
+    """A title card lies over the still picture with which its plan opens, and the title follows it."""
+    track = track_of(source, plan, fps)
+    if not story.card:
+        return track
+    still = round(opening_hold(plan.camera_actions[0]), 3)
+    title = [Card(still, min(still + TITLE_SECONDS, track.duration), plan.title, kind="label")]
+    return replace(track, cards=(Card(0.0, still, story.card), *title * bool(story.captions and plan.title)))
 
 
 class StoryPlanner:
@@ -65,9 +110,14 @@ class StoryPlanner:
         self._art_signature = cache(art_signature)
         self._early: tuple[Story, BackgroundTask[CameraEvent]] | None = None
         self._kinds = {FileKind.PLAN, FileKind.TRACK}
-        self._kinds |= {FileKind.VIDEO, FileKind.THUMBNAIL} if options.makes_videos else set()
+        self._video_kind = FileKind.MASTER if options.max_bytes and options.makes_videos else FileKind.VIDEO
+        self._kinds |= {self._video_kind, FileKind.THUMBNAIL} if options.makes_videos else set()
         self._kinds |= {FileKind.STORYBOARD} if options.storyboard else set()
         self._kinds |= {FileKind.TAKE, FileKind.TAKE_SOUND} if options.makes_footage else set()
+
+    def keep_edges(self) -> None:
+        """For a reel whose stories do not all meet through black."""
+        self._kinds |= {FileKind.EDGES} if self._options.reel and self._options.makes_videos else set()
 
     @cached_property
     def _video_options(self) -> VideoOptions:
@@ -77,27 +127,37 @@ class StoryPlanner:
                 log.info("Encoding with %s.", encoder.codec)
             else:
                 log.warning("no hardware encoder works on this machine, so x264 is used.")
-        return VideoOptions(options.size, options.captions, options.music, encoder)
+        return VideoOptions(options.size, options.captions, encoder=encoder, brand=options.brand)
 
     @cached_property
     def _music_digest(self) -> str | None:
         return file_digest(self._options.music) if self._options.music else None
 
+    @cached_property
+    def _brand_digest(self) -> tuple[object, ...]:
+        brand = self._options.brand
+        return (brand.name, brand.colour, brand.logo and file_digest(brand.logo)) if brand else ()
+
     def plan(self, story: Story, stem: str, source: Source) -> PlannedStory:
         if source.replay is None and self._kinds > {FileKind.PLAN, FileKind.TRACK}:
             raise InputError("an event log has no pictures. Give the match's demo.", source.path)
-        planned, track = PlannedStory(_entry(story)), story.track
+        story = replace(story, captions=story.captions and self._options.captions)
+        video = replace(self._video_options, captions=story.captions, cards=bool(story.card))
+        planned, track, fps = PlannedStory(story, _entry(story), video), story.track, self._options.fps
         if track is None:
-            plan = replace(self._early_or_new(story, source), rank=int(stem.partition("-")[0]))
+            planned.story = replace(story, plan=(plan := self._early_or_new(story, source)))
+            plan = replace(story.fitted or plan, rank=int(stem.partition("-")[0]))
+            if source.replay:
+                track = track_of_story(story, plan, source, fps)
+                plan = numbered(plan, source.stage(track.cameras[0].time), fps)
             self._add_text(planned, FileKind.PLAN, f"{stem}.plan.xml", plans_xml([plan]))
-            track = track_of(source, plan, self._options.fps) if source.replay else None
         if track is not None:
             self._add_text(planned, FileKind.TRACK, f"{stem}.track.json", track_json(track))
             self._add_pictures(planned, stem, track, source)
         names = {file.kind: file.name for file in planned.drafts}
         planned.highlight = replace(
             planned.highlight,
-            video=names.get(FileKind.VIDEO),
+            video=f"{stem}.mp4" if self._video_kind in names else None,
             track=names.get(FileKind.TRACK),
             thumbnail=names.get(FileKind.THUMBNAIL),
             plan=names.get(FileKind.PLAN),
@@ -107,28 +167,21 @@ class StoryPlanner:
         return planned
 
     def task(self, planned: PlannedStory, stem: str, demo: Path) -> RenderTask:
-        video = replace(self._video_options, unnamed=planned.unnamed)
-        return RenderTask(stem, demo, tuple(planned.pending), video, self._options.footage or Footage())
+        return RenderTask(stem, demo, tuple(planned.pending), planned.video, self._options.footage or Footage())
 
     def plan_early(self, story: Story, before: Story, source: Source) -> None:
         """Start planning a story on another thread, which runs while the drawing of `before` waits for the driver.
 
         Only within one level: the threads then share nothing but its replay and stage, and read no archive together.
         """
-        if story.track is None and story.demo == before.demo and source.replay:
+        if story.track is None and story.plan is None and story.demo == before.demo and source.replay:
             level, level_before = (source.replay.level_at(one.narrative.start) for one in (story, before))
             if level is level_before:
-                self._early = story, BackgroundTask(partial(self._camera_event, story, source))
+                self._early = story, BackgroundTask(partial(directed, story, source, self._options))
 
     def _early_or_new(self, story: Story, source: Source) -> CameraEvent:
         early, self._early = self._early, None
-        return early[1].future.result() if early and early[0] is story else self._camera_event(story, source)
-
-    def _camera_event(self, story: Story, source: Source) -> CameraEvent:
-        options = replace(self._options.plan, aspect=self._options.aspect)
-        if story.window:
-            return plan_story(source, story.narrative, options, story.window)
-        return plan_stories(source, [story.narrative], options)[0]
+        return early[1].future.result() if early and early[0] is story else directed(story, source, self._options)
 
     def _add_text(self, planned: PlannedStory, kind: FileKind, name: str, text: str) -> None:
         file = OutputFile(name, digest_of(text), kind, planned.highlight.request)
@@ -148,16 +201,22 @@ class StoryPlanner:
             )
         start, end = (track.events[0].timestamp, track.events[-1].timestamp) if track.events else (times[0], times[-1])
         duration = round(track.duration, 3)
-        names = CaptionContent(track, source.events, source.replay).names() if options.captions else set()
-        planned.unnamed = frozenset(filter(ExcludedPlayers(source.events, options.stories.without).covers, names))
-        named = tuple(sorted(names - planned.unnamed))
+        names = CaptionContent(track, source.events, source.replay).names() if planned.video.captions else set()
+        unnamed = frozenset(filter(ExcludedPlayers(source.events, options.stories.without).covers, names))
+        named = tuple(sorted(names - unnamed))
+        planned.video = replace(planned.video, unnamed=unnamed, mix=self._mix(planned.story, track))
+        if options.max_bytes and options.makes_videos:
+            check_room(options.max_bytes, track.frame_count, track.fps)
         planned.highlight = replace(
             planned.highlight, map=level.map_name, duration=duration, start=start, end=end, named=named
         )
         art = self._art_signature(tuple(source.files(level).folders))
-        look = (RELEASE, source.replay.fingerprint, art, options.size, options.quality, *sorted(planned.unnamed))
-        for kind, name, filmed, settings in self._possible_files(stem, track, source, level.start):
-            file = OutputFile(name, digest_of(kind.value, filmed, look, settings), kind, planned.highlight.request)
+        look = (RELEASE, source.replay.fingerprint, art, options.size, options.quality, *sorted(unnamed))
+        for kind, name, filmed, settings in self._possible_files(planned, stem, track, source.stage(level.start)):
+            content = FileKind.VIDEO if kind is FileKind.MASTER else kind  # so that either can be copied from the other
+            file = OutputFile(name, digest_of(content.value, filmed, look, settings), kind, planned.highlight.request)
+            if kind is FileKind.TAKE:
+                planned.takes.append(TakeFile(name, filmed.cameras[0].time, filmed.frame_count))
             # What an earlier run made stays listed while it is up to date, but a dry run lists no video.
             if self._manifest.is_current(file) and not (options.dry_run and kind is FileKind.VIDEO):
                 planned.drafts[file] = None
@@ -166,18 +225,30 @@ class StoryPlanner:
                 planned.drafts[file] = draft = copy or self._manifest.draft(file)
                 planned.pending += [] if copy else [PendingFile(kind, name, filmed, draft)]
 
+    def _mix(self, story: Story, track: Track) -> Mix:
+        """A track that came ready has no known pay-off, so the music gives way to each of its kills."""
+        kills = [event.hit_time for event in track.events if event.type == "kill"]
+        times = (kills if story.payoff is None else [story.payoff]) if self._options.music else []
+        payoffs = sorted({round(frame / track.fps, 4) for time in times for frame in showings_of(track, time)})
+        return Mix(self._options.song(story.played), story.game_volume, tuple(payoffs))
+
     def _possible_files(
-        self, stem: str, track: Track, source: Source, time: float
+        self, planned: PlannedStory, stem: str, track: Track, stage: Stage
     ) -> Iterator[tuple[FileKind, str, Track, object]]:
         """Each file that a track can give: its kind, its name, its own track, and the options that shape it."""
-        options = self._options
+        options, mix = self._options, planned.video.mix
+        captions = planned.video.captions, *self._brand_digest
         encoder = options.encoder, X264[options.quality]  # a reel joins only videos that were encoded alike
-        yield FileKind.VIDEO, f"{stem}.mp4", track, (options.captions, encoder, self._music_digest)
-        yield FileKind.THUMBNAIL, f"{stem}.jpg", track, options.captions
-        yield FileKind.STORYBOARD, f"{stem}.storyboard.jpg", track, options.captions
+        song = mix.music and (self._music_digest, mix.music.start, mix.music.volume, mix.music.played, mix.payoffs)
+        name = f"{stem}.mp4" if self._video_kind is FileKind.VIDEO else f"{PRIVATE}/{stem}.mp4"
+        yield self._video_kind, name, track, (captions, encoder, song, mix.game_volume)
+        yield FileKind.THUMBNAIL, f"{stem}.jpg", track, planned.video.captions
+        yield FileKind.STORYBOARD, f"{stem}.storyboard.jpg", track, captions
+        if FileKind.EDGES in self._kinds:
+            yield FileKind.EDGES, f"{PRIVATE}/{stem}.edges.mp4", track, captions
         if options.makes_footage and (footage := options.footage):
             rate = float(footage.rate(track.fps))
-            for number, take in enumerate(takes(track, source.stage(time), rate, options.aspect, footage.handles), 1):
+            for number, take in enumerate(takes(track, stage, rate, options.aspect, footage.handles), 1):
                 yield FileKind.TAKE, f"{stem}.footage/{number:02d}{footage.suffix}", take, (footage.codec, rate)
                 yield FileKind.TAKE_SOUND, f"{stem}.footage/{number:02d}.wav", take, rate
 
@@ -202,5 +273,5 @@ def _entry(story: Story) -> Highlight:
         heroes=hero_names(narrative),
         start=narrative.start if narrative.events else 0.0,
         end=narrative.end if narrative.events else 0.0,
-        request=story.request,
+        request=story.kept_request or story.request,
     )

@@ -14,6 +14,7 @@ from fragreel.renderer.output.films import VideoOptions, filming
 from fragreel.renderer.output.footage import Footage, write_take, write_take_sound
 from fragreel.renderer.output.storyboards import storyboard
 from fragreel.renderer.output.thumbnails import thumbnail
+from fragreel.renderer.output.transitions import write_edges
 from fragreel.renderer.picture import Quality
 from fragreel.renderer.studio import Studio
 from fragreel.services.base.processes import Progress
@@ -28,6 +29,8 @@ class FileKind(StrEnum):
     PLAN = "plan"
     TRACK = "track"
     VIDEO = "video"
+    MASTER = "master"  # the video before it is made to fit a size
+    EDGES = "edges"
     THUMBNAIL = "thumbnail"
     STORYBOARD = "storyboard"
     TAKE = "take"
@@ -112,8 +115,10 @@ def _write(file: PendingFile, task: RenderTask, studio: Studio, progress: Progre
     """A video is left in `encoding`, and the result stops its encoder."""
     track, draft, report = file.track, file.draft, partial(progress, file.name)
     match file.kind:
-        case FileKind.VIDEO:
+        case FileKind.VIDEO | FileKind.MASTER:
             return encoding.enter_context(filming(track, studio, draft, task.video, report))
+        case FileKind.EDGES:
+            write_edges(track, studio, draft, task.video)
         case FileKind.THUMBNAIL:
             write_jpeg(draft, thumbnail(track, studio, task.video))
         case FileKind.STORYBOARD:

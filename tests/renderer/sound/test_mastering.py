@@ -4,10 +4,10 @@ from filming import loudness_of, samples_of, sine, strength
 
 from fragreel.core.errors import InputError
 from fragreel.quake2.placeholders.sounds import stand_in_sound
-from fragreel.renderer.output.soundtrack import write_soundtrack
+from fragreel.renderer.output.soundtrack import Mix, write_soundtrack
 from fragreel.renderer.sound.bank import resampled
 from fragreel.renderer.sound.mastering import CEILING, MOST_GAIN, TARGET, levels_of, mastered
-from fragreel.renderer.sound.music import BELOW_GAME, check_music
+from fragreel.renderer.sound.music import BELOW_GAME, Music, check_music
 from fragreel.renderer.sound.spool import RATE, spooled, write_wav
 
 
@@ -58,7 +58,7 @@ def test_silence_stays_silent_and_a_whisper_stays_quiet():
 def test_short_music_starts_again_and_lies_under_the_game(tmp_path):
     music = tmp_path / "it's 100% -loud.wav"
     write_wav(music, [stereo(sine(900, 0.5, amplitude=0.9))])
-    write_soundtrack(tmp_path / "mix.wav", [master(sine(1100, 4.25))], music)
+    write_soundtrack(tmp_path / "mix.wav", [master(sine(1100, 4.25))], Mix(Music(music)))
     mix = samples_of(tmp_path / "mix.wav")[:, 0]
     assert len(mix) == 4.25 * RATE
     game, tune = (strength(mix[2 * RATE : 5 * RATE // 2], pitch) for pitch in (1100, 900))
