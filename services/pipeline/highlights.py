@@ -35,7 +35,7 @@ from fragreel.services.pipeline.filming.story_planner import Story
 from fragreel.services.pipeline.moments import moment
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
 from fragreel.services.pipeline.sources import Source, demo_paths, open_sources
-from fragreel.services.pipeline.stories import choose_stories, find_narratives
+from fragreel.services.pipeline.stories import find_narratives, find_stories
 
 log = logging.getLogger(__name__)
 
@@ -192,9 +192,7 @@ def _highlights(
             if (request := _highlights_request(source, options)) not in requests:
                 requests.add(request)
                 narratives = find_narratives(source, options.stories)
-                found = [
-                    Story(source.path, request, one) for one in choose_stories(source, narratives, options.stories)
-                ]
+                found = [Story(source.path, request, one) for one in find_stories(source, options.stories)]
                 chosen = sorted([*chosen, *found], key=lambda one: -one.narrative.score)[: options.best]
                 own = (story.narrative for story in chosen if story.demo == source.path and source.replay)
                 clips |= {(source.path, one): clip_naming(source, one, narratives) for one in own}

@@ -38,7 +38,8 @@ from fragreel.discourse.playback.trimming import (
     with_handle,
 )
 from fragreel.logger.schema import SCHEMA
-from fragreel.matcher.runtime.ranking import heroes, rescored
+from fragreel.matcher.runtime.ranking import heroes
+from fragreel.matcher.runtime.scoring import rescored
 from fragreel.quake2.replay.replay import Replay
 from fragreel.services.pipeline.cuts.model import MIN_CLIP_SECONDS, MOST_ANGLES, STORY, Angle, Clip
 from fragreel.services.pipeline.filming.layout import Placement, loosened, main_event
