@@ -52,13 +52,18 @@ def info(
             unread += path in demos or not isinstance(error, EmptyDemoError)
             continue
         if form == "json":
-            summaries.append(asdict(summary))
+            summaries.append(asdict(summary, dict_factory=_without_event_ids))
         else:
             _print_demo(summary)
     if form == "json":
         print(json.dumps(summaries, indent=1))
     if unread:
         raise InputError(f"{unread} of the demos could not be read.")
+
+
+def _without_event_ids(fields: list[tuple[str, object]]) -> dict[str, object]:
+    """A summary is made from few of the events, so its IDs are not those that `fragreel events` gives."""
+    return {name: value for name, value in fields if name != "event"}
 
 
 def _print_demo(summary: "DemoSummary") -> None:

@@ -29,7 +29,6 @@ def match(
     stories: StoryFlags,
 ) -> None:
     """List the stories in demos or event logs, or explain why a pattern missed."""
-    from fragreel.services.cli.explain import print_explanation
     from fragreel.services.cli.match_output import match_list, print_json, print_narratives, print_tables
     from fragreel.services.pipeline.sources import demo_paths, open_sources
 
@@ -45,6 +44,8 @@ def match(
     elif form != "table" or every or top or stories.player:
         raise InputError("--explain writes its own report. Leave out --format, --all, --top and --player.")
     else:
+        from fragreel.services.cli.explain import print_explanation
+
         for source in opened:
             print_explanation(source, explain, options, time)
     if unread:

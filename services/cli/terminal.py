@@ -3,14 +3,19 @@
 import io
 import logging
 import re
+import shutil
 import sys
 from collections import deque
 from collections.abc import Iterable, Sequence
 
+import typer
+
 BAD_INPUT, FAILED = 2, 1
 """Exit statuses."""
 
+_PIPED_WIDTH = 240
 _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ONE_CELL_EACH = re.compile("[ -~\u00b7]*")  # the dot stands for a name's ornaments
 _WIDE_TAG = re.compile(r"<[^\s<>]*[^\x00-\x7f]")
 
 
@@ -34,14 +39,23 @@ def print_xml(text: str) -> None:
 
 def print_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Write a table to standard output."""
+    cells = [[printable(str(cell)) for cell in row] for row in rows]
+    width, lines = shutil.get_terminal_size().columns if sys.stdout.isatty() else _PIPED_WIDTH, [headings, *cells]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    is_plain = all(_ONE_CELL_EACH.fullmatch(cell) for line in lines for cell in line)
+    if is_plain and sum(widths) + 2 * len(widths) <= width:  # rich would take a tenth of a second to do the same
+        top, *rest = ("  ".join(map(str.ljust, line, widths)) for line in lines)
+        typer.secho(top, bold=True)
+        sys.stdout.writelines(line + "\n" for line in rest)
+        return
     from rich.console import Console
     from rich.table import Table
     from rich.text import Text
 
     table = Table(*headings, box=None, pad_edge=False)
-    for row in rows:
-        table.add_row(*(Text(printable(str(cell))) for cell in row))
-    Console(width=None if sys.stdout.isatty() else 240).print(table)
+    for row in cells:
+        table.add_row(*map(Text, row))
+    Console(width=None if sys.stdout.isatty() else width).print(table)
 
 
 class WarningHandler(logging.Handler):

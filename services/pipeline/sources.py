@@ -1,24 +1,28 @@
-"""Opens what the user names: a demo or an XML log, and the game folders that go with it."""
+"""Opens what the user names: a demo or an XML log, and the game folders that go with it.
+
+What needs NumPy or lxml is imported when it is used, since `fragreel info` only wants `demo_paths`.
+"""
+
+from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fragreel.core.errors import InputError
 from fragreel.core.events import Event
-from fragreel.core.formats.eventlog import read_events
-from fragreel.core.formats.markup import is_xml
 from fragreel.core.stage import Stage
 from fragreel.logger.derive.deriver import derive_events
-from fragreel.logger.schema import SCHEMA
-from fragreel.quake2.assets.bsp import Bsp
-from fragreel.quake2.assets.gamefiles import GameFiles
-from fragreel.quake2.assets.installs import find_games
-from fragreel.quake2.assets.maps import Maps
 from fragreel.quake2.protocol.demofile import DEMO_SUFFIXES
 from fragreel.quake2.replay.replay import Replay, read_replay
 from fragreel.quake2.state.frames import Level
+
+if TYPE_CHECKING:
+    from fragreel.quake2.assets.bsp import Bsp
+    from fragreel.quake2.assets.gamefiles import GameFiles
+    from fragreel.quake2.assets.maps import Maps
 
 log = logging.getLogger(__name__)
 
@@ -42,7 +46,7 @@ class Source:
 
     def stage(self, time: float) -> Stage:
         """The level that is being played at `time`. It needs the map."""
-        from fragreel.quake2.replay.stage import ReplayStage  # starts numba
+        from fragreel.quake2.replay.stage import ReplayStage
 
         if self.replay is None:
             raise InputError("an event log does not say where anyone is. Give the match's demo.", self.path)
@@ -54,6 +58,8 @@ class Source:
 
 def game_folders(games: Iterable[Path] | None, demo: Path) -> list[Path]:
     """The folders given or, with none, those that can be found."""
+    from fragreel.quake2.assets.installs import find_games
+
     given = [Path(game) for game in games or ()]
     for game in given:
         if not game.is_dir():
@@ -66,8 +72,14 @@ def game_folders(games: Iterable[Path] | None, demo: Path) -> list[Path]:
 
 def open_source(path: Path | str, games: Iterable[Path] | None = None) -> Source:
     """Read a demo or an XML log, told apart by content. `games` hold `baseq2`; with none, we look for the game."""
+    from fragreel.core.formats.markup import is_xml
+    from fragreel.quake2.assets.maps import Maps
+
     path = Path(path)
     if is_xml(path):
+        from fragreel.core.formats.eventlog import read_events
+        from fragreel.logger.schema import SCHEMA
+
         return Source(path, read_events(path, SCHEMA), None, Maps(games or ()))
     replay = read_replay(path)
     maps = Maps(game_folders(games, path))
