@@ -175,6 +175,7 @@ _EVENTS = {
         victimLastShot=Field(float, "Seconds since the victim last fired, if they have in this life."),
         flightTime=Field(float, "Seconds since the missile was fired or thrown."),
         killerStreak=Field(int, "The killer's kills of opponents in this life, with this one. Not live."),
+        runIndex=Field(int, "Only in a story that shows the best kills of a run: its number in that run."),
         killerSurvives=Field(float, "Seconds until the killer dies, if they do; negative if they are dead. Not live."),
         difficulty=Field(float, "[How hard it was](patterns.md#difficulty), from 0 to 10. Not live."),
         difficultyReasons=Field(str, "What made it so, in words. Not live."),

@@ -192,7 +192,7 @@ def _highlights(
             if (request := _highlights_request(source, options)) not in requests:
                 requests.add(request)
                 narratives = find_narratives(source, options.stories)
-                found = [Story(source.path, request, one) for one in find_stories(source, options.stories)]
+                found = [Story(source.path, request, one) for one in find_stories(source, options.stories, narratives)]
                 chosen = sorted([*chosen, *found], key=lambda one: -one.narrative.score)[: options.best]
                 own = (story.narrative for story in chosen if story.demo == source.path and source.replay)
                 clips |= {(source.path, one): clip_naming(source, one, narratives) for one in own}

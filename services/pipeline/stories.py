@@ -59,9 +59,11 @@ def find_narratives(source: Source, options: StoryOptions = DEFAULTS, *, every: 
     return [narrative for event in source.events for narrative in matcher.feed(event)]
 
 
-def find_stories(source: Source, options: StoryOptions = DEFAULTS) -> list[Narrative]:
-    """The stories to film, best first."""
-    found = find_narratives(source, options)
+def find_stories(
+    source: Source, options: StoryOptions = DEFAULTS, found: Sequence[Narrative] | None = None
+) -> list[Narrative]:
+    """The stories to film, best first. `found` are the source's narratives, if they are at hand."""
+    found = find_narratives(source, options) if found is None else found
     log_hints(source, patterns_for(options, source), found)
     stories = choose_stories(source, found, options)
     if options.min_score is not None and options.top and 0 < len(stories) < options.top:

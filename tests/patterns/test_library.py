@@ -9,11 +9,14 @@ from reference import of_type, reference
 from scripted import Server
 from timelines import act, kill, log_of
 
+from fragreel.core.formats.trackfile import read_track
 from fragreel.logger.derive.deriver import derive_events
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.tools.examples import failed_examples
 from fragreel.matcher.tools.lint import mistakes
 from fragreel.quake2.assets.maps import Maps
+from fragreel.renderer.captions.callouts import callouts
+from fragreel.services import FilmOptions, PlanOptions, film_stories
 from fragreel.services.pipeline.library import load_patterns
 from fragreel.services.pipeline.sources import Source, open_source
 from fragreel.services.pipeline.stories import FLOOR, StoryOptions, find_narratives, find_stories, hero_names
@@ -169,3 +172,13 @@ def test_a_kill_between_others_who_come_into_the_recording_only_for_it_is_left_o
     server.frag()
     replay = server.replay()
     assert len(find_stories(Source(Path("pov"), derive_events(replay), replay, Maps(())))) == stories
+
+
+def test_the_counter_on_the_screen_counts_the_kills_that_the_film_leaves_out(sample_source, tmp_path):
+    (tmp_path / "run.pattern").write_text("(pattern run :best-kills 1 (atleast 3 (kill :killerPawn ?A :teamkill 0)))")
+    run = find_stories(sample_source, StoryOptions((tmp_path / "run.pattern",)))[0]
+    options = FilmOptions(plan=PlanOptions("pov"), dry_run=True)
+    (highlight,) = film_stories(sample_source, [run], tmp_path, options).highlights
+    (shown,) = read_track(tmp_path / highlight.track).events
+    assert shown.get("killerStreak") > 1
+    assert callouts([shown], sample_source.events)[shown.id][0] == (str(shown.get("killerStreak")), "KILLS")
