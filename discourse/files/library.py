@@ -1,5 +1,6 @@
 """Finds camera files: first in a designer's own folders, then among the built-in ones."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
@@ -22,7 +23,8 @@ SUFFIXES = {
 }
 
 _OPENING_BYTES = 1 << 16
-_OTHER_XML = (b"<atmessage", b"<narratives", b"<camera-events")
+_OTHER_XML = re.compile(rb"<(atmessage|narratives|camera-events)")
+_IDIOM = re.compile(rb"^[ \t]*(actors[ \t]*=|\[[ \t]*states)", re.MULTILINE)
 
 Loaded = TypeVar("Loaded")
 
@@ -75,7 +77,7 @@ def kind_of(path: Path) -> str | None:
     if SUFFIXES.get(folder) == path.suffix.casefold():
         return folder
     if name.endswith(".toml"):
-        return "idioms" if b"[states" in _opening(path) else None
+        return "idioms" if _IDIOM.search(_opening(path)) else None
     return "series" if name.endswith(".xml") else None
 
 
@@ -99,7 +101,7 @@ def _is_loose(path: Path, kind: str) -> bool:
     """A designer's folder also holds logs, plans and settings."""
     if kind == "idioms":
         return kind_of(path) == kind
-    return SUFFIXES[kind] == ".xml" and not any(tag in _opening(path) for tag in _OTHER_XML)
+    return SUFFIXES[kind] == ".xml" and not _OTHER_XML.search(_opening(path))
 
 
 def _files_in(folder: Path, kind: str) -> list[Path]:

@@ -101,7 +101,8 @@ class Misfits:
         if not isinstance(right.term, Constant):
             return right.form.error(f"these are never equal: {left}, and {right}.{_same_role(right.kinds[0], kind)}")
         if kind.may_be_a_number:
-            return right.form.error(f"{left}, and never {right.term}.")
+            is_a_flag = str(right.term.value).casefold() in ("yes", "no", "true", "false")
+            return right.form.error(f"{left}, and never {right.term}.{' Yes is 1, and no is 0.' * is_a_flag}")
         if kind.family is Family.Pawn and (hint := _same_role(kind, Kind(Family.Name))):
             return right.form.error(f"{left}, which is one life of a player, and never {right.term}.{hint}")
         name = f":{kind.field}" if kind.field and not isinstance(left.term, FactValue) else left.term

@@ -46,6 +46,7 @@ def written(tmp_path, text):
         ('(pickupitem :item "Red Armour")', '"Red Armour"', 'Did you mean "Body Armor"'),
         ("(pickupitem :item (in Railgun megahealth))", "megahealth", 'Did you mean "Mega Health"'),
         ("(pickupitem :item Banana)", "Banana", "add (event pickupitem :item)"),
+        ("(kill :teamkill false)", "false", "Yes is 1, and no is 0."),
         ("(kill :weapon ssg)", "ssg", 'Did you mean "Super Shotgun"'),
         ("(kill :location haed)", "haed", 'Did you mean "head"'),
         ("(kill :victimSide Bleu)", "Bleu", 'Did you mean "Blue"'),

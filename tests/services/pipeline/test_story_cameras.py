@@ -125,6 +125,7 @@ def test_highlights_films_by_them_too_and_says_so(sample, tmp_path):
     ("files", "message"),
     [
         ({"grap.kill.xml": KILL}, '"grap" is none. Did you mean "grab"?'),
+        ({"grab.toml": FOLLOW.replace("[states.", "[state.")}, "grab.toml:"),
         ({"grab.flagscore.xml": KILL}, 'grab films no "flagscore" event.'),
         ({"grab.flagpickup.xml": KILL}, "there is no variable [killerPawn] here."),
         ({"grab.toml": IDIOM.format('["A"]', "behnd(A)")}, 'Did you mean "behind"?'),
