@@ -182,3 +182,9 @@ def test_the_counter_on_the_screen_counts_the_kills_that_the_film_leaves_out(sam
     (shown,) = read_track(tmp_path / highlight.track).events
     assert shown.get("killerStreak") > 1
     assert callouts([shown], sample_source.events)[shown.id][0] == (str(shown.get("killerStreak")), "KILLS")
+
+
+def test_a_multi_kill_counts_each_victim_once_however_many_there_are():
+    kills = [kill(10 + n / 2, "Al", f"v{n}", victimID=n % 30, teamkill=0) for n in range(36)]
+    found = find_narratives(Source(Path("log"), log_of(*kills), None, Maps(())))
+    assert [one.title for one in found if one.pattern == "multikill"][-1] == "Al kills 30 players in 18 seconds"

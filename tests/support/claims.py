@@ -123,10 +123,10 @@ def least(number):
 
 def several(s, seconds, fewest, *, each_once):
     assert s.seconds <= seconds
-    assert len(s.kills) >= fewest
     assert {(e.get("killerPawn"), e.get("teamkill")) for e in s.kills} == {(s.killer, 0)}
-    assert len({e.get("victimID" if each_once else "victimPawn") for e in s.kills}) == len(s.kills)
-    return {len(s.kills), whole(s.seconds)}
+    count = len({e.get("victimID" if each_once else "victimPawn") for e in s.kills})
+    assert count >= fewest
+    return {count, whole(s.seconds)}
 
 
 def one_shot(s, key, weapons):
