@@ -4,36 +4,32 @@ The shaders leave a number for each surface in the alpha channel. So edges are f
 colours, and textures stay sharp.
 """
 
-import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from fragreel.core.compiling import compiled
 from fragreel.quake2.assets.images import Pixels
+from fragreel.renderer.picture.base.arrays import Integers
+from fragreel.renderer.picture.base.edges import surface_edges
 
 
 def smooth_edges(picture: Pixels) -> None:
     """Changes the colours of a contiguous RGBA picture in place."""
-    surfaces = np.asarray(cv2.extractChannel(picture, 3), np.uint8).ravel()
-    height, width = picture.shape[:2]
-    for along, across, length in ((1, width, width), (width, 1, height)):
-        edges = np.flatnonzero(surfaces[:-across] != surfaces[across:])
-        _blend_steps(picture.reshape(-1, 4), surfaces, edges, along, across, length)
+    (height, width), (below, beside) = picture.shape[:2], surface_edges(picture)
+    _blend_steps(picture.reshape(-1, 4), below, 1, width, width)
+    _blend_steps(picture.reshape(-1, 4), beside, width, 1, height)
 
 
 @compiled
-def _blend_steps(
-    pixels: Pixels, surfaces: Pixels, edges: NDArray[np.intp], along: int, across: int, length: int
-) -> None:
+def _blend_steps(pixels: Pixels, edges: Integers, along: int, across: int, length: int) -> None:
     """Turn each straight run of a staircase into a slope, from the step at either end to its middle.
 
     `edges` are the pixels that differ from the one `across` further on. A line has `length` pixels, `along` apart.
     """
-    for first in edges:
-        place = first // along % length
+    surfaces = pixels[:, 3]
+    for edge in edges:
+        first = np.int64(edge)
+        place = int(np.uint32(first) // np.uint32(along) % np.uint32(length))
         if place and surfaces[first - along] != surfaces[first - along + across]:
-            continue
-        if across == 1 and (first + 1) % along == 0:  # the end of one row and the start of the next
             continue
         last, count = first, 1
         while place + count < length and surfaces[last + along] != surfaces[last + along + across]:
@@ -50,6 +46,7 @@ def _blend_steps(
                 continue
             for step in range((count + 1) // 2):
                 share = max(0.5 - (step + 0.5) / count, 0.125 / count)
-                mine, other = pixels[target + step * inward], pixels[source + step * inward]
+                mine, other = target + step * inward, source + step * inward
                 for channel in range(3):
-                    mine[channel] = np.uint8(mine[channel] * (1 - share) + other[channel] * share + 0.5)
+                    mixed = pixels[mine, channel] * (1 - share) + pixels[other, channel] * share
+                    pixels[mine, channel] = np.uint8(mixed + 0.5)

@@ -1,12 +1,15 @@
 """Draws a line round what can be seen of the story's players, whom the shaders mark in the alpha channel."""
 
+import math
 from collections.abc import Iterable
 
-import cv2
 import numpy as np
 
+from fragreel.core.compiling import compiled
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
+from fragreel.renderer.picture.base.arrays import Integers, words
+from fragreel.renderer.picture.base.edges import surface_edges
 
 _LINE, _KEYLINE = 3.2 / 720, 4.3 / 720
 """How far each reaches, as a share of the picture's shorter side. The dark keyline sets the line off a bright wall."""
@@ -21,22 +24,30 @@ def surface_ids(colours: Iterable[Vec3]) -> dict[Vec3, int]:
 
 def draw_outlines(picture: Pixels, colours: Iterable[Vec3]) -> None:
     """Changes an RGBA picture in place. No line covers a marked player."""
-    surfaces, side = cv2.extractChannel(picture, 3), min(picture.shape[:2])
-    line = max(_LINE * side, 1)
-    keyline = max(_KEYLINE * side, line + 0.5)
-    for colour, number in surface_ids(colours).items():
-        players = (surfaces == number).view(np.uint8)
-        left, top, width, height = cv2.boundingRect(players)
-        if width:
-            room = int(keyline)
-            near = slice(max(top - room, 0), top + height + room), slice(max(left - room, 0), left + width + room)
-            unmarked = (surfaces[near] < _FIRST_ID) | (surfaces[near] > _LAST_ID)
-            for paint, surface, reach in ((_KEYLINE_COLOUR, _KEYLINE_ID, keyline), (colour, _LINE_ID, line)):
-                ring = cv2.dilate(players[near], _disc(reach)).view(np.bool_) & unmarked
-                pixel = np.array((*np.multiply(paint, 255), surface), np.uint8).view(np.uint32)
-                np.copyto(picture.view(np.uint32)[..., 0][near], pixel, where=ring)
+    if marked := surface_ids(colours):
+        line = max(_LINE * min(picture.shape[:2]), 1.0)
+        keyline = max(_KEYLINE * min(picture.shape[:2]), line + 0.5)
+        paints = np.zeros((2, 256, 4), np.uint8)
+        for colour, number in marked.items():
+            paints[:, number] = (*np.multiply(_KEYLINE_COLOUR, 255), _KEYLINE_ID), (*np.multiply(colour, 255), _LINE_ID)
+        edges = surface_edges(picture)
+        for paint, reach in zip(words(paints), (keyline, line), strict=True):
+            for pixels, step in zip(edges, (picture.shape[1], 1), strict=True):
+                _stamp(words(picture), pixels, step, paint, reach)
 
 
-def _disc(radius: float) -> Pixels:
-    steps = np.arange(-int(radius), int(radius) + 1)
-    return np.asarray(np.hypot(steps[:, None], steps) <= radius, np.uint8)
+@compiled
+def _stamp(rows: Integers, edges: Integers, step: int, paints: Integers, reach: float) -> None:
+    """Paint a disc round each of `edges`, and round the pixel `step` after it, whose surface has a paint."""
+    (height, width), flat = rows.shape, rows.reshape(-1)
+    for edge in edges:
+        for pixel in range(edge, edge + step + 1, step):
+            paint = paints[flat[pixel] >> 24 & 0xFF]
+            if paint:
+                y, x = divmod(pixel, width)
+                for row in range(max(y - int(reach), 0), min(y + int(reach) + 1, height)):
+                    half = int(math.sqrt(reach * reach - (row - y) ** 2))
+                    for column in range(max(x - half, 0), min(x + half + 1, width)):
+                        surface = rows[row, column] >> 24 & 0xFF
+                        if surface < _FIRST_ID or surface > _LAST_ID:
+                            rows[row, column] = paint

@@ -10,7 +10,7 @@ from fragreel.core.compiling import cores, floats
 from fragreel.core.geometry import Floats, Vec3
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.state.frames import Rgba
-from fragreel.renderer.picture.base.arrays import Singles, Texture
+from fragreel.renderer.picture.base.arrays import Integers, Singles, Texture, words
 from fragreel.renderer.picture.base.lens import NEAR, Lens, into_model
 from fragreel.renderer.picture.drawer import NOTHING, PendingPicture
 from fragreel.renderer.picture.effects.particles import MAX_PARTICLES, shape_pictures
@@ -19,9 +19,9 @@ from fragreel.renderer.picture.scenery.faces import spans
 from fragreel.renderer.picture.scenery.walls import FaceKind, VisibleFaces, WallMesh
 from fragreel.renderer.picture.software import layout, vertices
 from fragreel.renderer.picture.software.filling import fill_bands
-from fragreel.renderer.picture.software.layout import COLOUR, OPACITY, SPREAD, SURFACE_ID, Integers, Polygons, Shader
+from fragreel.renderer.picture.software.layout import COLOUR, OPACITY, SPREAD, SURFACE_ID, Polygons, Shader
 from fragreel.renderer.picture.software.projecting import project
-from fragreel.renderer.picture.software.skins import SkinStore, StoredSkin, words
+from fragreel.renderer.picture.software.skins import SkinStore, StoredSkin
 
 MAX_POLYGONS = 200_000
 """In one picture; a busy one has 10,000. Past that, models and particles are left out, and past twice that, walls."""

@@ -16,11 +16,12 @@ import numpy as np
 from numba.extending import intrinsic
 
 from fragreel.core.compiling import compiled_with
+from fragreel.renderer.picture.base.arrays import Integers
 from fragreel.renderer.picture.base.lens import FAR
 from fragreel.renderer.picture.scenery import atlas
 from fragreel.renderer.picture.software import lanes, layout, sampling, shaders
 from fragreel.renderer.picture.software.lanes import FLOAT, WIDTH, WORD, Lanes, Memory, Variable, loop, only_if
-from fragreel.renderer.picture.software.layout import BOTTOM, TOP, Integers, Polygons, Shader
+from fragreel.renderer.picture.software.layout import BOTTOM, TOP, Polygons, Shader
 from fragreel.renderer.picture.software.sampling import NOTE_WORDS, Sampler, channels
 from fragreel.renderer.picture.software.shaders import SHADERS, Fragment, Shaded
 

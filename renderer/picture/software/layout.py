@@ -3,12 +3,7 @@
 from enum import IntEnum
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
-from fragreel.renderer.picture.base.arrays import Singles
-
-Integers = NDArray[np.int32]
+from fragreel.renderer.picture.base.arrays import Integers, Singles
 
 # The columns of `Polygons.heads`. A polygon has the rows from TOP to before BOTTOM, and no pixel before LEFT. Its
 # texture's rows are STRIDE texels apart, from FIRST_TEXEL.

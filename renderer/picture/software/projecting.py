@@ -10,10 +10,10 @@ import numpy as np
 
 from fragreel.core.compiling import compiled_with
 from fragreel.core.geometry import Floats
-from fragreel.renderer.picture.base.arrays import Singles
+from fragreel.renderer.picture.base.arrays import Integers, Singles
 from fragreel.renderer.picture.base.lens import NEAR
 from fragreel.renderer.picture.software import layout
-from fragreel.renderer.picture.software.layout import PAINT_COLUMNS, PLANES, PRECEDENCE, Integers, Polygons
+from fragreel.renderer.picture.software.layout import PAINT_COLUMNS, PLANES, PRECEDENCE, Polygons
 
 _HUGE = 1e15
 

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fragreel.quake2.assets.images import MAX_SIDE, Pixels
-from fragreel.renderer.picture.base.arrays import Singles, Texture
+from fragreel.quake2.assets.images import MAX_SIDE
+from fragreel.renderer.picture.base.arrays import Integers, Singles, Texture, words
 from fragreel.renderer.picture.scenery import atlas
-from fragreel.renderer.picture.software.layout import CELL, COARSEST, PAINT_COLUMNS, Integers
+from fragreel.renderer.picture.software.layout import CELL, COARSEST, PAINT_COLUMNS
 
 
 class StoredSkin(NamedTuple):
@@ -17,11 +17,6 @@ class StoredSkin(NamedTuple):
     first_texel: int
     stride: int
     paint: Singles
-
-
-def words(pixels: Pixels) -> Integers:
-    """The same memory, with a word for each pixel."""
-    return pixels.view(np.int32)[..., 0]
 
 
 class SkinStore:

@@ -6,7 +6,7 @@ import numpy as np
 
 from fragreel.core.compiling import compiled, compiled_with
 from fragreel.core.geometry import Vec3
-from fragreel.renderer.picture.base.arrays import Singles
+from fragreel.renderer.picture.base.arrays import Integers, Singles
 from fragreel.renderer.picture.effects.particles import ParticleShape
 from fragreel.renderer.picture.scenery.faces import Indexes
 from fragreel.renderer.picture.software import layout
@@ -18,7 +18,6 @@ from fragreel.renderer.picture.software.layout import (
     RIPPLE,
     SPREAD,
     SURFACE_ID,
-    Integers,
 )
 
 _FIRST_WALL_ID, _LAST_WALL_ID = 0.01, 0.91
