@@ -1,6 +1,6 @@
 """The peer that filming is measured against: Yamagi Quake II on a virtual screen, which ffmpeg grabs. Linux only.
 
-It needs the stock game's files, and Debian's `xvfb` and `yamagi-quake2` (in contrib).
+It needs the stock game's files, Debian's `xvfb`, and a build of Yamagi with its software renderer, which Debian's lacks.
 """
 
 import os
@@ -14,16 +14,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-YAMAGI = Path("/usr/lib/yamagi-quake2/quake2")
 WIDTH, HEIGHT = 1280, 720
 X264_VERYFAST = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "21", "-pix_fmt", "yuv420p")
 
 _NOBODY = 65534
 _LOADING_SECONDS = 4
-
-
-def is_installed() -> bool:
-    return YAMAGI.exists() and shutil.which("Xvfb") is not None
 
 
 @contextmanager
@@ -48,7 +43,7 @@ def _screen() -> Iterator[str]:
 
 
 @contextmanager
-def playing(demo: Path, stock: Path) -> Iterator[str]:
+def playing(program: Path, demo: Path, stock: Path) -> Iterator[str]:
     """Play a client demo from its start. Gives the name of the X display."""
     with tempfile.TemporaryDirectory() as scratch, _screen() as display:
         home = Path(scratch)
@@ -61,12 +56,14 @@ def playing(demo: Path, stock: Path) -> Iterator[str]:
         if os.geteuid() == 0:  # Yamagi refuses to run as root
             user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}
             os.chown(home, _NOBODY, _NOBODY)
-        settings = {"vid_renderer": "gl1", "r_mode": -1, "r_customwidth": WIDTH, "r_customheight": HEIGHT}
+        settings = {"vid_renderer": "soft", "r_mode": -1, "r_customwidth": WIDTH, "r_customheight": HEIGHT}
         settings |= {"ip": "127.0.0.1", "public": 0, "allow_download": 0, "s_initsound": 0}
-        command = [str(YAMAGI), "-datadir", scratch]
+        command = [str(program.absolute()), "-datadir", scratch]
         command += [word for name, value in settings.items() for word in ("+set", name, str(value))]
-        environment = {"DISPLAY": display, "HOME": scratch}
-        with _running([*command, "+demomap", "peer.dm2"], env=environment, stdout=subprocess.DEVNULL, **user) as game:
+        environment = {"DISPLAY": display, "HOME": scratch, "SDL_RENDER_DRIVER": "software"}
+        with _running(
+            [*command, "+wait", "+demomap", "peer.dm2"], env=environment, stdout=subprocess.DEVNULL, **user
+        ) as game:
             time.sleep(_LOADING_SECONDS)
             yield display
             if game.poll() is not None:
