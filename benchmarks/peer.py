@@ -1,6 +1,6 @@
 """The peer that filming is measured against: Yamagi Quake II on a virtual screen, which ffmpeg grabs. Linux only.
 
-It needs the stock game's files, Debian's `xvfb`, and a build of Yamagi with its software renderer, which Debian's lacks.
+It needs the stock game's files, `xvfb`, and a build of Yamagi with its software renderer, which Debian's lacks.
 """
 
 import os
