@@ -18,6 +18,9 @@ from fragreel.renderer.captions import feed
 from fragreel.renderer.captions.feed import news_time
 from fragreel.renderer.captions.match import DECISIVE, NEWS, Scoreboard, Side
 
+STEP_BACK = 6.0
+"""Seconds. A film that goes back by less, to show another player's view, keeps the match's score as it stood."""
+
 
 class CaptionContent:
     """Every name in a caption comes from here, and those in `unnamed` never do.
@@ -30,6 +33,8 @@ class CaptionContent:
         self._track, self._events, self._replay = track, events, replay
         self.match = track.match.without(frozenset(unnamed).__contains__) if track.match else None
         self._unnamed = dict.fromkeys(unnamed, ANONYMOUS) | _stand_ins(self.match, events)
+        # A track that was made without someone has no such name in its texts, though it may have the same word.
+        self._to_strike = set(filter(None, unnamed)) - set(_stand_ins(track.match, events))
         self.times = [lead_camera(cameras).time for cameras in track.frames()]
         news = [self._anonymised(event) for event in events if event.type in NEWS]
         self.replays = {one.shot for one in track.shots if one.replay}
@@ -43,7 +48,7 @@ class CaptionContent:
         self.scoreboard = Scoreboard(events, replay, self.match.start if self.match else time, hero)
         self.match_times = list(self.times)
         for frame in range(1, len(self.times)):
-            if self.replaying[frame]:
+            if self.replaying[frame] or self.match_times[frame - 1] - self.times[frame] < STEP_BACK:
                 self.match_times[frame] = max(self.match_times[frame - 1 : frame + 1])
         told = {event.id: news_time(event) for event in events if event.type in DECISIVE} if self.match else {}
         standings = self.match.standings if self.match else []
@@ -83,7 +88,7 @@ class CaptionContent:
 
     def text(self, words: object) -> str:
         """A card's or a story's own words."""
-        names = "|".join(map(re.escape, sorted(filter(None, self._unnamed), key=len, reverse=True)))
+        names = "|".join(map(re.escape, sorted(self._to_strike, key=len, reverse=True)))
         return (
             re.sub(rf"(?<!\w)(?:{names})(?!\w)", lambda found: self._unnamed[found[0]], str(words))
             if names

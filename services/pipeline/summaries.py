@@ -6,7 +6,7 @@ from pathlib import Path
 
 from fragreel.core.events import Event, Value, player_of
 from fragreel.core.results import Frag, MatchSummary, Outcome, PlayerSummary, SideSummary, Standing, whole_number
-from fragreel.logger.derive.deriver import derive_events
+from fragreel.logger.derive.deriver import derive_results
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.replay.replay import Replay, read_replay
 from fragreel.quake2.state.text import readable
@@ -171,5 +171,5 @@ def summarise_matches(events: Sequence[Event], replay: Replay | None = None) -> 
 
 
 def summarise(path: Path) -> DemoSummary:
-    replay = read_replay(path)
-    return DemoSummary(str(path), replay.duration, summarise_matches(derive_events(replay), replay))
+    replay = read_replay(path, motion=False)
+    return DemoSummary(str(path), replay.duration, summarise_matches(derive_results(replay), replay))

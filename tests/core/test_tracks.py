@@ -1,8 +1,13 @@
 import json
 from dataclasses import replace
 
+import pytest
+from scorelines import scoreline
+
+from fragreel.core.errors import InputError
 from fragreel.core.formats.trackfile import read_track
-from fragreel.core.tracks import Camera, ShotRecord, Track, track_json
+from fragreel.core.tracks import Camera, Card, ShotRecord, Track, track_json
+from fragreel.services.pipeline.summaries import summarise_match
 
 
 def track_of(*shots):
@@ -37,3 +42,26 @@ def test_a_jump_that_a_person_edits_into_a_shot_starts_a_new_one(tmp_path):
     (tmp_path / "a.json").write_text(json.dumps(stored))
     track = read_track(tmp_path / "a.json")
     assert ([len(shot) for shot in track.by_shot().values()], track.shots[1].follows) == ([4, 6], None)
+
+
+def test_cards_and_a_match_are_stored_only_by_a_track_that_has_them(tmp_path):
+    plain = track_of((5, 6))
+    assert not {"cards", "match"} & json.loads(track_json(plain)).keys()
+    track = replace(plain, cards=(Card(0, 0.5, "Ana", "wins", "result"),), match=summarise_match(scoreline("AAB")))
+    (tmp_path / "a.json").write_text(track_json(track))
+    assert read_track(tmp_path / "a.json") == track
+
+
+@pytest.mark.parametrize(
+    ("card", "words"),
+    [
+        ({"start": 2, "end": 1, "title": "x"}, "cards.0 needs a start"),
+        ({"start": 0, "end": 1}, "cards.0.title"),
+        ({"start": 0, "end": 1, "title": "x", "kind": "big"}, "'title', 'label'"),
+        ({"start": 0, "end": 1, "title": "x", "kind": "result"}, 'needs the track\'s "match"'),
+    ],
+)
+def test_a_card_that_cannot_be_drawn_is_refused(card, words, tmp_path):
+    (tmp_path / "a.json").write_text(json.dumps(json.loads(track_json(track_of((5, 6)))) | {"cards": [card]}))
+    with pytest.raises(InputError, match=words):
+        read_track(tmp_path / "a.json")

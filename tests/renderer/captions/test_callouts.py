@@ -63,3 +63,9 @@ def test_the_kill_that_wins_a_round_says_so(enemies, winner, shown):
     last = Event("kill", 1, 3, {"killerPawn": "a", "killerSide": "Red", "killerEnemies": enemies})
     end = Event("endround", 2, 9, {"winnerSide": winner} if winner else {})
     assert callouts([last], [last, end]) == ({1: (("ROUND", "WON"),)} if shown else {})
+
+
+def test_a_run_of_which_only_some_kills_are_shown_has_their_true_numbers():
+    kills = [kill(number, "a", "b", number) for number in range(5)]
+    story = [Event("kill", n, n, {**kills[n].fields, "runIndex": n + 1}) for n in (2, 4)]
+    assert callouts(story, kills) == {2: (("3", "KILLS"),), 4: (("5", "KILLS"),)}

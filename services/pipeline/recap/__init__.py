@@ -1,0 +1,1 @@
+"""A recap: one film that tells a whole match."""

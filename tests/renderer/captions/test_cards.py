@@ -1,0 +1,175 @@
+"""Cards, a story's own captions, a brand, and what a whole match has on screen, laid on plain grey."""
+
+from dataclasses import replace
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from filming import cameras, span, track
+from PIL import Image, ImageDraw
+from reference import of_type, reference
+from scorelines import scoreline
+
+from fragreel.core.brands import Brand
+from fragreel.core.errors import InputError
+from fragreel.core.results import PlayerSummary, SideSummary
+from fragreel.core.tracks import Card
+from fragreel.renderer.base.cast import colours_at, side_colours
+from fragreel.renderer.captions import Captions, plates, typesetting
+from fragreel.renderer.captions.branding import read_logo
+from fragreel.renderer.captions.cards.lead_graph import LeadGraph
+from fragreel.renderer.captions.content import CaptionContent
+from fragreel.services.pipeline.summaries import summarise_match
+
+WIDE, TALL, GREY = (640, 360), (360, 640), 90
+
+
+def drawn(source, film, frame, size=WIDE, **options):
+    studio = SimpleNamespace(replay=source.replay, events=source.events, level=source.replay.level_at(0))
+    studio.stage = source.stage(0)
+    picture = np.full((size[1], size[0], 3), GREY, np.uint8)
+    Captions(film, studio, size, **options).draw(picture, frame)
+    return picture
+
+
+def has(picture, colour):
+    return (picture == colour).all(axis=-1)
+
+
+@pytest.fixture
+def written(monkeypatch):
+    """Each text that is set in type."""
+    texts, write = [], ImageDraw.ImageDraw.text
+    for cached in (typesetting.plate, plates.score, plates.news, plates.player):
+        cached.cache_clear()
+    monkeypatch.setattr(
+        ImageDraw.ImageDraw, "text", lambda pen, at, text, *a, **k: texts.append(text) or write(pen, at, text, *a, **k)
+    )
+    return texts
+
+
+@pytest.fixture(scope="module")
+def match(sample_source):
+    return summarise_match(sample_source.events, sample_source.replay)
+
+
+def test_a_title_card_darkens_the_picture_for_its_time_and_replaces_the_title(sample_source, written):
+    film = track(cameras(span(1, 5)), title="The usual title", cards=(Card(0, 2, "Finals", "Week 3"),))
+    during, after = drawn(sample_source, film, 10), drawn(sample_source, film, 30)
+    assert (during[-1, -1, 0] < GREY, after[-1, -1, 0]) == (True, GREY)
+    assert (has(during[150:210], 255).any(), has(after[150:210], GREY).all()) == (True, True)
+    assert {"Finals", "Week 3"} <= set(written)
+    assert has(drawn(sample_source, replace(film, cards=(Card(0, 0.1, ""),)), 10)[100:], GREY).all()
+
+
+def test_cards_can_be_drawn_with_no_other_caption(sample_source):
+    film = track(cameras(span(1, 5)), cards=(Card(0, 2, "Finals", kind="label"),))
+    assert not has(drawn(sample_source, film, 10)[:60], GREY).all()
+    alone = drawn(sample_source, film, 10, cards_only=True)
+    assert (has(alone[:250], GREY).all(), has(alone[250:], GREY).all()) == (True, False)
+
+
+def test_a_storys_own_caption_comes_with_its_event_and_names_nobody_who_is_left_out(sample_source, written):
+    event = of_type(sample_source, "flagpickup")[0]
+    name = event.get("playerName")
+    event = replace(event, fields={**event.fields, "caption": f"{name} is away!"})
+    film = track(cameras(event.timestamp + span(-1, 4)), events=(event,))
+    shown = [has(drawn(sample_source, film, n)[240:300], typesetting.ACCENT[:3]).any() for n in (8, 12, 22, 45)]
+    assert shown == [False, True, True, False]
+    drawn(sample_source, film, 12, unnamed={name})
+    assert "Player is away!" in written
+    assert (
+        name
+        in CaptionContent(track(cameras([0.0]), events=(event,)), sample_source.events, sample_source.replay).names()
+    )
+
+
+def test_a_brand_has_its_logo_and_name_in_a_corner_and_its_colour_on_the_captions(sample_source, tmp_path, written):
+    Image.new("RGB", (900, 100), (0, 200, 0)).save(tmp_path / "logo.png")
+    film = track(cameras(span(1, 5)), title="A title")
+    picture = drawn(sample_source, film, 10, brand=Brand("Frag Club", tmp_path / "logo.png", "#60f"))
+    rows, columns = np.nonzero(has(picture, (0, 200, 0)))
+    assert (rows.min() > 315, columns.max() < 100, "Frag Club" in written) == (True, True, True)
+    assert (has(picture, (102, 0, 255)).sum() > 500, has(picture, typesetting.ACCENT[:3]).any()) == (True, False)
+    assert (drawn(sample_source, film, 10, brand=Brand()) == drawn(sample_source, film, 10)).all()
+
+
+def test_a_bad_colour_or_logo_is_refused_with_its_cause(tmp_path):
+    (tmp_path / "logo.svg").write_text("<svg/>")
+    Image.new("1", (5000, 5000)).save(tmp_path / "huge.png")
+    with pytest.raises(InputError, match="#ff8800"):
+        Brand(colour="orange")
+    for name, words in (("logo.svg", "PNG, JPEG"), ("huge.png", "too large"), ("none.png", "No such file")):
+        with pytest.raises(InputError, match=words):
+            read_logo(tmp_path / name)
+
+
+def test_a_whole_match_keeps_its_new_score_on_screen_through_a_replay(sample_source, match, written):
+    times = of_type(sample_source, "flagscore")[0].timestamp + span(-1, 1)
+    film = track(cameras(times), cameras(times, 20, shot=1), match=match)
+    content = CaptionContent(film, sample_source.events, sample_source.replay)
+    assert [sum(content.standing(frame).scores) for frame in (5, 15, 22, 39)] == [0, 1, 1, 1]
+    live, again = (drawn(sample_source, film, frame)[12:32, 20:220] for frame in (19, 22))
+    assert ("REPLAY" in written, "1" in written, (live == again).all(), has(live, GREY).all()) == (
+        True,
+        True,
+        True,
+        False,
+    )
+
+
+def test_the_graph_is_drawn_up_to_its_marker_with_the_last_leader_on_top():
+    graph = LeadGraph(summarise_match(scoreline("BBAAAA", wait=40)), (200, 80), 10)
+
+    def coloured(time):
+        picture = np.zeros((80, 200, 3), np.uint8)
+        graph.draw(picture, 0, 0, time, time)
+        red, green, _ = picture.astype(int).transpose(2, 0, 1)
+        marker = np.flatnonzero((picture.min(axis=-1) > 120).mean(axis=0) > 0.7)
+        return np.nonzero(green > red + 80), np.nonzero(red > green + 80), marker.mean()
+
+    ana, bo, marker = coloured(45)
+    assert (len(ana[0]), bo[0].min() >= 39, marker) == (0, True, pytest.approx(5 + 190 * 0.45, abs=1.5))
+    ana, _, marker = coloured(80)
+    assert (ana[0].max() <= 40, ana[1].max() <= marker, marker) == (True, True, pytest.approx(157, abs=1.5))
+
+
+def test_the_result_has_each_players_line(sample_source, match, written):
+    film = track(cameras([match.end] * 10), match=match, cards=(Card(0, 1, match.result, kind="result"),))
+    drawn(sample_source, film, 9)
+    text = "|".join(filter(None, written))
+    assert all(f"{one.name}|{one.captures}|{one.kills}|{one.deaths}" in text for one in match.players)
+    assert {"Red wins, 2 to 1", "FINAL"} <= set(written)
+
+
+def test_a_match_with_no_known_score_says_so_in_its_place(sample_source, match, written):
+    drawn(sample_source, track(cameras(span(1, 2)), match=replace(match, standings=[])), 5)
+    assert "SCORE NOT RECORDED" in written
+
+
+@pytest.mark.parametrize("size", [WIDE, TALL, (300, 300)])
+@pytest.mark.parametrize("kind", ["players", "lead", "result"])
+def test_a_crowd_with_long_odd_names_stays_inside_the_frame(sample_source, size, kind):
+    odd = {"A": "W" * 40, "B": "{0}\n%s <b>\u202e\u4e2d", "C": " "}
+    match = summarise_match(scoreline("ABBCAAA", names=odd))
+    more = [PlayerSummary(f"M{n}" * 9, score=-10, id=n, side=f"P{n}", names=("M",)) for n in range(4, 33)]
+    match = replace(
+        match,
+        players=[*match.players, *more],
+        sides=[*match.sides, *(SideSummary(one.side, one.name, False, -10) for one in more)],
+        standings=[replace(one, scores=(*one.scores, *[-10] * len(more))) for one in match.standings],
+    )
+    film = track(cameras([30.0] * 20), match=match, cards=(Card(0, 2, match.result * 3, odd["B"] * 9, kind),))
+    picture = drawn(sample_source, film, 19, size)
+    marked = ~has(picture, picture[0, 0])
+    assert marked.mean() > 0.15
+    assert marked.sum() == marked[6:-6, 6:-6].sum()
+
+
+def test_outlines_change_colour_with_their_players_at_half_time(shared):
+    source = reference(shared, "ctf-tjt.mvd2")
+    stage, capture = source.stage(50), of_type(source, "flagscore")[0]
+    slot = stage.actor(capture.get("playerPawn")).slot
+    colours = side_colours(track(cameras([50.0, 200.0]), events=(capture,)), stage)
+    first, second = (colours_at(colours, stage, time)[slot] for time in (50, 200))
+    assert (np.argmax(first), np.argmax(second)) == (0, 2)
