@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.services.cli import check, copy, demos, filming, match, plan
+from fragreel.services.cli import check, copy, demos, filming, match, plan, recap
 from fragreel.services.cli.server import clips, daemon, jobs, youtube
 from fragreel.services.cli.terminal import BAD_INPUT, FAILED, WarningHandler, eprint
 
@@ -38,9 +38,9 @@ def fragreel(
     """Find the best stories in a Quake II match and film them."""
 
 
-for command in (filming.highlights, filming.clip, filming.render, filming.sample, demos.info, demos.events):
+for command in (filming.highlights, filming.clip, recap.recap, filming.render, filming.sample):
     app.command()(command)
-for command in (copy.copy, match.match, check.check, plan.plan):
+for command in (demos.info, demos.events, copy.copy, match.match, check.check, plan.plan):
     app.command()(command)
 for command in (daemon.init, daemon.doctor, daemon.serve, daemon.submit, daemon.worker, daemon.send, daemon.backup):
     app.command(rich_help_panel=daemon.PANEL)(command)
