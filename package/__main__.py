@@ -7,9 +7,12 @@ INTERRUPTED = 130
 OBJECTS_BETWEEN_COLLECTIONS = 50_000
 """A replay is millions of small tuples with no cycles, which Python's default of 700 would scan over and over."""
 
+READERS, OBJECTS_WHILE_READING = {"info", "events", "match"}, 2_000_000
+"""These commands keep nearly all that they make, so that a search would find nothing."""
+
 
 def start() -> None:
-    gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
+    gc.set_threshold(OBJECTS_WHILE_READING if READERS & {*sys.argv[1:2]} else OBJECTS_BETWEEN_COLLECTIONS)
     try:
         from fragreel.services.cli.main import main  # here, so that an early Ctrl-C shows no traceback either
 

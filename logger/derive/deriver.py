@@ -53,6 +53,9 @@ class Deriver:
                 events.append(self._event(draft, game))
             if changes.match.ending and not changes.match.starts:
                 events += self._end(changes.match.ending)
+        if events:
+            EVENTS.check(self._count)
+            EVENTS_A_FRAME.check(self._count / max(self._frames, _AVERAGED_FRAMES))
         return events
 
     def finish(self) -> list[Event]:
@@ -61,8 +64,6 @@ class Deriver:
 
     def _event(self, draft: Draft, game: Game) -> Event:
         self._count += 1
-        EVENTS.check(self._count)
-        EVENTS_A_FRAME.check(self._count / max(self._frames, _AVERAGED_FRAMES))
         return self._numbered(draft.type, game.time, game.fields(draft))
 
     def _numbered(self, kind: str, time: float, fields: dict[str, Value]) -> Event:
@@ -150,7 +151,10 @@ class _RecordingDeriver(Deriver):
         expiry = clock.timestamp + float(clock.fields["timeLeft"]) if clock else end.timestamp
         for index in range(clock.id - self._game_start if clock else len(game)):
             left = round(expiry - game[index].timestamp, 1)
-            rewrite(index, dict(game[index].fields.items(), timeLeft=left // 1 if clock else left))
+            if isinstance(fields := game[index].fields, dict):
+                fields["timeLeft"] = left // 1 if clock else left
+            else:
+                rewrite(index, dict(fields.items(), timeLeft=left // 1 if clock else left))
 
 
 def derive_events(replay: Replay, maps: "Maps | None" = None) -> list[Event]:

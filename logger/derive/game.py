@@ -65,13 +65,13 @@ class Game:
         self._scores = Scores(self._mod, frame, changes, list(roster.clients.by_slot.values()))
         self._bodies, self._gunfire, self._flags = Bodies(), Gunfire(), FlagPlay()
         self._power_ups = PowerUps(self._mod)
-        self._states, self._wounds = States(self._mod), Wounds(self._mod, self._hit)
+        self._states, self._wounds = States(self._mod), Wounds(self._mod)
         self._living: list[Pawn] = []
         self._living_sides = Counter[str]()
         self._members: dict[int, str | None] = {}  # each player's team, by their ID
         self._team_sizes: dict[str | None, int] = {}
         self._labels: dict[Pawn, tuple[str, str | None]] = {}
-        self._watchers: dict[Pawn, tuple[Value | None, ...]] = {}  # as described during one run of sight events
+        self._watchers: dict[tuple[str, Pawn | None], dict[str, Value]] = {}  # by role, during one run of sight events
         self._frame, self._changes = frame, changes
         self._before: Frame | None = None
         self._heights: dict[Pawn, int] = {}
@@ -155,17 +155,31 @@ class Game:
         self._before = frame
 
     def fields(self, draft: Draft) -> dict[str, Value]:
+        clock = float(self._clock) if self._clock_runs_down and self._clock is not None else None
+        if draft.type in _SIGHTS:
+            return self._sight_fields(draft, clock)
         fields: dict[str, Value | None] = {}
-        watchers = self._watchers if draft.type in _SIGHTS else {}
         for role, pawn in draft.roles.items():
             if pawn:
-                values = watchers.get(pawn) or watchers.setdefault(pawn, self._describe(pawn))
-                fields.update(zip(_names(role), values, strict=False))
+                fields.update(zip(_names(role), self._describe(pawn), strict=False))
         fields.update(draft.fields)
         if draft.type in HITS:
             fields.setdefault("hitTime", self._hit_time)
-        fields["timeLeft"] = float(self._clock) if self._clock_runs_down and self._clock is not None else None
+        fields["timeLeft"] = clock
         return {name: value for name, value in fields.items() if value is not None}
+
+    def _sight_fields(self, draft: Draft, clock: float | None) -> dict[str, Value]:
+        """The same, but quicker. These are most of a crowded match's events, and many describe the same pawns."""
+        fields: dict[str, Value] = {}
+        for key in draft.roles.items():
+            if (known := self._watchers.get(key)) is None:
+                pairs = zip(_names(key[0]), self._describe(key[1]) if key[1] else (), strict=False)
+                known = self._watchers[key] = {name: value for name, value in pairs if value is not None}
+            fields |= known
+        for name, value in (*draft.fields.items(), ("timeLeft", clock)):
+            if value is not None:
+                fields[name] = value
+        return fields
 
     def _advance(self, frame: Frame, changes: FrameChanges) -> None:
         if frame.strings is not self._frame.strings or self._before is None:
@@ -219,7 +233,7 @@ class Game:
             return
         attacks = [*self._mod.attacks(frame)]
         yield from self._states.postures(frame, pawns, attacks)
-        hurts = self._wounds.update(self._before, evidence, pawns, attacks)
+        hurts = self._wounds.update(self._before, evidence, pawns, attacks, self._hit)
         self._hit_time = early_in(frame) if hurts or changes.reports else None
         hurts += self._states.bleedings(frame.time, pawns, self._wounds.bleeding)
         yield from () if self._between_rounds else hurts

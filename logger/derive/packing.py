@@ -56,7 +56,8 @@ class _PackedFields(Mapping[str, Value]):
         return repr(self._row())
 
     def get(self, name: str, default: Any = None) -> Any:
-        return self._row().get(name, default)
+        rows = self._batch.rows  # as `_row`, since matching calls this many times for each event
+        return (_unpacked(rows) if isinstance(rows, bytes) else rows)[self._index].get(name, default)
 
     def items(self) -> ItemsView[str, Value]:
         return self._row().items()

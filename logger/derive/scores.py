@@ -183,7 +183,9 @@ class Scores:
         return self._players[side].shown_name if side in self._players else readable(self._name(side))
 
     def team_name(self, pawn: Pawn) -> str | None:
-        return self.shown_name(pawn.team) if pawn.team and self._mod.has_named_teams else None
+        if not (pawn.team and self._mod.has_named_teams):
+            return None
+        return readable(self._mod.team_names(self._strings).get(pawn.team, pawn.team))
 
     def _name(self, side: str) -> str:
         return self._players[side].name if side in self._players else self._team_names.get(side, side)

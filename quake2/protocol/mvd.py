@@ -21,7 +21,8 @@ _NO_MESSAGES, _SINGLE_VIEWPOINT, _EXTENDED, _WIDE = 1 << 0, 1 << 1, 1 << 2, 1 <<
 _END_OF_PLAYERS = 255
 _NOBODY, _WALKING, _FOOTSTEP = PlayerState(), int(MoveType.NORMAL), int(EntityEventKind.FOOTSTEP)
 _FRAMES_A_SECOND = round(1 / TICK)
-_IS_DEATH = tuple(frame in DEATH_FRAMES for frame in range(256))
+_DEATHS = frozenset(DEATH_FRAMES)
+_IS_DEATH = tuple(frame in _DEATHS for frame in range(256))
 
 
 class MvdOp(IntEnum):
@@ -117,7 +118,7 @@ class _MultiViewLevel:
             at = cursor.at
             while data[at] == FRAME_8 and (old := entities.get(number := data[at + 1])):
                 if skips:
-                    if _IS_DEATH[data[at + 2]] is not (old.frame in DEATH_FRAMES):
+                    if _IS_DEATH[data[at + 2]] is not (old.frame in _DEATHS):
                         break
                 elif (state := players.get(number - 1)) and state.move_type == _WALKING:
                     strides[number] = data[at + 2]
@@ -131,7 +132,7 @@ class _MultiViewLevel:
                 return events
             old, at = entities.get(number), cursor.at
             if skips and old and (size := motion_bytes(bits)) is not None:
-                stays = not bits & FRAME_8 or _IS_DEATH[data[at]] is (old.frame in DEATH_FRAMES)
+                stays = not bits & FRAME_8 or _IS_DEATH[data[at]] is (old.frame in _DEATHS)
                 if stays and (not bits & EVENT or data[at + size - 1] == _FOOTSTEP):
                     cursor.at += size
                     continue

@@ -55,8 +55,9 @@ class Missiles:
                 name = f"{weapon.missile_name}_{self._count}"
                 self.flying[number] = Missile(name, number, weapon, owner, frame.time, frame.time)
                 self.launched.append(self.flying[number])
-        self._frames_flown += len(self.flying)
-        MISSILE_FRAMES.check(self._frames_flown)
+        if self.flying:
+            self._frames_flown += len(self.flying)
+            MISSILE_FRAMES.check(self._frames_flown)
         for number, missile in self.flying.items():
             missile.path.append(entities[number].origin)
             missile.end = frame.time

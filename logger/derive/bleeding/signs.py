@@ -26,15 +26,16 @@ class Signs:
 
     def update(self, evidence: Evidence, targets: list[Pawn]) -> None:
         frame, bodies, earlier, self.losses = evidence.frame, evidence.bodies, self.losses, {}
-        shown = [pawn for pawn in targets if pawn in bodies.now]
+        now, before, players, losses = bodies.now, bodies.before, frame.players, self.losses
+        shown = [pawn for pawn in targets if pawn in now]
         heard = self._mod.wounds_heard(frame) if frame.happenings.sounds else None
         sure = {pawn: heard[pawn.slot] for pawn in shown if pawn.slot in heard} if heard else {}
         for pawn in shown:
-            if state := frame.players.get(pawn.slot):
-                if state.stats[HURT]:
+            if state := players.get(pawn.slot):
+                if (stats := state.stats)[HURT]:
                     sure.setdefault(pawn, None)
-                if (was := bodies.before.get(pawn)) and was.health is not None:
-                    self.losses[pawn] = loss if (loss := was.health - state.stats[HEALTH]) > 0 else 0
+                if (was := before.get(pawn)) and was.health is not None:
+                    losses[pawn] = was.health - stats[HEALTH] if was.health > stats[HEALTH] else 0
         for effect in frame.happenings.temp_entities if shown else ():
             if effect.kind == _BLOOD:
                 distance, _, nearest = min((evidence.distance(one, effect.position), one.slot, one) for one in shown)

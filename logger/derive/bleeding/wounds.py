@@ -22,10 +22,10 @@ from fragreel.quake2.replay.clients import Player
 from fragreel.quake2.replay.hits import time_of_aim, time_of_burst
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import Death
-from fragreel.quake2.state.frames import Frame
+from fragreel.quake2.state.frames import Frame, record
 
 # Distances are in units, and allow for a frame's movement and for the server's lag compensation.
-_BODY_REACH = 48
+_BODY_REACH = 48.0
 _ARM_REACH = 128
 _MISSILE_REACH = 180
 _RECOIL = 16  # degrees
@@ -45,6 +45,9 @@ class Proof(IntEnum):
     """The victim was hit as this player attacked, if not where they seemed to aim."""
     BOTH = 2
     NOTICE = 3
+
+
+_AIM, _WOUND, _BOTH, _ = Proof
 
 
 class _Timing:
@@ -80,9 +83,9 @@ class Hit(NamedTuple):
 class Wounds:
     """`bleeding` holds those who have lost health to a wound in this frame."""
 
-    def __init__(self, mod: Mod, describe_shot: Callable[[Pawn | None, Pawn], Shot]) -> None:
+    def __init__(self, mod: Mod) -> None:
         self.bleeding: list[Pawn] = []
-        self._mod, self._describe_shot, self._signs = mod, describe_shot, Signs(mod)
+        self._mod, self._signs = mod, Signs(mod)
         self._latest: dict[Pawn, dict[tuple[Pawn | None, str, Proof], Hit]] = {}
         self._notified: set[Player] = set()
         self._wounded: set[Pawn] = set()
@@ -91,7 +94,12 @@ class Wounds:
         self._awaiting_flash: list[Hit] = []
 
     def update(
-        self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple[int, Means]]
+        self,
+        before: Frame | None,
+        evidence: Evidence,
+        pawns: Mapping[int, Pawn],
+        made: Sequence[tuple[int, Means]],
+        shot_at: Callable[[Pawn | None, Pawn], Shot],
     ) -> list[Draft]:
         """The frame's `damage` and `disarm` events. `made` are its attacks, by slot."""
         frame, bodies = evidence.frame, evidence.bodies
@@ -112,12 +120,12 @@ class Wounds:
             guessed += self._aimed(before, evidence, victim, victim in signs, attacks)
         guessed = _one_time_a_shot(guessed, bodies)
         late = [hit for hit in self._awaiting_flash if (hit.attacker, hit.means) in attacks and hit.victim not in signs]
-        for hit in (*late, *map(self._described, (*guessed, *told))):
+        for hit in (*late, *_described((*guessed, *told), shot_at)):
             self._remember(hit)
         hits = [*told, *self._likely(guessed, told, signs), *self._likely(late, [], self._unexplained)]
         self._unexplained = {pawn: signs[pawn] for pawn in signs if all(hit.victim is not pawn for hit in hits)}
         unflashed = (hit for victim in signs for hit in self._unflashed(before, evidence, victim, attacks))
-        self._awaiting_flash = [*map(self._described, _one_time_a_shot(unflashed, bodies))]
+        self._awaiting_flash = _described(_one_time_a_shot(unflashed, bodies), shot_at)
         for hit in self._awaiting_flash:  # an obituary confirms these as well as a flash does
             is_open = hit.victim in self._unexplained or hit.victim.death is not None
             if is_open and hit.victim not in self._signs.doubtful:
@@ -154,9 +162,6 @@ class Wounds:
 
     def _remember(self, hit: Hit) -> None:
         self._latest.setdefault(hit.victim, {})[hit.attacker, hit.means.name, hit.proof] = hit
-
-    def _described(self, hit: Hit) -> Hit:
-        return Hit(*hit[:-1], self._describe_shot(hit.attacker, hit.victim))
 
     def _noticed(
         self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn], attacks: list[Attack]
@@ -204,7 +209,7 @@ class Wounds:
             is_aimed = wide <= (nearest if 0 < nearest < _RECOIL else 0)
             if is_wounded or is_aimed:
                 is_likely = is_aimed and not (means.weapon and attacker.player in self._notified)
-                proof = Proof.AIM if not is_wounded else Proof.BOTH if is_likely else Proof.WOUND
+                proof = _AIM if not is_wounded else _BOTH if is_likely else _WOUND
                 yield Hit(attacker, victim, means, proof, _time_of_aim(before, evidence.frame, attacker, victim))
 
     def _unflashed(
@@ -256,6 +261,10 @@ def _attacks(evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple
             yield pawn, Means("punch") if means.name == "kick" and stands else means  # they sound alike
 
 
+def _described(hits: Iterable[Hit], shot_at: Callable[[Pawn | None, Pawn], Shot]) -> list[Hit]:
+    return [record(Hit, (*hit[:-1], shot_at(hit.attacker, hit.victim))) for hit in hits]
+
+
 def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
     """A gun fires once in a frame, so all whom it hits then share the time of the surest hit on the weakest."""
     if len(hits := list(hits)) < 2:
@@ -264,7 +273,7 @@ def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
     def rank(hit: Hit) -> tuple[int, int]:
         return -hit.proof, (body.health or 0) if (body := bodies.now.get(hit.victim)) else 0
 
-    hits.sort(key=lambda hit: (rank(hit), hit.time if hit.proof >= Proof.BOTH else 0.0))  # only those make events
+    hits.sort(key=lambda hit: (rank(hit), hit.time if hit.proof >= _BOTH else 0.0))  # only those make events
     firsts: dict[Pawn | None, list[Hit]] = {}
     for hit in hits:
         if _is_gun(hit.means):
@@ -272,7 +281,7 @@ def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
             if not tied or rank(hit) == rank(tied[0]):
                 tied.append(hit)
     timings = {attacker: _earliest(tied) for attacker, tied in firsts.items()}
-    return [Hit(*hit[:4], timings[hit.attacker], *hit[5:]) if _is_gun(hit.means) else hit for hit in hits]
+    return [record(Hit, (*hit[:4], timings[hit.attacker], *hit[5:])) if _is_gun(hit.means) else hit for hit in hits]
 
 
 def _earliest(hits: list[Hit]) -> _Timing:
@@ -306,14 +315,17 @@ def _reaches(means: Means, attacker: Pawn, victim: Pawn, bodies: Bodies) -> bool
 def _degrees_wide(attacker: Pawn, victim: Pawn, evidence: Evidence) -> float:
     """How far an attacker's aim passes from a victim, at best, in this frame or the last."""
     now, before, least = evidence.bodies.now, evidence.bodies.before, math.inf
-    for eyes in filter(None, (now.get(attacker), before.get(attacker))):
-        (x, y, z), (ax, ay, az) = eyes.eye, eyes.aim
-        for body in filter(None, (now.get(victim), before.get(victim))):
-            (tx, ty, tz), distance = body.origin, math.dist(eyes.eye, body.origin)
-            cosine = ((tx - x) * ax + (ty - y) * ay + (tz - z) * az) / (distance or 1.0)
-            off = math.acos(cosine if -1 <= cosine <= 1 else math.copysign(1, cosine))
-            if (wide := off - math.atan2(_BODY_REACH, distance)) < least:
-                least = wide
+    places = [body.origin for body in (now.get(victim), before.get(victim)) if body]
+    for eyes in (now.get(attacker), before.get(attacker)):
+        if eyes:
+            x, y, z = eye = eyes.eye
+            ax, ay, az = eyes.aim
+            for place in places:
+                (tx, ty, tz), distance = place, math.dist(eye, place)
+                cosine = ((tx - x) * ax + (ty - y) * ay + (tz - z) * az) / (distance or 1.0)
+                off = math.acos(cosine if -1.0 <= cosine <= 1.0 else math.copysign(1, cosine))
+                if (wide := off - math.atan2(_BODY_REACH, distance)) < least:
+                    least = wide
     return math.degrees(least)
 
 
