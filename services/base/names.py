@@ -98,9 +98,14 @@ def stem(name: str) -> str:
 
 
 def one_players_names(
-    names: Sequence[str], aliases: Mapping[str, Sequence[str]], have_met: Callable[[Collection[set[str]]], bool]
+    names: Sequence[str],
+    aliases: Mapping[str, Sequence[str]],
+    became: Mapping[str, Collection[str]],
+    have_met: Callable[[Collection[set[str]]], bool],
 ) -> list[set[str]]:
     """Sort names into players: as `aliases` say, and then by case and colour, by certain tags, and by likely ones.
+
+    Last come the names that nobody ever ended a match with. `became` has what each was changed to.
 
     `have_met` says whether any two of some players were in one match. Then none of them is joined to another at that
     step, since a name that they share could be either's. Nor are two whom `aliases` list apart.
@@ -110,6 +115,10 @@ def one_players_names(
     def join(players: Iterable[set[str]]) -> None:
         joined = set[str]().union(*players)
         player_of.update(dict.fromkeys(joined, joined))
+
+    def join_if_safe(players: Collection[set[str]]) -> None:
+        if len(players) > 1 and sum(not listed.isdisjoint(one) for one in players) < 2 and not have_met(players):
+            join(players)
 
     def distinct(some: Iterable[str]) -> list[set[str]]:
         return list({id(player_of[name]): player_of[name] for name in some}.values())
@@ -133,8 +142,10 @@ def one_players_names(
             for form in sorted(forms_of(name)):
                 alike[form].append(name)
         for players in map(distinct, alike.values()):
-            if len(players) > 1 and sum(not listed.isdisjoint(one) for one in players) < 2 and not have_met(players):
-                join(players)
+            join_if_safe(players)
+    for former in (player for player in distinct(became) if player <= became.keys()):
+        if len(later := distinct(name for one in former for name in became[one])) == 1:
+            join_if_safe([former, *later])
     return distinct(names)
 
 

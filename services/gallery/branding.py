@@ -11,7 +11,6 @@ from typing import NamedTuple
 from PIL import Image, ImageColor, ImageDraw
 
 from fragreel.core.errors import InputError
-from fragreel.renderer.captions.branding import read_logo
 from fragreel.services.settings.model import Settings
 
 log = logging.getLogger(__name__)
@@ -59,6 +58,8 @@ def _look(name: str, colour: str, logo: Path | None, _changed: int | None) -> Lo
 
 
 def _small_logo(path: Path) -> bytes:
+    from fragreel.renderer.captions.branding import read_logo  # It loads numba and OpenCV.
+
     try:
         logo = read_logo(path)
     except InputError as error:

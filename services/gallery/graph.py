@@ -74,7 +74,7 @@ def lead_graph(record: MatchSummary, entries: Sequence[GalleryEntry]) -> LeadGra
     zero, paths = round(ahead * unit, 2) if steps else 100.0, defaultdict[int, str](str)
     for side, lead, left, right in steps:
         left = min(left, 99.4)  # The last score often comes with the end.
-        paths[side] += f"M{left:g} {zero:g}V{zero - lead * unit:.4g}H{right:g}V{zero:g}"
+        paths[side] += f"M{left:g} {zero:g}V{round((ahead - lead) * unit, 2):g}H{right:g}V{zero:g}"
     colours = side_colours(record)
     areas = [
         Area(side.name, colours.get(side.key, f"side{OTHER_COLOURS}"), paths[index])

@@ -6,10 +6,14 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from fragreel.services.base.names import is_called, is_listed_as, one_players_names, plain_name, stem
 from fragreel.services.store.database import Database
 
-# The same person twice in a match, in different seats.
-_SHARED_PERSON = (
-    "SELECT 1 FROM lines JOIN players ON id = player WHERE job = ? GROUP BY person HAVING count(DISTINCT seat) > 1"
+_FORMER = "NOT scored AND seat >= 0"  # as in the index
+_CHANGES = (
+    "SELECT 1 FROM players WHERE person = 0",
+    "SELECT 1 FROM lines JOIN players ON id = player WHERE job = :job GROUP BY person HAVING count(DISTINCT seat) > 1",
+    "SELECT 1 FROM lines AS own WHERE job = :job"
+    f" AND EXISTS (SELECT 1 FROM lines INDEXED BY former_names WHERE player = own.player AND {_FORMER})",
 )
+"""A name is new; two who were taken for one player have met; a name is one that was changed in some match."""
 
 
 class PlayerStore:
@@ -57,8 +61,8 @@ class PlayerStore:
         return tuple(found)
 
     def regroup_after(self, job: int) -> None:
-        """For a job that has gained names: one may be new, or two that were taken for one player may have met."""
-        if self._database.rows("SELECT 1 FROM players WHERE person = 0") or self._database.rows(_SHARED_PERSON, [job]):
+        """For a job that has gained names."""
+        if any(self._database.rows(query, {"job": job}) for query in _CHANGES):
             self.regroup()
 
     def regroup(self) -> None:
@@ -69,7 +73,7 @@ class PlayerStore:
                 return self._have_met([[rows[name]["id"] for name in one if name in rows] for one in players])
 
             aliases = self.aliases()
-            for names in one_players_names(list(rows), aliases, have_met):
+            for names in one_players_names(list(rows), aliases, self._former_names(), have_met):
                 own = [rows[name] for name in names if name in rows]
                 person, listed = min(row["id"] for row in own), next((name for name in aliases if name in names), "")
                 for row in (row for row in own if (row["person"], row["listed"]) != (person, listed)):
@@ -77,6 +81,18 @@ class PlayerStore:
                         "UPDATE players SET person = ?, listed = ?, folded = ?, stem = ? WHERE id = ?",
                         (person, listed, plain_name(row["name"]), stem(row["name"]), row["id"]),
                     )
+
+    def _former_names(self) -> dict[str, list[str]]:
+        """Each name that was only ever changed to another in its match, with those others."""
+        found: dict[str, list[str]] = {}
+        for former, later in self._database.rows(
+            "SELECT (SELECT name FROM players WHERE id = former.player), name"
+            f" FROM (SELECT player, job, seat FROM lines WHERE {_FORMER}) AS former"
+            " CROSS JOIN lines AS later USING (job, seat) JOIN players ON id = later.player WHERE later.scored"
+            " AND NOT EXISTS (SELECT 1 FROM lines WHERE player = former.player AND (scored OR seat < 0))"
+        ):
+            found.setdefault(former, []).append(later)
+        return found
 
     def _have_met(self, players: Sequence[Sequence[int]]) -> bool:
         query = (

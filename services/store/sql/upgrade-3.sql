@@ -61,6 +61,7 @@ CREATE TABLE lines (
     PRIMARY KEY (player, job)
 ) WITHOUT ROWID;
 CREATE INDEX lines_by_job ON lines (job, seat);
+CREATE INDEX former_names ON lines (player) WHERE NOT scored AND seat >= 0;
 
 CREATE TABLE aliases (name TEXT NOT NULL, alias TEXT NOT NULL);
 

@@ -2,6 +2,7 @@ import subprocess
 
 import pytest
 from daemon_rig import Rig, plain_clip
+from gallery_club import Club
 
 from fragreel.services.daemon.serving import Daemon
 from fragreel.services.store.jobs import Job, State, Step
@@ -35,3 +36,10 @@ def site(tmp_path_factory):
                 rig.store.clips.show(f"{job.key}-{rank}")
         with Daemon(rig.settings) as rig.daemon:
             yield rig
+
+
+@pytest.fixture
+def club(tmp_path):
+    """An empty gallery of two servers, with no daemon."""
+    with Club(tmp_path) as club:
+        yield club
