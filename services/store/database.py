@@ -10,6 +10,7 @@ from pathlib import Path
 from fragreel.core.errors import InputError, check_version
 
 VERSION = 3
+SCHEMA_VERSION = 2  # of `schema.sql`
 BUSY_SECONDS = 60.0
 
 Parameters = Sequence[object] | Mapping[str, object]
@@ -48,7 +49,8 @@ class Database:
         self._connection.executescript(
             "PRAGMA journal_mode = WAL; PRAGMA wal_autocheckpoint = 1; PRAGMA foreign_keys = ON;"
         )
-        scripts = [f"upgrade-{number}.sql" for number in range(version + 1, VERSION + 1)] if version else ["schema.sql"]
+        upgrades = [f"upgrade-{number + 1}.sql" for number in range(version or SCHEMA_VERSION, VERSION)]
+        scripts = upgrades if version else ["schema.sql", *upgrades]
         if steps := "".join(resources.files(__package__).joinpath("sql", name).read_text("utf-8") for name in scripts):
             self._connection.executescript(f"BEGIN IMMEDIATE; {steps} PRAGMA user_version = {VERSION}; COMMIT;")
 

@@ -1,7 +1,9 @@
--- From version 2. `old_matches.py` then fills in what needs more than SQL.
+-- From version 2, and for a new database. `old_matches.py` then fills in what needs more than SQL.
 
 ALTER TABLE jobs ADD COLUMN recap_due INTEGER NOT NULL DEFAULT 0;
 
+-- `match` is the job on whose page a clip belongs, and `star` the player whose play it is. `people` has each `person`
+-- in it between spaces, for searches.
 ALTER TABLE clips ADD COLUMN match INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE clips ADD COLUMN kind TEXT NOT NULL DEFAULT 'story';
 ALTER TABLE clips ADD COLUMN star INTEGER;
@@ -15,6 +17,8 @@ CREATE INDEX clips_by_score ON clips (shown, withheld, score DESC, played DESC, 
 CREATE INDEX clips_by_kind ON clips (shown, withheld, kind, played);
 CREATE INDEX clips_by_match ON clips (match);
 
+-- A row is a name. Those of one player have the same `person`, which is the least of their IDs. `stem` has no clan tag,
+-- and `listed` is what the `aliases` setting calls them.
 ALTER TABLE players ADD COLUMN stem TEXT NOT NULL DEFAULT '';
 ALTER TABLE players ADD COLUMN person INTEGER NOT NULL DEFAULT 0;
 ALTER TABLE players ADD COLUMN listed TEXT NOT NULL DEFAULT '';
@@ -23,6 +27,8 @@ CREATE INDEX players_by_folded ON players (folded);
 CREATE INDEX players_by_stem ON players (stem);
 CREATE INDEX players_listed ON players (person, listed) WHERE listed != '';
 
+-- Every job whose match is known. `clips` counts those in the gallery, and it has a page while there is one. Once it is
+-- `published`, it counts in its players' records for good.
 CREATE TABLE matches (
     job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     played REAL NOT NULL,
@@ -35,6 +41,8 @@ CREATE TABLE matches (
 CREATE INDEX matches_by_time ON matches (played DESC, job, clips);
 CREATE INDEX matches_by_facets ON matches (server, map, mod, clips);
 
+-- How a match went; see `records.py`. `public` is the same without those who opt out, or NULL if nobody does.
+-- `teams` lists the names that teams chose, and `hidden_teams` has a `Withheld` for each that mentions such a player.
 CREATE TABLE records (
     job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     recalled INTEGER NOT NULL,
@@ -44,6 +52,9 @@ CREATE TABLE records (
     public TEXT
 );
 
+-- A name in a match. Those with one `seat` are one player's; a film that is of no match gives its names no seat.
+-- The line that is `scored` has that player's figures. `hidden` is a `Withheld`. `clips` counts those in the gallery
+-- that show them, and `plays` the stories among those that are theirs.
 CREATE TABLE lines (
     player INTEGER NOT NULL REFERENCES players,
     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -63,8 +74,10 @@ CREATE TABLE lines (
 CREATE INDEX lines_by_job ON lines (job, seat);
 CREATE INDEX former_names ON lines (player) WHERE NOT scored AND seat >= 0;
 
+-- The `aliases` setting, as the daemon last read it.
 CREATE TABLE aliases (name TEXT NOT NULL, alias TEXT NOT NULL);
 
+-- Visitors' requests for the film of a frag; see `requests.py`.
 CREATE TABLE requests (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
     match INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
@@ -80,6 +93,7 @@ CREATE INDEX requests_by_time ON requests (asked);
 CREATE INDEX requests_by_state ON requests (state);
 CREATE INDEX requests_by_job ON requests (job);
 
+-- These keep what is stored twice for speed in step with every way to change it, the publish log's included.
 CREATE TRIGGER clip_shown_or_not AFTER UPDATE OF shown, withheld ON clips
 WHEN (new.shown AND NOT new.withheld) != (old.shown AND NOT old.withheld) BEGIN
     UPDATE matches SET clips = clips + 2 * (new.shown AND NOT new.withheld) - 1, published = 1 WHERE job = new.match;
