@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +11,7 @@ import numpy as np
 from fragreel.core.stage import Stage
 from fragreel.discourse.model.modifiers import BulletTime, Freeze, SpeedCurve
 from fragreel.discourse.model.plans import SAME_INSTANT, CameraAction, CameraEvent
+from fragreel.discourse.playback.clock import clock_of
 from fragreel.discourse.playback.timeline import frame_at, timeline
 from fragreel.discourse.playback.trimming import replay_flags, spanning, with_actions, with_handle
 
@@ -143,7 +145,8 @@ class _Fitter:
         if mark and opening_hold(self.actions[0]) and self._landed.action < 0:
             knobs.insert(0, self._hold(mark, -_NUDGE))
         tries = [(target, knob) for target in nearest if must or abs(target - now) <= _NUDGE for knob in knobs]
-        tries += [(target, self._hold(mark, 0.0)) for target in targets if must and target >= now][:1]
+        later = [target for target in targets if must and target >= now][:1]
+        tries += product(later, [self._hold(mark, 0.0)] if mark else [self._wind_down(), self._hold(None, 0.0)])
         for target, (turned, low, high) in tries:
             if self._when(turned(low), mark) <= target <= self._when(turned(high), mark):
                 for _ in range(20):
@@ -180,6 +183,23 @@ class _Fitter:
         )
         least = min(earliest - one.end, 0.0)
         return lambda by: self._with(at, spanning(one, one.start, round(one.end + by, 5))), least, self._loose.tail
+
+    def _wind_down(self) -> Knob:
+        """Slow motion for what follows the last event, where the end cannot move."""
+        one = self.actions[-1]
+        start = max(
+            one.start,
+            one.end - 1.0,
+            *(mark.time + 0.1 for mark in self._events if mark.action == len(self.actions) - 1),
+        )
+        clock = clock_of(spanning(one, min(start, one.end - 0.01), one.end))
+        speed = float(np.ptp(clock.demo)) / clock.duration
+
+        def slowed(by: float) -> Actions:
+            curve = SpeedCurve(start, one.end, ((start, speed), (start + 0.1, round(speed / by, 7))))
+            return self._with(len(self.actions) - 1, replace(one, modifiers=(*one.modifiers, curve)))
+
+        return slowed, 1.0, 4.0 if start < one.end else 1.0
 
     def _slow_motion(self, mark: Showing | None) -> list[Knob]:
         """All that there is between the last mark landed and this one."""

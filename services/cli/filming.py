@@ -116,12 +116,16 @@ def _render_cut(path: Path, games: Sequence[Path], out: Path, without: Sequence[
     from fragreel.services.pipeline.cuts.cutfile import read_cut
 
     file = read_cut(path)  # before the slow imports, so that a slip is told at once
-    from fragreel.services.pipeline.cuts.filming import film_cut, options_for
+    from fragreel.services.pipeline.cuts.filming import PLANNING, film_cut, options_for
 
     options = film.options(options_for(file.cut))
     stories = replace(options.stories, without=(*options.stories.without, *without))
     options = replace(options, stories=stories, reel=not options.storyboard)
-    run_filming(lambda progress: film_cut(file, games, out, options, progress))
+
+    def frames_only(progress: Progress) -> Progress:
+        return lambda label, done, total: None if label == PLANNING else progress(label, done, total)
+
+    run_filming(lambda progress: film_cut(file, games, out, options, frames_only(progress)))
 
 
 @with_flag_groups

@@ -25,9 +25,9 @@ from fragreel.services.base.processes import Progress
 from fragreel.services.base.wording import counted
 from fragreel.services.output.listing import earlier_listing
 from fragreel.services.output.manifest import digest_of, open_manifest
-from fragreel.services.pipeline.cuts.directing import clip_naming, over_plan
 from fragreel.services.pipeline.cuts.model import Clip
 from fragreel.services.pipeline.cuts.recording import cut_of, record_cut
+from fragreel.services.pipeline.cuts.story_clips import clip_naming, over_plan
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.report import Failure, Report, failure_of
 from fragreel.services.pipeline.filming.run import FilmRun

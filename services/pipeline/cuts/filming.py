@@ -12,17 +12,21 @@ from fragreel.services.base.processes import Progress
 from fragreel.services.base.sizes import parse_size
 from fragreel.services.output.manifest import digest_of, open_manifest
 from fragreel.services.pipeline.cuts.cutfile import CutFile, read_cut
-from fragreel.services.pipeline.cuts.directing import ClipError, blaming, story_of_clip
+from fragreel.services.pipeline.cuts.directing import story_of_clip
+from fragreel.services.pipeline.cuts.direction import ClipError, blaming
 from fragreel.services.pipeline.cuts.model import Cut
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.report import Report
 from fragreel.services.pipeline.filming.run import CUT_REQUEST, FilmRun
 from fragreel.services.pipeline.filming.story_planner import Story
-from fragreel.services.pipeline.highlights import check_excluded, check_options, require_known, warn_of_stand_ins
+from fragreel.services.pipeline.highlights import check_options, require_known, warn_of_stand_ins
 from fragreel.services.pipeline.planning import PlanOptions
-from fragreel.services.pipeline.players import Players
+from fragreel.services.pipeline.players import ExcludedPlayers, Players
 from fragreel.services.pipeline.sources import Source, open_source
 from fragreel.services.pipeline.stories import StoryOptions
+
+PLANNING = "Planning"
+"""The label of progress that is counted in clips, not in frames."""
 
 
 def options_for(cut: Cut, base: FilmOptions | None = None) -> FilmOptions:
@@ -72,7 +76,7 @@ def film_cut(
             try:
                 for index in indexes:
                     if progress:
-                        progress("Planning", len(stories), len(clips))
+                        progress(PLANNING, len(stories), len(clips))
                     with blaming("demo"):
                         source = source or open_source(demo, games)
                     stories[index] = _story(file.cut, index, source, options, request)
@@ -88,7 +92,7 @@ def film_cut(
                 run.sources.save(source)
         _check_names(file, options, players)
         if progress:
-            progress("Planning", len(clips), len(clips))
+            progress(PLANNING, len(clips), len(clips))
         return warn_of_stand_ins(run.run([stories[index] for index in range(len(clips))], {request}, progress))
 
 
@@ -132,7 +136,8 @@ def _story(cut: Cut, index: int, source: Source, options: FilmOptions, request: 
     clip = cut.clips[index]
     story = story_of_clip(source, clip, options, request)
     with blaming("from"):
-        check_excluded([story], source, options)
+        if ExcludedPlayers(source.events, options.stories.without).is_in(story.narrative):
+            raise InputError("this clip is about a player who is to be left out. Remove it, or choose another moment.")
     assert source.replay
     return replace(
         story,

@@ -7,7 +7,7 @@ from fragreel.quake2.placeholders.sounds import stand_in_sound
 from fragreel.renderer.output.soundtrack import Mix, write_soundtrack
 from fragreel.renderer.sound.bank import resampled
 from fragreel.renderer.sound.mastering import CEILING, MOST_GAIN, TARGET, levels_of, mastered
-from fragreel.renderer.sound.music import BELOW_GAME, Music, check_music
+from fragreel.renderer.sound.music import BELOW_GAME, DUCK, Music, check_music
 from fragreel.renderer.sound.spool import RATE, spooled, write_wav
 
 
@@ -78,3 +78,25 @@ def test_music_with_a_header_and_no_samples_is_refused(tmp_path):
     write_wav(tmp_path / "song.wav", [])
     with pytest.raises(InputError, match="no sound"):
         check_music(tmp_path / "song.wav")
+
+
+def test_music_starts_where_asked_has_a_volume_and_gives_way_to_a_payoff(tmp_path):
+    write_wav(song := tmp_path / "song.wav", [stereo(sine(500, 1)), stereo(sine(900, 7))])
+    write_soundtrack(tmp_path / "mix.wav", [master(sine(1100, 6))], Mix(Music(song, 1.0, 0.5), payoffs=(2.0,)))
+    mix = samples_of(tmp_path / "mix.wav")[:, 0]
+
+    def level(pitch, start):
+        return 20 * np.log10(strength(mix[round(start * RATE) :][: RATE // 2], pitch))
+
+    assert level(500, 0) < level(900, 0) - 40
+    assert level(1100, 0.5) - level(900, 0.5) == pytest.approx(BELOW_GAME + 6, abs=0.8)
+    assert [level(900, 0.5) - level(900, start) for start in (2, 3.5)] == pytest.approx([DUCK, 0], abs=0.1)
+    with pytest.raises(InputError, match="over by 9 seconds"):
+        check_music(song, 9)
+
+
+def test_a_playlist_is_not_music_whatever_it_is_called(tmp_path):
+    write_wav(tmp_path / "other.wav", [stereo(sine(500, 1))])
+    (tmp_path / "song.mp3").write_text("ffconcat version 1.0\nfile other.wav\n")
+    with pytest.raises(InputError, match="no sound"):
+        check_music(tmp_path / "song.mp3")
