@@ -80,6 +80,7 @@ class Daemon:
         self._failed: dict[str, float] = {}
         self._ticked = time.monotonic()
         self._has_orphaned_games = False
+        self._applied_rules: object = None
 
     def __enter__(self) -> Self:
         with ExitStack() as self._parts:
@@ -164,10 +165,15 @@ class Daemon:
         """Bring what is stored into line with the settings."""
         watch = FolderWatch(settings, self.store)
         watch.scan()  # First, since it finds the demos that have moved, by which a renamed server is known.
-        with self.store.transaction():
-            self.store.players.set_aliases(settings.aliases)
-            follow_renamed_servers(settings, self.store)
-            apply_opt_outs(settings, self.store)
+        servers = [(one.name, one.gtv, one.folders, one.films.opt_out) for one in settings.server]
+        if (
+            rules := (settings.aliases, settings.films.opt_out, servers)
+        ) != self._applied_rules:  # It visits every job.
+            with self.store.transaction():
+                self.store.players.set_aliases(settings.aliases)
+                follow_renamed_servers(settings, self.store)
+                apply_opt_outs(settings, self.store)
+            self._applied_rules = rules
         self._watch = watch
 
     def _start(self, name: str, work: Callable[[threading.Event], None]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from fragreel.core.errors import InputError, check_version
 from fragreel.core.files import read_text, write_text
 from fragreel.renderer.base.ffmpeg import probe
-from fragreel.services.daemon.jobs.consent import shows_any
+from fragreel.services.daemon.jobs.consent import opt_outs_on, shows_any
 from fragreel.services.daemon.jobs.delivery import video_of
 from fragreel.services.daemon.workers.clips import clips_from
 from fragreel.services.output.listing import LISTING, read_listing
@@ -57,7 +57,7 @@ def opt_outs_for_upload(settings: Settings, profile: Server) -> tuple[str, ...]:
     if not DataFolder(settings.data).database.exists():
         return profile.films.opt_out
     with closing(open_existing(settings)) as store:
-        return (*profile.films.opt_out, *store.clips.forgotten_names())
+        return opt_outs_on(settings, store, [profile.name])
 
 
 def release_at(path: Path, left_out: Collection[str] = ()) -> tuple[Release, FileReceipts]:

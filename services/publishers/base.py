@@ -13,7 +13,8 @@ from fragreel.services.store.clips import ChapterMark, Receipt
 class Video:
     """`key` is unique to it. `links` are where it is published already, by destination.
 
-    `small` is a copy that fits where a file's size is limited.
+    `small` is a copy that fits where a file's size is limited. `take` changes when the video under this key does, and
+    is empty for a release's first videos. One that `is_refilmed` is never worth a second post.
     """
 
     key: str
@@ -26,19 +27,22 @@ class Video:
     thumbnail: Path | None = None
     small: Path | None = None
     links: Mapping[str, str] = field(default_factory=dict)
+    take: str = ""
+    is_refilmed: bool = False
 
 
 @dataclass(frozen=True)
 class Release:
     """One match's videos, best first. `more_links` says that an earlier destination has yet to take some.
 
-    `is_wanted` turns false for the key of a video that is taken down meanwhile.
+    `is_wanted` turns false for the key of a video that is taken down meanwhile. `result` is as in `Ana wins, 3 to 1`.
     """
 
     title: str
     videos: tuple[Video, ...]
     more_links: bool = False
     is_wanted: Callable[[str], bool] = lambda _: True
+    result: str = ""
 
     def require_wanted(self, *videos: Video) -> None:
         """Call this before each step that cannot be undone. The takedown runs, and then the rest is published."""
@@ -75,8 +79,8 @@ class OutsidePublisher(Publisher, Protocol):
         """Take down the videos with these keys. `release` holds the others. It too may be called again."""
 
     @staticmethod
-    def still_showing(keys: Collection[str], receipts: Receipts) -> list[str]:
-        """Where the receipts say that these videos may still be seen, in words for the admin."""
+    def still_showing(keys: Collection[str], receipts: Receipts, result: str = "") -> list[str]:
+        """Where these videos, or a result that is not this one, may still be seen, in words for the admin."""
 
 
 class PublishError(FragreelError):

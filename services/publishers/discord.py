@@ -4,7 +4,8 @@ A webhook takes no idempotency key and cannot list its messages. So the receipt 
 last byte: until then Discord cannot have posted, and from then on only a 4xx answer proves that it did not.
 
 A post's receipt lists its `videos` (all, if it has no such list), and which of them are `withdrawn`. `files` gives the
-ID of each one's attachment, and `webhook` the ID of the only webhook that can edit it.
+ID of each one's attachment, and `webhook` the ID of the only webhook that can edit it. `takes` says which film
+each attachment is, and `result` what the post says of the match. Videos that come later are edited into it.
 """
 
 import json
@@ -51,6 +52,7 @@ SHORT_WAIT = 3.0  # seconds that are waited out on the spot
 BUSY_WAIT = 10.0
 DEFAULT_WAIT = 60.0
 UNCONFIRMED = "Discord never confirmed the post. If it is not in the channel, retry this job with --repost."
+NOT_EDITED = "The post in Discord could not be given the new films, and no second one is made."
 
 _LINKS_REMEDY = "For links, set `address` under [gallery]."
 _SPECIAL = re.compile(r"[\\*_~`|<>\[\]()#:/-]")
@@ -82,7 +84,8 @@ def as_text(text: str) -> str:
 
 def content_of(release: Release, *, previews: bool) -> str:
     """A line for each video that fits. With `previews`, the best one's first link unfurls."""
-    lines = [f"**{as_text(shortened(release.title, 150))}**"]
+    first, *rest = (as_text(shortened(text, 150)) for text in (*filter(None, [release.result]), release.title))
+    lines = [" \u00b7 ".join((f"**{first}**", *rest))]
     for video in release.videos:
         links = []
         for destination, link in video.links.items():
@@ -114,6 +117,17 @@ def _shows(key: str, receipt: Receipt) -> bool:
     return _is_in(key, receipt) and "deleted" not in receipt and key not in receipt.get("withdrawn", "").split()
 
 
+def _is_wrong(receipt: Receipt, keys: Collection[str], result: str) -> bool:
+    """Whether a post shows one of these videos, or gives another result, as when the winner has opted out."""
+    has_other_result = "deleted" not in receipt and receipt.get("result", "") not in ("", result)
+    return has_other_result or any(_shows(key, receipt) for key in keys)
+
+
+def _fits(release: Release, content: str) -> bool:
+    count = len(release.videos)
+    return content.count("\n") == count and _length(content) + LATER_LINK * count <= MAX_CONTENT
+
+
 @dataclass
 class DiscordPublisher:
     webhook: str = field(repr=False)
@@ -122,14 +136,22 @@ class DiscordPublisher:
 
     def publish(self, release: Release, receipts: Receipts) -> None:
         posts = {item: receipt for item in POSTS if (receipt := receipts.get(item))}
-        for item, receipt in posts.items():
-            if receipt.get("id") and "deleted" not in receipt:
-                self._add_links(release, receipts, item)
         left = [video for video in release.videos if not any(_is_in(video.key, one) for one in posts.values())]
         missing = [video for video in left if not (video.links or self._copies(video))]
         left = [video for video in left if video not in missing]
         if release.more_links and (left or posts):  # they are listed now, and their links are edited in later
             left, missing = [video for video in release.videos if video in (*left, *missing)], []
+        for item, receipt in posts.items():
+            if receipt.get("id") and "deleted" not in receipt:
+                late = [video for video in left if video.take]
+                if late and self._revise(release, receipts, item, late):
+                    left = [video for video in left if video not in late]
+                else:
+                    self._revise(release, receipts, item)
+        unposted = [video for video in left if posts and video.is_refilmed]
+        if receipts.get("edit") != (note := {"note": NOT_EDITED} if unposted else {}):
+            receipts.put("edit", note)
+        left = [video for video in left if video not in unposted]
         for item in (item for item in POSTS if item not in posts):
             if left:
                 left = left[self._post(replace(release, videos=tuple(left)), receipts, item, MAX_FILES) :]
@@ -141,7 +163,7 @@ class DiscordPublisher:
     def withdraw(self, release: Release, keys: Collection[str], receipts: Receipts) -> None:
         for item in POSTS:
             receipt = receipts.get(item)
-            if receipt.get("id") and any(_shows(key, receipt) for key in keys):
+            if receipt.get("id") and _is_wrong(receipt, keys, release.result):
                 withdrawn = {*receipt.get("withdrawn", "").split(), *keys}
                 receipt = {**receipt, "withdrawn": " ".join(sorted(withdrawn))}
                 rest = tuple(video for video in release.videos if _shows(video.key, receipt))
@@ -149,17 +171,17 @@ class DiscordPublisher:
                 kept = [{"id": files[video.key]} for video in rest if video.key in files]
                 if kept or any(video.links for video in rest):
                     content = content_of(replace(release, videos=rest), previews=not kept)
-                    receipt |= {"content": content, "previews": "" if kept else "yes"}
-                    done = self._edit("PATCH", receipt, json={**_message(content), "attachments": kept})
+                    receipt |= {"content": content, "previews": "" if kept else "yes", "result": release.result}
+                    done = self._edit("PATCH", receipt, json={**_message(content), "attachments": kept}) is not None
                 else:
                     receipt |= {"content": "", "deleted": "yes"}
-                    done = self._edit("DELETE", receipt)
+                    done = self._edit("DELETE", receipt) is not None
                 if done:
                     receipts.put(item, receipt)
 
     @staticmethod
-    def still_showing(keys: Collection[str], receipts: Receipts) -> list[str]:
-        posts = [receipt for receipt in map(receipts.get, POSTS) if any(_shows(key, receipt) for key in keys)]
+    def still_showing(keys: Collection[str], receipts: Receipts, result: str = "") -> list[str]:
+        posts = [receipt for receipt in map(receipts.get, POSTS) if _is_wrong(receipt, keys, result)]
         return [f"Discord's message {one['id']}" if one.get("id") else "the match's post in Discord" for one in posts]
 
     def describe(self) -> str:
@@ -192,17 +214,11 @@ class DiscordPublisher:
             videos = release.videos[:count]
             files = self._attachments(videos, most_files)
             content = content_of(replace(release, videos=videos), previews=not files)
-            fits = content.count("\n") == count and _length(content) + LATER_LINK * count <= MAX_CONTENT
-            if files is not None and (fits or count == 1):
+            if files is not None and (count == 1 or _fits(replace(release, videos=videos), content)):
                 break
         else:
             raise RefusedError(f"it finds the video too large. Lower `file_megabytes` under [discord]. {_LINKS_REMEDY}")
-        body: dict[str, Any] = {"json": _message(content)}
-        if files:
-            parts = enumerate((path.name, path.read_bytes(), "video/mp4") for path in files.values())
-            form = {"payload_json": json.dumps(_message(content))}
-            body = {"data": form, "files": {f"files[{index}]": part for index, part in parts}}
-        receipt = {"videos": " ".join(video.key for video in videos)}
+        body, receipt = _request_body(_message(content), files), _listing(release.result, videos)
 
         def commit() -> None:
             release.require_wanted(*videos)
@@ -222,22 +238,63 @@ class DiscordPublisher:
             self._checked(response)
         return count
 
-    def _add_links(self, release: Release, receipts: Receipts, item: str) -> None:
-        """Edit a post when links have come since, as after a wait for YouTube's quota."""
-        receipt = receipts.get(item)
-        videos = tuple(video for video in release.videos if _shows(video.key, receipt))
-        content = content_of(replace(release, videos=videos), previews=bool(receipt["previews"]))
-        if content != receipt["content"]:
-            self._edit("PATCH", receipt, json=_message(content))
-            receipts.put(item, {**receipt, "content": content})
+    def _revise(self, release: Release, receipts: Receipts, item: str, joining: Sequence[Video] = ()) -> bool:
+        """Edit in the links and the videos that have come since a post was made. False if it cannot take them.
 
-    def _edit(self, method: str, receipt: Receipt, **body: Any) -> bool:
-        """Change or delete a post. False if it may be out of this webhook's reach, and not just deleted already."""
+        An edit names every attachment that stays, so making it twice does no harm.
+        """
+        receipt = receipts.get(item)
+        videos = tuple(video for video in release.videos if video in joining or _shows(video.key, receipt))
+        attached, takes = json.loads(receipt.get("files", "{}")), json.loads(receipt.get("takes", "{}"))
+        kept = {
+            one.key: attached[one.key] for one in videos if one.key in attached and takes.get(one.key, "") == one.take
+        }
+        unsent = [one for one in videos if one.take and one.key not in kept]
+        wanted = [one for one in unsent if not one.links or (one is videos[0] and attached and not kept)]
+        batches = (self._attachments(wanted[:count], MAX_FILES - len(kept)) for count in range(len(wanted), 0, -1))
+        files = next(filter(None, batches), {})
+        is_relisted = bool(files) or (kept != attached and any(one.is_refilmed for one in videos))
+        previews = not (kept or files) if is_relisted else bool(receipt["previews"])
+        content = content_of(revised := replace(release, videos=videos), previews=previews)
+        is_full = len(kept) + len(wanted) > MAX_FILES or not _fits(revised, content)
+        if not videos or (joining and is_full):
+            return False
+        if content == receipt["content"] and not is_relisted:
+            return True
+        if joining:  # Noted first, so that a takedown finds them even if no answer comes.
+            release.require_wanted(*joining)
+            receipts.put(item, {**receipt, "videos": " ".join((receipt["videos"], *(one.key for one in joining)))})
+        message = _message(content)
+        if is_relisted:
+            message["attachments"] = [{"id": number} for number in (*kept.values(), *range(len(files)))]
+        try:
+            answer = self._edit("PATCH", receipt, **_request_body(message, files))
+        except _TooLargeError:
+            answer = None
+        if answer is None and (joining or is_relisted):
+            receipts.put(item, receipt)
+            return False
+        changes = {"content": content, "previews": "yes" * previews} | (
+            {} if answer is None else {"result": release.result}
+        )
+        if answer and is_relisted:
+            added = [one for one in answer.get("attachments", ()) if str(one["id"]) not in kept.values()]
+            kept |= json.loads(_identifiers({"attachments": added}, files)["files"])
+            changes |= {"files": json.dumps(kept), "takes": _listing("", videos)["takes"]}
+        receipts.put(item, {**receipts.get(item), **changes})
+        if answer and files and len(files) < len(wanted) and files.keys() <= kept.keys():  # One request had no room.
+            self._revise(release, receipts, item)
+        return True
+
+    def _edit(self, method: str, receipt: Receipt, **body: Any) -> dict[str, Any] | None:
+        """Change or delete a post. None if it may be out of this webhook's reach, and not just deleted already."""
         url = httpx.URL(self.webhook)
         response = self._send(method, url.copy_with(path=f"{url.path}/messages/{receipt['id']}"), **body)
         if response.status_code == httpx.codes.NOT_FOUND and _body(response).get("code") != UNKNOWN_WEBHOOK:
-            return receipt.get("webhook") == self._webhook_id
-        return self._checked(response).is_success
+            return {} if receipt.get("webhook") == self._webhook_id else None
+        if response.status_code == httpx.codes.REQUEST_ENTITY_TOO_LARGE:
+            raise _TooLargeError("it finds the video too large.")
+        return _body(self._checked(response))
 
     def _send(
         self, method: str, url: httpx.URL, commit: Callable[[], None] | None = None, **body: Any
@@ -283,12 +340,28 @@ class DiscordPublisher:
         raise kind(f"it answered {status}: {shortened(str(_body(response).get('message', 'no reason')), 200)}.")
 
 
+class _TooLargeError(RefusedError):
+    """An edit's attachments are more than it takes."""
+
+
 class _UnansweredError(PublishError):
     """The whole request went out, and no answer came."""
 
 
 def _message(content: str) -> dict[str, object]:
     return {"content": content, "allowed_mentions": {"parse": []}}
+
+
+def _request_body(message: Mapping[str, object], files: Mapping[str, Path]) -> dict[str, Any]:
+    if not files:
+        return {"json": message}
+    parts = enumerate((path.name, path.read_bytes(), "video/mp4") for path in files.values())
+    return {"data": {"payload_json": json.dumps(message)}, "files": {f"files[{index}]": part for index, part in parts}}
+
+
+def _listing(result: str, videos: Sequence[Video]) -> dict[str, str]:
+    takes = json.dumps({video.key: video.take for video in videos if video.take})
+    return {"videos": " ".join(video.key for video in videos), "result": result, "takes": takes}
 
 
 def _identifiers(message: Mapping[str, Any], keys: Collection[str]) -> dict[str, str]:

@@ -131,6 +131,7 @@ Name = Annotated[str, AfterValidator(lambda word: word.replace("\u00a0", " "))]
 Words = Annotated[tuple[Name, ...], _one_or_many]
 WebAddress = Annotated[str, _url("https", "http")]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
+_NUMBERS = (int, float, float | None)
 
 
 class Section(BaseModel):
@@ -141,14 +142,14 @@ class Section(BaseModel):
     @field_validator("*", mode="before")
     @classmethod
     def _no_flag_for_a_number(cls, given: object, info: ValidationInfo) -> object:
-        if isinstance(given, bool) and cls.model_fields[str(info.field_name)].annotation in (int, float):
+        if isinstance(given, bool) and cls.model_fields[str(info.field_name)].annotation in _NUMBERS:
             raise ValueError("give a number")
         return given
 
 
 class Films(Section):
     videos: int = Field(default=3, ge=1, le=25)
-    least_score: float = 0.0
+    least_score: Annotated[float | None, BeforeValidator(lambda given: None if given == "auto" else given)] = None
     opt_out: Words = ()
     approve: bool = False
     reel: bool = False
@@ -157,6 +158,12 @@ class Films(Section):
     fps: int = Field(default=30, ge=1, le=120)
     quality: Annotated[Literal["draft", "default", "high"], _any_case] = "default"
     style: Annotated[str, _any_case] = ""
+
+    @model_validator(mode="before")
+    @classmethod
+    def _no_floor_under_a_number_of_videos(cls, given: object) -> object:
+        """As with `--top`. A `least_score` of None is the usual floor of quality."""
+        return {"least_score": 0.0} | given if isinstance(given, dict) and "videos" in given else given
 
 
 class Gallery(Section):

@@ -59,10 +59,11 @@ class SettingsWatch:
                 log.exception("The settings could not be reloaded, and will be tried again.")
                 self._since, self._handled = time.monotonic() + RETRY_SECONDS, ("", {})
                 return
-            self._handled = now
+            self._handled = self._seen
 
     def _reload(self, text: str, use: Callable[[Settings], None], was_asked: bool) -> None:
         self._named = new = read_settings(self._path, secrets=self._secrets)
+        self._seen = text, self._pattern_stamps()
         if self._saved_text() != text:
             self._is_asked = was_asked
             return

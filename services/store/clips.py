@@ -2,13 +2,15 @@
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
-from typing import NamedTuple
+from pathlib import PurePosixPath
+from typing import NamedTuple, Self
 
 from pydantic import BaseModel, model_validator
 
+from fragreel.services.store.data_folder import TAKE_FOLDER
 from fragreel.services.store.database import Database, Parameters
 from fragreel.services.store.jobs import Job
 from fragreel.services.store.players import PlayerStore
@@ -18,6 +20,8 @@ from fragreel.services.store.records import Withheld as Withheld
 
 REEL = "reel"
 """The `pattern` of the film that joins a match's stories."""
+
+SAME_MOMENT = 0.05  # seconds
 
 Receipt = Mapping[str, str]
 """What a publisher must remember of one item. A `link` is passed on to later publishers, and a `note` to the admin."""
@@ -45,6 +49,9 @@ class Clip(BaseModel, frozen=True):
 
     `aliases` are the other names that its players, and those named, used in that match. `time` is that of its
     deciding event, on the clock of the match's record, and `star` is the one of its players whose play it is.
+
+    `moments` are the demo times of the deaths and captures that it tells, and `holds` the keys of the clips that it was
+    joined from. An `outdated` one was not chosen when its match was filmed again.
     """
 
     title: str
@@ -63,11 +70,32 @@ class Clip(BaseModel, frozen=True):
     kind: ClipKind = ClipKind.STORY
     time: float | None = None
     star: str = ""
+    moments: tuple[float, ...] = ()
+    holds: tuple[str, ...] = ()
+    outdated: bool = False
 
     @model_validator(mode="before")
     @classmethod
     def _know_a_reel_by_its_pattern(cls, given: dict[str, object]) -> dict[str, object]:
         return {"kind": ClipKind.REEL} | given if given.get("pattern") == REEL else given
+
+    @property
+    def files(self) -> list[str]:
+        return [name for name in (self.video, self.small, self.thumbnail) if name]
+
+    @property
+    def take(self) -> str:
+        """Its folder, which is empty for the first films of a job."""
+        return self.video.rpartition("/")[0].partition("/")[0]
+
+    @property
+    def is_refilmed(self) -> bool:
+        return self.take.startswith(TAKE_FOLDER)
+
+    def within(self, folder: str) -> Self:
+        """With paths that start above the `folder` that they are in."""
+        paths = {"video": self.video, "small": self.small, "thumbnail": self.thumbnail}
+        return self.model_copy(update={key: str(PurePosixPath(folder, name)) for key, name in paths.items() if name})
 
     @property
     def starring(self) -> str | None:
@@ -77,6 +105,10 @@ class Clip(BaseModel, frozen=True):
         places = {name: re.search(rf"(?<!\w){re.escape(name)}(?!\w)", self.title) for name in self.players}
         named = sorted((found.start(), -len(name), name) for name, found in places.items() if found)
         return self.star or next((name for _, _, name in named), next(iter(self.players), None))
+
+
+def share_a_moment(some: Iterable[float], others: Collection[float]) -> bool:
+    return any(abs(one - other) <= SAME_MOMENT for one in some for other in others)
 
 
 @dataclass(frozen=True)
@@ -134,6 +166,17 @@ class ClipStore:
             self._log.replay_job(job.key)
         return keys
 
+    def rewrite(self, stored: StoredClip, job: Job, clip: Clip) -> None:
+        """Give a clip of a match's own job other content. Its key, its links and its place in the gallery stay."""
+        change, key = self._database.change, stored.key
+        with self._database.transaction():
+            content = clip.pattern, clip.score, clip.model_dump_json()
+            change("UPDATE clips SET shown = 0, pattern = ?, score = ?, content = ? WHERE key = ?", (*content, key))
+            change("DELETE FROM appearances WHERE clip = ?", (key,))
+            self.index(key, clip, job)
+            self._players.regroup_after(job.id)
+            change("UPDATE clips SET shown = ? WHERE key = ?", (stored.shown, key))
+
     def index(self, key: str, clip: Clip, match: Job, *, is_of_match: bool = True) -> None:
         """Write what the gallery finds a clip by. It must not be shown yet."""
         if is_of_match:
@@ -157,16 +200,28 @@ class ClipStore:
             for key, job, rank, ok, shown, why, text, match, pin in rows
         ]
 
-    def best_between(self, start: float, end: float, limit: int, server: str = "") -> list[StoredClip]:
-        """The best stories in the gallery, of matches that ended from `start` until before `end`."""
+    def best_between(self, start: float, end: float, servers: Collection[str], limit: int) -> list[StoredClip]:
+        """The best published stories that still have their files, of matches that ended from `start` until `end`."""
+        is_sent = "state IN ('done', 'unconfirmed') AND coalesce(bytes, 1) > 0"
         return self._where(
-            "shown = 1 AND withheld = 0 AND kind = 'story' AND played >= ? AND played < ? AND match IN"
-            " (SELECT job FROM matches WHERE ? IN ('', server)) ORDER BY score DESC, played DESC, rank LIMIT ?",
-            (start, end, server, limit),
+            "approved AND withheld = 0 AND kind = 'story' AND played >= ? AND played < ? AND EXISTS (SELECT 1 FROM jobs"
+            f" WHERE id = job AND server IN ({', '.join('?' * len(servers))}) AND (shown OR {is_sent}))"
+            " ORDER BY score DESC, played DESC, rank LIMIT ?",
+            (start, end, *servers, limit),
         )
 
     def set_pinned(self, key: str, pinned: bool) -> None:
-        self._database.change("UPDATE clips SET pinned = ? WHERE key = ?", (pinned, key))
+        self._log.record("pin" if pinned else "unpin", job=key.rpartition("-")[0], clip=key)
+
+    def pinned_past_expiry(self) -> list[StoredClip]:
+        return self._where("pinned AND job IN (SELECT id FROM jobs WHERE bytes = 0)")
+
+    def of_match(self, match: Job) -> list[StoredClip]:
+        """Its own, and those of other jobs that are on its page."""
+        return self._where("match = ? ORDER BY job, rank", (match.id,))
+
+    def weekly_reels(self) -> list[StoredClip]:
+        return self._where("kind = 'weekly'")
 
     def of(self, job: Job) -> list[StoredClip]:
         return self._where("job = ? ORDER BY rank", (job.id,))

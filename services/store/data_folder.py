@@ -15,6 +15,8 @@ from fragreel.core.errors import FragreelError, InputError
 from fragreel.services.base.ownership import give_to_owner_of
 
 DEMO_FOLDER = "demo"
+RECAP_FOLDER, TAKE_FOLDER = "recap", "take-"
+"""Within a job's films. Each time that a match is filmed again is a take, and has a number."""
 GIGABYTE = 1 << 30
 PROBE_BYTES = 256 << 10
 UNREAD_SHARE = 0.1

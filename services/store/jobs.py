@@ -26,10 +26,15 @@ class Way(StrEnum):
     LIVE = "live"
     FOLDER = "folder"
     SUBMIT = "submit"
+    WEEKLY = "weekly"
+    REQUEST = "request"
+    ADDED = "added"
 
 
 FILE_WAYS = (Way.FOLDER, Way.SUBMIT)
 """Those that bring a demo and no events. Until it is read, it may hold any number of matches."""
+EXTRA_WAYS = (Way.WEEKLY, Way.REQUEST, Way.ADDED)
+"""Those of a job that has one film, and is no match. If the film is of a match, `wanted` is that job's key."""
 
 
 class Step(StrEnum):
@@ -37,6 +42,8 @@ class Step(StrEnum):
     READ = "read"  # learn which matches it holds
     FILM = "film"
     PUBLISH = "publish"
+    RECAP = "recap"  # these two lead back to publishing
+    REFILM = "refilm"
 
 
 class State(StrEnum):
@@ -57,7 +64,10 @@ _ACTIVE = "state IN ('waiting', 'running')"
 _UNREAD = "step IN ('fetch', 'read')"
 _PAST_FILMING = "state IN ('done', 'unconfirmed', 'held') AND step != 'read'"
 _NEWEST = "played DESC, id DESC"
-_WORKERS_ORDER = f"played + (step = 'read') * {READING_LEAD} DESC, id DESC"
+_MATCH = "way NOT IN ('weekly', 'request', 'added')"
+# New matches, then recaps, then requests in the order of asking, then the rest.
+_URGENCY = f"CASE WHEN way = 'request' THEN 2 WHEN step = 'refilm' OR NOT {_MATCH} THEN 3 ELSE step = 'recap' END"
+_WORKERS_ORDER = f"{_URGENCY}, (way = 'request') * id, played + (step = 'read') * {READING_LEAD} DESC, id DESC"
 _AGE = "CASE WHEN pinned AND state = 'done' THEN waiting_since ELSE played END"
 # A job's files can go once its match is published, or a person has let it go. A second recording follows its keeper.
 _REMOVABLE = "coalesce((SELECT state FROM jobs AS own WHERE own.id = jobs.keeper), state) IN ('done', 'rejected')"
@@ -73,7 +83,7 @@ class Job:
     `waiting_since` is when `due` was set.
 
     `takedowns` counts the requests, not yet met, to withdraw its withheld clips. `takedown_note` says what the last
-    attempt left undone.
+    attempt left undone. With `recap_due`, its recap is filmed once its stories have had their turn at publishing.
     """
 
     key: str
@@ -101,6 +111,14 @@ class Job:
     takedown_note: str = ""
     recap_due: bool = False
     id: int = 0
+
+    @property
+    def is_match(self) -> bool:
+        return self.way not in EXTRA_WAYS
+
+    @property
+    def is_filmed(self) -> bool:
+        return self.step in (Step.PUBLISH, Step.RECAP, Step.REFILM)
 
     @property
     def removed(self) -> bool:
@@ -137,7 +155,7 @@ class JobStore:
     def last_successes(self, *, published: bool) -> dict[str, float]:
         """When each server last had a job come through filming, or through publishing."""
         ended = "state IN ('done', 'unconfirmed') AND step = 'publish'" if published else _PAST_FILMING
-        query = f"SELECT server, max(waiting_since) FROM jobs WHERE {ended} GROUP BY server"
+        query = f"SELECT server, max(waiting_since) FROM jobs WHERE {ended} AND {_MATCH} GROUP BY server"
         return dict(map(tuple, self._database.rows(query)))
 
     def due(self, step: Step) -> list[Job]:
@@ -145,7 +163,7 @@ class JobStore:
         return self._where(f"state = 'waiting' AND step = ? AND due <= ? ORDER BY {_NEWEST}", (step, time.time()))
 
     def due_for_workers(self) -> list[Job]:
-        ready = "state = 'waiting' AND step IN ('read', 'film') AND due <= ?"
+        ready = "state = 'waiting' AND step NOT IN ('fetch', 'publish') AND due <= ?"
         return self._where(f"{ready} ORDER BY {_WORKERS_ORDER}", (time.time(),))
 
     def goes_before(self, job: Job, other: Job) -> bool:
@@ -155,9 +173,12 @@ class JobStore:
     def with_workers(self) -> list[Job]:
         return self._where("state = 'running' AND work != ''")
 
-    def past_backlog(self) -> list[Job]:
-        waiting = "state = 'waiting' AND step = 'film' AND NOT pinned"
-        return self._where(f"{waiting} ORDER BY {_NEWEST} LIMIT -1 OFFSET ?", (self.limits.backlog,))
+    def past_backlog(self, step: Step) -> list[Job]:
+        waiting = f"state = 'waiting' AND step = ? AND NOT pinned AND {_MATCH}"
+        return self._where(f"{waiting} ORDER BY {_NEWEST} LIMIT -1 OFFSET ?", (step, self.limits.backlog))
+
+    def played_since(self, way: Way, moment: float) -> list[Job]:
+        return self._where("way = ? AND played >= ?", (way, moment))
 
     def unread(self, *ways: Way) -> list[Job]:
         """Those whose matches are not known yet, failed ones included."""
@@ -208,7 +229,8 @@ class JobStore:
 
     def next_to_expire(self) -> Job | None:
         """The oldest job whose files may be removed. The newest that is published never is."""
-        newest = f"SELECT id FROM jobs WHERE state = 'done' AND step = 'publish' ORDER BY {_AGE} DESC LIMIT 1"
+        published = "state = 'done' AND step = 'publish'"
+        newest = f"SELECT id FROM jobs WHERE {published} ORDER BY {_MATCH} DESC, {_AGE} DESC LIMIT 1"
         found = self._where(f"bytes > 0 AND {_REMOVABLE} AND id NOT IN ({newest}) ORDER BY {_AGE}, id LIMIT 1")
         return next(iter(found), None)
 

@@ -1,4 +1,4 @@
-"""The changes that restoring an older database must not undo: receipts, removed clips and forgotten names.
+"""The changes that restoring an older database must not undo: receipts, removed and pinned clips, and forgotten names.
 
 Each is committed to the database and then appended to a file, as a line of JSON. The database holds the position up
 to which it is sure to have the file's changes. Applying the lines after that again is harmless.
@@ -30,6 +30,8 @@ _STATEMENTS = {
         f"UPDATE jobs SET takedowns = takedowns + 1 WHERE id IN (SELECT job FROM clips WHERE {_NOT_REMOVED})",
         f"UPDATE clips SET withheld = 2 WHERE {_NOT_REMOVED}",
     ),
+    "pin": ("UPDATE clips SET pinned = 1 WHERE key = :clip",),
+    "unpin": ("UPDATE clips SET pinned = 0 WHERE key = :clip",),
     "forget": ("INSERT OR IGNORE INTO forgotten VALUES (:name)",),
     "unforget": ("DELETE FROM forgotten WHERE name = :name",),
 }

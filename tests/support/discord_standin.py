@@ -8,6 +8,7 @@ from web_standin import Reply, WebStandIn
 
 PATH = "/api/webhooks/1/secret"
 REQUEST_LIMIT = 25 << 20
+TOO_LARGE = Reply(413, {"message": "Request entity too large", "code": 40005})
 UNKNOWN_MESSAGE = Reply(404, {"message": "Unknown Message", "code": 10008})
 
 
@@ -26,7 +27,8 @@ class DiscordStandIn(WebStandIn):
     def get(self, request):
         return Reply(200, {"name": "Clips"})
 
-    def post(self, request):
+    def _form(self, request):
+        """The message, and the files that come with it."""
         heading = f"Content-Type: {request.headers['Content-Type']}\r\n\r\n".encode()
         form = BytesParser().parsebytes(heading + request.body)
         parts = {
@@ -34,8 +36,13 @@ class DiscordStandIn(WebStandIn):
             for part in (form.get_payload() if form.is_multipart() else ())
         }
         message = json.loads(parts.pop("payload_json") if parts else request.body)
-        if any(len(file) > self.file_limit for file in parts.values()) or len(request.body) > REQUEST_LIMIT:
-            return Reply(413, {"message": "Request entity too large", "code": 40005})
+        fits = all(len(file) <= self.file_limit for file in parts.values()) and len(request.body) <= REQUEST_LIMIT
+        return message if fits else None, parts
+
+    def post(self, request):
+        message, parts = self._form(request)
+        if message is None:
+            return TOO_LARGE
         if len(message["content"].encode("utf-16-le")) > 4000 or len(parts) > 10:
             return Reply(400, {"message": "Invalid Form Body", "code": 50035})
         self.messages.append(
@@ -59,10 +66,18 @@ class DiscordStandIn(WebStandIn):
     def patch(self, request):
         if not (message := self._message(request)):
             return UNKNOWN_MESSAGE
-        message.update(change := json.loads(request.body))
-        if "attachments" in change:
-            message["files"] = [message["sent"][int(kept["id"])] for kept in change["attachments"]]
-        return Reply(200, {})
+        change, parts = self._form(request)
+        if change is None:
+            return TOO_LARGE
+        message.update(change)
+        if "attachments" not in change:
+            return Reply(200, {})
+        # An attachment that stays has the ID that it was given, as text. A new one has the number of its part.
+        sent, listed = len(message["sent"]), [one["id"] for one in change["attachments"]]
+        numbers = [int(one) if isinstance(one, str) else sent + one for one in listed]
+        message["sent"] += parts.values()
+        message["files"] = [message["sent"][number] for number in numbers]
+        return Reply(200, {"attachments": [{"id": str(number)} for number in numbers]})
 
     def delete(self, request):
         """A deleted message stays in the list, empty."""

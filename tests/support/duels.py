@@ -56,8 +56,8 @@ class Duel:
             for one in server.frames
         ]
 
-    def demo(self, start=0.0, end=1e6, *, level=1, closed=True):
+    def demo(self, start=0.0, end=1e6, *, level=1, closed=True, mod="ctf"):
         """What a server would record from `start` to `end`. `level` is its number for this loading of the map."""
-        data = bytearray(demo_bytes(self._snapshots[round(start * 10) : round(end * 10)], "ctf", self._map))
+        data = bytearray(demo_bytes(self._snapshots[round(start * 10) : round(end * 10)], mod, self._map))
         struct.pack_into("<i", data, LEVEL_NUMBER_AT, level)
         return bytes(data if closed else data[:-2])

@@ -1,4 +1,4 @@
-"""`fragreel jobs`: list, explain, retry, approve and reject."""
+"""`fragreel jobs`: list, explain, retry, refilm, approve and reject."""
 
 import json
 import time
@@ -27,7 +27,10 @@ def _local(moment: float, seconds: bool = False) -> str:
 def _status(job: "Job") -> str:
     if job.state == "waiting":
         return f"waiting to {job.step}" + (f" until {_local(job.due, True)}" if job.due > time.time() else "")
-    return {"running": f"{job.step}ing", "failed": f"failed to {job.step}"}.get(job.state, job.state)
+    return {
+        "running": "filming its recap" if job.step == "recap" else f"{job.step}ing",
+        "failed": f"failed to {job.step}",
+    }.get(job.state, job.state)
 
 
 @jobs.callback(invoke_without_command=True)
@@ -70,8 +73,13 @@ def show(context: typer.Context, number: Number, config: OwnConfig = None) -> No
         lines += ["", *(f"{_local(moment, True)}  {text}" for moment, text in store.jobs.history(job))]
         for stored in store.clips.of(job):
             clip, flags = stored.clip, ", not approved" * (not stored.approved) + ", taken down" * bool(stored.withheld)
+            flags += ", pinned" * stored.pinned + ", no longer chosen" * clip.outdated
             lines += ["", f"{stored.rank}. {clip.title} (score {clip.score:.1f}{flags}), clip {stored.key}"]
-            lines += [] if job.removed or stored.withheld else [f"   {data.films(job.key) / clip.video}"]
+            lines += (
+                []
+                if (job.removed and not stored.pinned) or stored.withheld
+                else [f"   {data.films(job.key) / clip.video}"]
+            )
             lines += [f"   {link}" for link in store.clips.links(stored).values()]
     print(printable("\n".join(line.replace("\n", " ") for line in lines)))
 
@@ -99,6 +107,21 @@ def retry(
             review.retry(store, number, repost=repost, anyway=anyway)
     if not chosen:
         eprint("There are no such jobs.")
+
+
+@jobs.command()
+def refilm(
+    context: typer.Context,
+    numbers: Annotated[list[int], typer.Argument(metavar="JOB", help="The jobs' numbers.")],
+    config: OwnConfig = None,
+) -> None:
+    """Film matches again, after patterns or settings have changed. Their posts are edited, and not made again."""
+    from fragreel.services.daemon.jobs import review
+
+    with opened_store(config or context.obj) as (_, store), store.transaction():
+        for number in dict.fromkeys(numbers):
+            review.refilm(store, number)
+    eprint("Queued, behind any new matches. `fragreel jobs` shows how it goes.")
 
 
 @jobs.command()

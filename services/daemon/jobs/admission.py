@@ -25,7 +25,7 @@ class KnownMatch(NamedTuple):
 
     @property
     def is_filmed(self) -> bool:
-        return self.job.step == Step.PUBLISH
+        return self.job.is_filmed
 
     @property
     def lead(self) -> int:
@@ -125,11 +125,13 @@ def _queue(
     leads = {one.lead for one in parts} | {one.keeper for one in replaced if one.keeper}
     for lead in filter(None, map(store.jobs.numbered, leads)):
         store.jobs.transfer_kept(lead, job)
+        store.records.drop(lead)
         if lead.id not in (one.id for one in replaced):
             reason = f"It is filmed with job {job.id}, which has more of the match."
             store.jobs.move(lead, Step.FILM, State.JOINED, reason, keeper=job.id)
     for other in replaced:
         store.jobs.transfer_kept(other, job)
+        store.records.drop(other)
         if other.way == job.way == Way.FOLDER and other.source == job.source:
             store.jobs.move(other, Step.FILM, State.DROPPED)
         else:

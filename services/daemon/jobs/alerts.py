@@ -18,7 +18,7 @@ from fragreel.services.publishers.base import shortened
 from fragreel.services.publishers.discord import as_text
 from fragreel.services.settings.model import Settings
 from fragreel.services.store.data_folder import GIGABYTE
-from fragreel.services.store.jobs import Job, State, Step
+from fragreel.services.store.jobs import Job, State, Step, Way
 from fragreel.services.store.store import Store
 
 log = logging.getLogger(__name__)
@@ -112,9 +112,12 @@ class AlertSender:
 
 
 def _failures(settings: Settings, job: Job, last_success: float) -> int:
-    """A destination's refusal, and a long wait for any worker, will not pass by themselves."""
+    """A destination's refusal, and a long wait for any worker, will not pass by themselves.
+
+    A file that is no demo, or a request that cannot be met, is no fault of ours.
+    """
     if job.state == State.FAILED:
-        if job.waiting_since < last_success or job.step in (Step.FETCH, Step.READ):  # as for a file that is no demo
+        if job.waiting_since < last_success or job.step in (Step.FETCH, Step.READ) or job.way == Way.REQUEST:
             return 0
         return settings.alerts.failures if job.step == Step.PUBLISH else 1
     is_late = time.time() - max(job.due, job.waiting_since) > settings.jobs.patience_seconds

@@ -1,5 +1,6 @@
 """The last step of a job: give its videos to each destination in turn. One that fails does not hold up the others."""
 
+import time
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from datetime import UTC, datetime
@@ -8,16 +9,19 @@ from pathlib import Path
 from fragreel.core.files import MEGABYTE
 from fragreel.services.base.wording import counted
 from fragreel.services.daemon.jobs.consent import apply_opt_outs_to
+from fragreel.services.daemon.jobs.housekeeping import remove_unused_films
 from fragreel.services.publishers.base import NotYetError, OutsidePublisher, PublishError, RefusedError, Release, Video
 from fragreel.services.publishers.discord import UNCONFIRMED, DiscordPublisher
 from fragreel.services.publishers.gallery import GalleryPublisher
 from fragreel.services.publishers.youtube.publisher import YouTubePublisher
 from fragreel.services.settings.model import UNNAMED, Profile, Settings
-from fragreel.services.store.clips import Clip
-from fragreel.services.store.jobs import Job, JobStore, State, Step
+from fragreel.services.store.clips import Clip, ClipKind, Withheld, share_a_moment
+from fragreel.services.store.jobs import Job, JobStore, State, Step, Way
 from fragreel.services.store.store import Store
 
 GAME = "Quake II"
+RECAP_IN_WAIT = 300.0
+"""Seconds. A recap is filmed during a wait for a destination only if that is longer than this."""
 
 
 def youtube_publisher(profile: Profile) -> YouTubePublisher | None:
@@ -41,6 +45,16 @@ OUTSIDE: dict[type[OutsidePublisher], Callable[[Profile], OutsidePublisher | Non
 DESTINATIONS = "the gallery, " + " or ".join(sorted(kind.name for kind in OUTSIDE))
 
 
+def small_bytes(profile: Profile) -> int:
+    """Discord needs a copy that fits unless there is sure to be a link. YouTube may give none, or not today."""
+    return 0 if profile.gallery.enabled and profile.gallery.address else int(profile.discord.file_megabytes * MEGABYTE)
+
+
+def _outside(profile: Profile, job: Job) -> list[OutsidePublisher]:
+    """No visitor can make a post or spend the upload quota: what they ask for goes only to the gallery."""
+    return [] if job.way == Way.REQUEST else [one for make in OUTSIDE.values() if (one := make(profile))]
+
+
 def video_of(key: str, clip: Clip, folder: Path, map_name: str) -> Video:
     return Video(
         key=key,
@@ -49,6 +63,8 @@ def video_of(key: str, clip: Clip, folder: Path, map_name: str) -> Video:
         duration=clip.duration,
         description=clip.description,
         tags=(GAME, map_name, *clip.players),
+        take=clip.take,
+        is_refilmed=clip.is_refilmed,
         chapters=clip.chapters,
         thumbnail=folder / clip.thumbnail if clip.thumbnail else None,
         small=folder / clip.small if clip.small else None,
@@ -57,14 +73,18 @@ def video_of(key: str, clip: Clip, folder: Path, map_name: str) -> Video:
 
 def release_of(store: Store, job: Job) -> Release:
     """The videos that may be published now, with the links that they have so far."""
+    clips = sorted(store.clips.of(job), key=lambda one: (list(ClipKind).index(one.clip.kind), -one.clip.score))
     videos = tuple(
         replace(video_of(one.key, one.clip, store.data.films(job.key), job.map), links=store.clips.links(one))
-        for one in store.clips.of(job)
+        for one in clips
         if one.approved and not one.withheld
     )
     when = f"{datetime.fromtimestamp(job.played, UTC):%d %b %Y, %H:%M} UTC".lstrip("0")
     title = " \u00b7 ".join(filter(None, (job.map, "" if job.server == UNNAMED else job.server, when)))
-    return Release(title, videos, is_wanted=store.clips.is_wanted)
+    record = store.records.of(job)
+    result = record.outcome.headline if record and record.outcome.score is not None else ""
+    title = "The week's best" if job.way == Way.WEEKLY else title
+    return Release(title, videos, is_wanted=store.clips.is_wanted, result=result)
 
 
 def reason_to_hold(settings: Settings, job: Job) -> str:
@@ -72,7 +92,7 @@ def reason_to_hold(settings: Settings, job: Job) -> str:
     profile, approve = settings.profile(job.server), f"fragreel jobs approve {job.id}"
     if not settings.lists(job.server):
         return f'No [[server]] is named "{job.server}" now. Say whose rules apply: {approve} --server NAME'
-    if not (profile.gallery.enabled or any(make(profile) for make in OUTSIDE.values())):
+    if not (profile.gallery.enabled or _outside(profile, job)):
         return f"It has no destination. Turn on {DESTINATIONS}, then: {approve}"
     return ""
 
@@ -80,9 +100,20 @@ def reason_to_hold(settings: Settings, job: Job) -> str:
 def show_in_gallery(settings: Settings, store: Store, job: Job) -> None:
     """It needs no network, so it never waits for the other destinations."""
     apply_opt_outs_to(settings, store, job)
+    _retire_outdated(store, job)
     if (gallery := settings.profile(job.server).gallery).enabled and settings.lists(job.server):
         publisher = GalleryPublisher(gallery.address, store.clips.show)
         publisher.publish(release_of(store, job), store.clips.receipts(job, publisher.name))
+
+
+def _retire_outdated(store: Store, job: Job) -> None:
+    """One stays if it is pinned, or if the film that was to take its place has not been approved."""
+    with store.transaction():
+        clips = store.clips.of(job)
+        for old in (one for one in clips if one.clip.outdated and one.withheld < Withheld.REMOVED and not one.pinned):
+            refused = (one.clip for one in clips if not one.approved and one.clip.kind == old.clip.kind)
+            if not any(share_a_moment(clip.moments, old.clip.moments) for clip in refused):
+                store.clips.set_withheld(old.key, Withheld.REPLACED)
 
 
 def deliver(settings: Settings, store: Store, job: Job) -> None:
@@ -91,7 +122,7 @@ def deliver(settings: Settings, store: Store, job: Job) -> None:
         return
     show_in_gallery(settings, store, job)
     profile, errors = settings.profile(job.server), dict[str, PublishError]()
-    publishers = [publisher for make in OUTSIDE.values() if (publisher := make(profile))]
+    publishers = _outside(profile, job)
     for publisher in publishers:
         more_links = not all(isinstance(error, RefusedError) for error in errors.values())
         # Read afresh, since a clip can be taken down while another destination is slow.
@@ -100,23 +131,36 @@ def deliver(settings: Settings, store: Store, job: Job) -> None:
                 publisher.publish(release, store.clips.receipts(job, publisher.name))
             except PublishError as error:
                 errors[publisher.name] = error
+    if any(one.clip.is_refilmed for one in store.clips.of(job)):
+        remove_unused_films(store, job)
+    with store.transaction():
+        names = [GalleryPublisher.name] * profile.gallery.enabled + [publisher.name for publisher in publishers]
+        ended = _conclude(store, job, names, errors)
+        # Only now, since taking the old films out first could empty the post, and so delete it.
+        if DiscordPublisher.name not in errors and any(
+            one.withheld == Withheld.REPLACED for one in store.clips.of(job)
+        ):
+            store.jobs.request_takedown(job.id)
+        if job.recap_due and (ended.state != State.WAITING or ended.due > time.time() + RECAP_IN_WAIT):
+            store.jobs.move(ended, Step.RECAP, reason="Its recap is next.")
+
+
+def _conclude(store: Store, job: Job, names: list[str], errors: Mapping[str, PublishError]) -> Job:
     notes = dict.fromkeys(one["note"] for _, _, one in store.clips.all_receipts(job.id) if one.get("note"))
     if errors:
-        _retry_later(store.jobs, job, errors, " ".join(notes))
-    elif videos := release_of(store, job).videos:
-        names = [GalleryPublisher.name] * profile.gallery.enabled + [publisher.name for publisher in publishers]
+        return _retry_later(store.jobs, job, errors, " ".join(notes))
+    if videos := release_of(store, job).videos:
         names = [name for name in names if name != DiscordPublisher.name or UNCONFIRMED not in notes]
         reason = " ".join((f"Published {counted(len(videos), 'video')}: {', '.join(names)}." * bool(names), *notes))
-        store.jobs.move(job, Step.PUBLISH, State.UNCONFIRMED if UNCONFIRMED in notes else State.DONE, reason.strip())
-    else:
-        store.jobs.move(job, Step.PUBLISH, State.DONE, "Every video was removed, or has a player who opts out.")
+        state = State.UNCONFIRMED if UNCONFIRMED in notes else State.DONE
+        return store.jobs.move(job, Step.PUBLISH, state, reason.strip())
+    return store.jobs.move(job, Step.PUBLISH, State.DONE, "Every video was removed, or has a player who opts out.")
 
 
-def _retry_later(jobs: JobStore, job: Job, errors: Mapping[str, PublishError], notes: str) -> None:
+def _retry_later(jobs: JobStore, job: Job, errors: Mapping[str, PublishError], notes: str) -> Job:
     reason = " ".join((*(f"{name}: {error}" for name, error in errors.items()), notes)).strip()
     retryable = [error for error in errors.values() if not isinstance(error, RefusedError)]
     waits = [error.seconds for error in retryable if isinstance(error, NotYetError)]
     if waits and len(waits) == len(retryable):
-        jobs.wait(job, min(waits), reason)
-    else:
-        jobs.fail(job, reason, permanent=not retryable)
+        return jobs.wait(job, min(waits), reason)
+    return jobs.fail(job, reason, permanent=not retryable)

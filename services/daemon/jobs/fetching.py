@@ -63,6 +63,8 @@ class UnreadCopies:
 def fetch_demo(settings: Settings, store: Store, job: Job, copies: UnreadCopies) -> None:
     if job.way == Way.SUBMIT:
         _fetch_submitted(settings, store, job, copies)
+    elif job.way == Way.ADDED:  # Its command was killed while it copied the film.
+        store.jobs.move(job, job.step, State.DROPPED)
     else:
         _fetch_wanted(settings, store, job, copies)
 

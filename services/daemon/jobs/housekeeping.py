@@ -1,14 +1,15 @@
-"""Keeping the data folder within its budget. Nothing outside it, and no match that is unpublished, is ever removed."""
+"""Keeping the data folder within its budget. Nothing outside it, unpublished or pinned is ever removed."""
 
 import shutil
 import time
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
 from fragreel.core.errors import InputError
 from fragreel.logger.dispatcher.journal import SUFFIX, read_origin
+from fragreel.services.store.clips import StoredClip
 from fragreel.services.store.data_folder import GIGABYTE, folder_bytes
 from fragreel.services.store.jobs import FILE_WAYS, REMOVING, Job, State, Step, Way
 from fragreel.services.store.store import Store
@@ -58,7 +59,7 @@ def enforce_budget(store: Store) -> Usage:
     sizes = [(job, folder_bytes(data.job(job.key))) for job in active]
     removable, waiting = jobs.inactive_bytes(removable=True), jobs.inactive_bytes(removable=False)
     arriving = sum(map(folder_bytes, (data.recordings, data.journals, data.inbox)))
-    kept = waiting + sum(size for _, size in sizes) + arriving
+    kept = waiting + sum(size for _, size in sizes) + arriving + _pinned_bytes(store, store.clips.pinned_past_expiry())
     while kept + removable > budget and removable > GALLERY_SHARE * budget:
         with store.transaction():
             if (oldest := jobs.next_to_expire()) is None:
@@ -67,11 +68,33 @@ def enforce_budget(store: Store) -> Usage:
             jobs.update(oldest, bytes=REMOVING)
             jobs.note(oldest, "Its files were removed to keep within `disk_gigabytes`.")
         _remove_files(store, oldest)
-        removable -= oldest.bytes or 0
+        removable, kept = removable - (oldest.bytes or 0), kept + _pinned_bytes(store, store.clips.of(oldest))
     waiting += sum(size for job, size in sizes if job.step == Step.PUBLISH and job.due > time.time())
     return Usage(kept + removable, kept + removable > budget and waiting > (1 - GALLERY_SHARE) * budget)
 
 
+def _pinned_files(store: Store, clips: Iterable[StoredClip]) -> set[Path]:
+    pinned = (one for one in clips if one.pinned)
+    return {store.data.films(one.key.rpartition("-")[0]) / name for one in pinned for name in one.clip.files}
+
+
+def _pinned_bytes(store: Store, clips: Iterable[StoredClip]) -> int:
+    return sum(path.stat().st_size for path in _pinned_files(store, clips) if path.is_file())
+
+
+def remove_unused_films(store: Store, job: Job) -> None:
+    """Those that a later take has replaced under the same key, or that it had no use for."""
+    films = store.data.films(job.key)
+    used = {films / name for stored in store.clips.of(job) for name in stored.clip.files}
+    for path in {*films.rglob("*.mp4"), *films.rglob("*.jpg")} - used:
+        path.unlink(missing_ok=True)
+
+
 def _remove_files(store: Store, job: Job) -> None:
-    remove_folder(store.data.job(job.key))
+    folder = store.data.job(job.key)
+    if pinned := _pinned_files(store, store.clips.of(job)):
+        for path in [path for path in folder.rglob("*") if path not in pinned and not path.is_dir()]:
+            path.unlink()
+    else:
+        remove_folder(folder)
     store.jobs.update(job, bytes=0)

@@ -1,13 +1,15 @@
-"""What a person can do to a job: retry it, approve it or reject it. The daemon sees the change at once."""
+"""What a person can do to a job: retry, refilm, approve or reject it, or pin a clip. The daemon sees it at once."""
 
 from collections.abc import Collection
 
 from fragreel.core.errors import InputError
 from fragreel.services.daemon.jobs.admission import identity_of, keeper_among, known_on
+from fragreel.services.daemon.jobs.consent import is_out
 from fragreel.services.publishers.discord import UNCONFIRMED
 from fragreel.services.settings.model import Settings
-from fragreel.services.store.clips import REEL
-from fragreel.services.store.jobs import Job, State, Step, Way
+from fragreel.services.store.clips import REEL, Withheld
+from fragreel.services.store.jobs import REMOVING, Job, State, Step, Way
+from fragreel.services.store.requests import RequestState
 from fragreel.services.store.store import Store
 
 
@@ -37,6 +39,40 @@ def retry(store: Store, number: int, *, repost: bool = False, anyway: bool = Fal
         step = Step.FETCH if (job.way, job.step, job.demo) == (Way.FOLDER, Step.READ, "") else job.step
         state = State.HELD if (job.state, job.step) == (State.REJECTED, Step.PUBLISH) else State.WAITING
         store.jobs.move(job, step, state, "Retried by hand.", pinned=True, keeper=None)
+        if request := store.requests.filmed_by(job.id):
+            store.requests.update(request, RequestState.WAITING)
+
+
+def refilm(store: Store, number: int) -> None:
+    """Film a match again with the patterns and settings of today."""
+    with store.transaction():
+        job = job_numbered(store, number)
+        if not job.is_match or not job.identity:
+            raise InputError(f"job {number} is not a match that has been read. See `fragreel jobs show {number}`.")
+        if job.keeper:
+            raise InputError(f"job {job.keeper} has the films of job {number}'s match. Refilm that one.")
+        if job.removed:
+            raise InputError(f"job {number}'s demo was cleared to save space, so it cannot be filmed again.")
+        if job.state == State.REJECTED:
+            raise InputError(f"job {number} was rejected. Take it up again first: fragreel jobs retry {number}")
+        if job.state == State.RUNNING or (job.state == State.WAITING and job.step in (Step.PUBLISH, Step.RECAP)):
+            raise InputError(f"job {number} has yet to {job.step}. Refilm it when it has; see `fragreel jobs`.")
+        step, pinned = (Step.REFILM, job.pinned) if job.is_filmed else (Step.FILM, True)
+        store.jobs.move(job, step, reason="To be filmed again.", pinned=pinned)
+
+
+def pin(store: Store, key: str, *, pinned: bool) -> None:
+    """A pinned clip outlasts its job's other files, and any new take."""
+    with store.transaction():
+        stored = store.clips.with_key(key)
+        if not (stored and (job := store.jobs.numbered(stored.job))):
+            raise InputError(f"there is no clip {key[:60]!r}. `fragreel clips` lists them.")
+        if pinned and (stored.withheld >= Withheld.REMOVED or (job.removed and not stored.pinned)):
+            raise InputError(f"clip {key} has been {'taken down' if stored.withheld else 'cleared'} already.")
+        store.clips.set_pinned(key, pinned)
+        if job.removed and not pinned:
+            store.clips.expire(job)
+            store.jobs.update(job, bytes=REMOVING)
 
 
 def _recheck_duplicate(store: Store, job: Job) -> Job:
@@ -75,13 +111,20 @@ def approve(settings: Settings, store: Store, number: int, only: Collection[int]
         if not (server or settings.lists(job.server)):
             raise InputError(f'no [[server]] is named "{job.server}" now. Say whose rules apply with --server NAME.')
         clips = store.clips.of(job)
+        if any(one.clip.is_refilmed for one in clips):  # What was decided before stays so.
+            clips = [one for one in clips if one.approved and not (one.clip.outdated or is_out(store, one))]
         stories = {stored.rank for stored in clips if stored.clip.pattern != REEL}
         if unknown := set(only) - stories:
-            raise InputError(f"--only {min(unknown)}: job {number}'s stories are numbered 1 to {len(stories)}.")
+            raise InputError(f"--only {min(unknown)}: job {number}'s stories are numbered {_numbers(stories)}.")
         for stored in clips if only else ():
             store.clips.set_approved(stored.key, stored.rank in only or stories <= set(only))
         owner = settings.server_named(server) if server else job.server
         store.jobs.move(job, Step.PUBLISH, reason="Approved.", server=owner, pinned=True)
+
+
+def _numbers(ranks: set[int]) -> str:
+    is_run = ranks and len(ranks) == max(ranks) - min(ranks) + 1
+    return f"{min(ranks)} to {max(ranks)}" if is_run else ", ".join(map(str, sorted(ranks))) or "nothing"
 
 
 def reject(store: Store, number: int) -> None:

@@ -10,8 +10,10 @@ from contextlib import contextmanager
 
 from fragreel.core.errors import FragreelError
 from fragreel.services.daemon.jobs.admission import admit, identity_of
-from fragreel.services.daemon.jobs.consent import approval_needed, opt_outs, shows_any, with_current_server
-from fragreel.services.daemon.jobs.delivery import deliver, reason_to_hold, show_in_gallery
+from fragreel.services.daemon.jobs.consent import with_current_server
+from fragreel.services.daemon.jobs.delivery import deliver, show_in_gallery
+from fragreel.services.daemon.jobs.extras.requests import follow_requests
+from fragreel.services.daemon.jobs.extras.weekly import is_week_unfinished, queue_weekly_reels
 from fragreel.services.daemon.jobs.fetching import UnreadCopies, can_wait_for_demo, fetch_demo, poll_seconds
 from fragreel.services.daemon.jobs.housekeeping import (
     Usage,
@@ -22,11 +24,11 @@ from fragreel.services.daemon.jobs.housekeeping import (
 )
 from fragreel.services.daemon.jobs.submissions import Submissions
 from fragreel.services.daemon.jobs.takedown import take_down
+from fragreel.services.daemon.jobs.takes import do_without_recap, is_disallowed, keep_films, next_folder
 from fragreel.services.daemon.jobs.worker_pool import WorkerPool
 from fragreel.services.daemon.workers.backends import Backend
 from fragreel.services.daemon.workers.orders import Result
 from fragreel.services.settings.model import Settings
-from fragreel.services.store.clips import Withheld
 from fragreel.services.store.jobs import FILE_WAYS, Job, State, Step, Way
 from fragreel.services.store.store import Store
 
@@ -35,6 +37,7 @@ log = logging.getLogger(__name__)
 DELIVERIES_AT_ONCE = 4
 HOUSEKEEPING_SECONDS = 30.0
 DISK_CHECK_SECONDS = 1.0
+WEEKLY_CHECK_SECONDS = 20.0
 FILM_ATTEMPTS = 2
 TAKEDOWN_BACKOFF = 10  # times `retry_seconds`
 DISK_FULL = "The disk is full, so jobs wait until there is room."
@@ -62,7 +65,7 @@ class Scheduler:
         self._takedown_waits: dict[tuple[int, int], float] = {}
         self._next_housekeeping, self._housekeeping_ok = 0.0, True
         self._next_disk_check, self._can_write, self._disk_full_until = 0.0, True, 0.0
-        self.usage = Usage()
+        self._next_weekly_check, self.usage = 0.0, Usage()
         self._pool.recover()
 
     @property
@@ -71,7 +74,8 @@ class Scheduler:
 
     def use(self, settings: Settings) -> None:
         """Between ticks. What is being filmed or sent ends under the old settings."""
-        self._settings, self._jobs.limits, self._next_housekeeping = settings, settings.jobs, 0.0
+        self._settings, self._jobs.limits = settings, settings.jobs
+        self._next_housekeeping = self._next_weekly_check = 0.0
         self._pool.use(settings)
 
     def tick(self) -> None:
@@ -83,7 +87,7 @@ class Scheduler:
         self._jobs.follow_clock()
         self._submissions.take()
         for job, result in self._pool.results():
-            with self._failing_on_error(job):
+            with self._failing_on_error(job), self._store.transaction():
                 self._take_result(job, result)
         copies = UnreadCopies(self._store)
         for job in filter(self._may_start, self._jobs.due(Step.FETCH)):
@@ -92,6 +96,7 @@ class Scheduler:
                 job = with_current_server(self._settings, self._store, job) if job.way == Way.LIVE else job
                 fetch_demo(self._settings, self._store, job, copies)
         self._skip_past_backlog()
+        self._queue_extras()
         self._pool.assign(self._may_start)
         self._start_deliveries()
 
@@ -112,16 +117,21 @@ class Scheduler:
             self._fail(job, f"Internal error: {type(error).__name__}. The log has more.")
 
     def _fail(self, job: Job, reason: str, *, permanent: bool = False) -> None:
-        """A full disk does not count as a failure of the job."""
+        """A full disk does not count as a failure of the job, and a recap that fails holds nothing up."""
         if _is_disk_full_error(reason):
             seconds = self._settings.jobs.retry_seconds
             self._disk_full_until = time.monotonic() + seconds + HOUSEKEEPING_SECONDS
             self._jobs.wait(job, seconds, DISK_FULL)
+        elif job.step == Step.RECAP and (permanent or job.failures + 1 >= FILM_ATTEMPTS):
+            do_without_recap(self._settings, self._store, job, reason)
         else:
             self._jobs.fail(job, reason, permanent=permanent)
 
     def _may_start(self, job: Job) -> bool:
-        if self.usage.is_full and (job.step == Step.FILM or (job.step == Step.FETCH and job.way in FILE_WAYS)):
+        if job.id in self._threads or (job.way == Way.WEEKLY and is_week_unfinished(self._store, job)):
+            return False
+        takes_room = job.step in (Step.FILM, Step.REFILM) or (job.step == Step.FETCH and job.way in FILE_WAYS)
+        if self.usage.is_full and takes_room:
             if job.reason != BUDGET_FULL:
                 self._jobs.update(job, reason=BUDGET_FULL)
             return False
@@ -151,44 +161,41 @@ class Scheduler:
             # A render that runs out of time twice would otherwise keep a worker from every other match.
             again = result.timed_out and job.reason == result.error
             self._fail(job, result.error, permanent=result.permanent or again)
-        elif job.step == Step.FILM:
+        elif job.step != Step.READ:
             self._take_films(job, result)
         elif result.shortfall and job.way == Way.SOCKET and can_wait_for_demo(self._settings, job):
             self._jobs.wait(job, poll_seconds(self._settings, job), result.shortfall, step=Step.FETCH)
         else:
-            with self._store.transaction():
-                if result.shortfall:
-                    self._jobs.note(job, result.shortfall, logging.WARNING)
-                admit(self._settings, self._store, job, result.matches)
+            if result.shortfall:
+                self._jobs.note(job, result.shortfall, logging.WARNING)
+            admit(self._settings, self._store, job, result.matches)
 
     def _take_films(self, job: Job, result: Result) -> None:
-        jobs, has_tries = self._jobs, job.failures + 1 < FILM_ATTEMPTS
-        names = opt_outs(self._settings, self._store, job)
+        """A new take replaces the old one only if it is whole."""
+        has_tries = job.failures + 1 < FILM_ATTEMPTS
         if _is_disk_full_error(result.shortfall) or (result.shortfall and not result.permanent and has_tries):
             self._fail(job, result.shortfall)
-        elif has_tries and any(shows_any(clip, names, job) for clip in result.clips):
-            remove_folder(self._store.data.films(job.key))
-            jobs.fail(job, "Someone in it opted out while it was filmed, so it is filmed again.")
-        elif result.clips:
-            with self._store.transaction():
-                self._store.clips.add(job, result.clips)
-                for stored in self._store.clips.of(job):
-                    if not stored.withheld and shows_any(stored.clip, names, job):
-                        self._store.clips.set_withheld(stored.key, Withheld.OPTED_OUT)
-                hold = reason_to_hold(self._settings, job) or approval_needed(self._settings, self._store, job)
-                reason = " ".join(filter(None, (f"Filmed {len(result.clips)}.", result.shortfall, hold)))
-                jobs.move(job, Step.PUBLISH, State.HELD if hold else State.WAITING, reason)
-            self._disk_full_until = 0.0
-        elif result.stories:
-            kept = f"With no demo to film, its stories and plans are kept in {self._store.data.films(job.key)}."
-            jobs.move(job, Step.FILM, State.DONE, kept)
+        elif result.shortfall and job.step == Step.REFILM:
+            self._fail(job, result.shortfall, permanent=True)
+        elif has_tries and any(is_disallowed(self._settings, self._store, job, result.clips)):
+            remove_folder(self._store.data.films(job.key) / next_folder(self._store, job))
+            self._jobs.fail(job, "Someone in it opted out while it was filmed, so it is filmed again.")
         else:
-            jobs.move(job, Step.FILM, State.DONE, "It has no story to publish.")
+            keep_films(self._settings, self._store, job, result)
+            self._disk_full_until = 0.0 if result.clips else self._disk_full_until
 
     def _skip_past_backlog(self) -> None:
-        for job in self._jobs.past_backlog():
-            reason = f"{self._jobs.limits.backlog} newer matches were waiting. To film it anyway: fragreel jobs retry"
-            self._jobs.move(job, Step.FILM, State.SKIPPED, f"{reason} {job.id}")
+        why = f"{self._jobs.limits.backlog} newer matches were waiting."
+        for job in self._jobs.past_backlog(Step.FILM):
+            self._jobs.move(job, Step.FILM, State.SKIPPED, f"{why} To film it anyway: fragreel jobs retry {job.id}")
+        for job in self._jobs.past_backlog(Step.RECAP):
+            do_without_recap(self._settings, self._store, job, why)
+
+    def _queue_extras(self) -> None:
+        follow_requests(self._settings, self._store)
+        if time.monotonic() >= self._next_weekly_check:
+            self._next_weekly_check = time.monotonic() + WEEKLY_CHECK_SECONDS
+            queue_weekly_reels(self._settings, self._store)
 
     def _start_takedowns(self) -> None:
         """A job has one thread at a time, so a takedown never crosses an upload."""

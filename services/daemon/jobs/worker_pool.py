@@ -1,19 +1,29 @@
 """Gives the steps that need a worker to the back end, newest match first, and brings their results back."""
 
+import logging
 import secrets
+import shutil
 import time
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
-from fragreel.core.errors import FragreelError
-from fragreel.core.files import MEGABYTE
+from fragreel.core.brands import Brand
+from fragreel.core.errors import FragreelError, InputError
+from fragreel.core.files import replacing
 from fragreel.services.daemon.jobs.admission import identity_of
-from fragreel.services.daemon.jobs.consent import opt_outs
+from fragreel.services.daemon.jobs.consent import match_of, opt_outs, unwanted_moments
+from fragreel.services.daemon.jobs.delivery import small_bytes
+from fragreel.services.daemon.jobs.extras.requests import frag_of
+from fragreel.services.daemon.jobs.extras.weekly import films_of_the_week, weekly_title
+from fragreel.services.daemon.jobs.takes import next_folder
 from fragreel.services.daemon.workers.backends import Backend
 from fragreel.services.daemon.workers.orders import Order, OrderFolder, Recording, Result
-from fragreel.services.settings.model import Server, Settings
+from fragreel.services.settings.model import Settings
+from fragreel.services.store.clips import ClipKind, Withheld
 from fragreel.services.store.jobs import Job, State, Step, Way
 from fragreel.services.store.store import Store
 
+LOGO = "logo"
 NO_WORKER = "No worker has taken it yet. All are busy, or `fragreel worker` is not running."
 
 
@@ -63,19 +73,54 @@ class WorkerPool:
         """Withdraw an order if `other` should go first. Claiming it keeps workers from taking it."""
         return self._jobs.goes_before(other, job) and self._folder(job).claim()
 
-    def _offer(self, job: Job) -> None:
-        profile = self._settings.profile(job.server)
-        order = Order(
+    def _order(self, job: Job) -> Order:
+        settings, store, profile = self._settings, self._store, self._settings.profile(job.server)
+        match, films = (
+            match_of(store, job),
+            profile.films.model_copy(update={"opt_out": opt_outs(settings, store, job)}),
+        )
+        parts = [match] * (match is not job) + [one for one in self._jobs.kept_by(match) if one.state == State.JOINED]
+        recaps = (one for one in store.clips.of(job) if one.clip.kind == ClipKind.RECAP)
+        if any(one.withheld == Withheld.REMOVED or not one.approved for one in recaps):
+            films = films.model_copy(update={"recap": "never"})
+        is_weekly, is_request = job.way == Way.WEEKLY, job.way == Way.REQUEST
+        return Order(
             **dict(_recording(job)),
             step=Step(job.step),
             server=job.server,
-            parts=tuple(_recording(one) for one in self._jobs.kept_by(job) if one.state == State.JOINED),
-            films=profile.films.model_copy(update={"opt_out": opt_outs(self._settings, self._store, job)}),
+            parts=tuple(map(_recording, parts)),
+            films=films,
             skip=profile.skip,
-            small_bytes=_small_bytes(profile),
-            seconds=self._settings.jobs.render_seconds,
+            small_bytes=small_bytes(profile) if profile.discord.webhook and not is_request else 0,
+            seconds=settings.jobs.render_seconds,
+            folder=next_folder(store, job),
+            avoid=unwanted_moments(store, job),
+            match_again=job.pinned or job.step == Step.REFILM,
+            brand=None if job.step == Step.READ or is_weekly else self._brand(job),
+            frag=frag_of(store, job) if is_request else None,
+            title=weekly_title(settings, job) if is_weekly else "",
+            films_to_join=films_of_the_week(settings, store, job) if is_weekly else {},
         )
-        name = secrets.token_hex(8)
+
+    def _brand(self, job: Job) -> Brand | None:
+        """The logo is copied, since a worker on another machine has only the data folder."""
+        community, logo = self._settings.community, None
+        if community.logo:
+            try:
+                with replacing(self._store.data.job(job.key) / LOGO) as draft:
+                    shutil.copyfile(community.logo, draft)
+                logo = Path(LOGO)
+            except OSError as error:
+                self._jobs.note(job, f"It is filmed without {community.logo}: {error.strerror}.", logging.WARNING)
+        brand = Brand(community.name, logo, community.colour or None)
+        return None if brand == Brand() else brand
+
+    def _offer(self, job: Job) -> None:
+        try:
+            order, name = self._order(job), secrets.token_hex(8)
+        except InputError as error:
+            self._jobs.fail(job, str(error), permanent=True)
+            return
         OrderFolder(self._orders / name).place(order)
         job = self._jobs.update(job, state=State.RUNNING, work=name)
         try:
@@ -106,9 +151,3 @@ class WorkerPool:
 
 def _recording(job: Job) -> Recording:
     return Recording(key=job.key, demo=job.demo, way=Way(job.way), identity=identity_of(job) if job.identity else None)
-
-
-def _small_bytes(profile: Server) -> int:
-    """Discord needs a copy that fits unless there is sure to be a link. YouTube may give none, or not today."""
-    linked = profile.gallery.enabled and profile.gallery.address
-    return int(profile.discord.file_megabytes * MEGABYTE) if profile.discord.webhook and not linked else 0

@@ -5,13 +5,13 @@ Two recordings are one match only on strong evidence. A match filmed twice is a 
 
 import math
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
 from typing import NamedTuple
 
 from pydantic import BaseModel
 
-from fragreel.core.events import Event
+from fragreel.core.events import Event, Value
 
 TOLERANCE = 0.45  # seconds: a client's demo has each kill a frame or two off the server's
 PLACE_TOLERANCE = 64  # units: a player's run in two frames
@@ -148,6 +148,11 @@ def marked_events(game: Sequence[Event], stories: Iterable[Event] = ()) -> list[
     """A game with no deaths or captures is known by the events of its `stories`."""
     marked = [event for event in game if event.type in MARKED] or sorted(set(stories), key=lambda event: event.id)
     return marked[:MAX_MARKS]
+
+
+def moments_of(events: Sequence[Mapping[str, Value]]) -> tuple[float, ...]:
+    """The times of a story's deaths and captures or, if it has none, of its last event."""
+    return tuple(float(one["timestamp"]) for one in [one for one in events if one["type"] in MARKED] or events[-1:])
 
 
 def who_is_in(event: Event) -> str:

@@ -7,23 +7,30 @@ from dataclasses import replace
 from pathlib import Path
 
 from fragreel.core.errors import check_version
-from fragreel.core.events import Event
+from fragreel.core.events import Event, Value
 from fragreel.core.files import read_text, write_text
-from fragreel.core.narratives import Narrative, with_caption
+from fragreel.core.narratives import CAPTION, Narrative
 from fragreel.logger.dispatcher.journal import journalled_events
 from fragreel.logger.dispatcher.wire import DEMO_OFFSET
 from fragreel.quake2.replay.pawns import Pawn
 
 VERSION = 1
 JOURNAL, NARRATIVES = "journal.jsonl", "narratives.json"
+STORY_FIELDS = (CAPTION, "runIndex")
+"""Those that a story gives to its own copy of an event, and so are not in the journal."""
 CLOCK_SLACK = 0.15  # seconds by which a log may tell of a spawn before the demo shows it
 
 
 def write_narratives(folder: Path, narratives: Iterable[Narrative]) -> None:
     stored = [
-        {**vars(one), "events": [event.id for event in one.events], "captions": one.captions} for one in narratives
+        {**vars(one), "events": [event.id for event in one.events], "own": _own_fields(one)} for one in narratives
     ]
     write_text(folder / NARRATIVES, json.dumps({"version": VERSION, "narratives": stored}, default=dict))
+
+
+def _own_fields(story: Narrative) -> dict[int, dict[str, Value]]:
+    own = {event.id: {key: event.fields[key] for key in STORY_FIELDS if key in event.fields} for event in story.events}
+    return {number: fields for number, fields in own.items() if fields}
 
 
 def read_narratives(folder: Path, events: Sequence[Event]) -> list[Narrative]:
@@ -31,8 +38,8 @@ def read_narratives(folder: Path, events: Sequence[Event]) -> list[Narrative]:
     check_version(stored["version"], VERSION, folder / NARRATIVES)
     narratives = []
     for fields in stored["narratives"]:
-        captions = {int(number): text for number, text in fields.pop("captions", {}).items()}
-        own = (with_caption(by_id[one], captions[one]) if one in captions else by_id[one] for one in fields["events"])
+        added, logged = fields.pop("own", {}), (by_id[number] for number in fields["events"])
+        own = (replace(event, fields={**event.fields, **added.get(str(event.id), {})}) for event in logged)
         focus = {int(number): field for number, field in fields["focus"].items()}
         narratives.append(replace(Narrative(**fields), events=tuple(own), focus=focus))
     return narratives

@@ -8,9 +8,12 @@ import ffmpeg
 
 from fragreel.core.files import replacing
 from fragreel.core.formats.trackfile import read_track
-from fragreel.renderer.base.ffmpeg import file_url, run
+from fragreel.renderer.base.ffmpeg import file_url, probe, run
+from fragreel.renderer.output.shrinking import size_for
+from fragreel.services.daemon.matches.identity import moments_of
 from fragreel.services.output.listing import Highlight, Reel
-from fragreel.services.store.clips import REEL, ChapterMark, Clip
+from fragreel.services.publishers.discord import attachment_bytes
+from fragreel.services.store.clips import REEL, ChapterMark, Clip, ClipKind
 
 LEAD_IN = 3.0  # seconds of video from a chapter's start to its event
 AUDIO_BITRATE = 96_000
@@ -32,6 +35,7 @@ def clips_from(
     folder: Path,
     size: tuple[int, int] = (0, 0),
     alias_groups: Sequence[set[str]] = (),
+    kind: ClipKind = ClipKind.STORY,
 ) -> list[Clip]:
     """A clip for each story that has a video, and one for the reel."""
     clips = [
@@ -48,6 +52,10 @@ def clips_from(
             video=story.video,
             thumbnail=story.thumbnail or "",
             chapters=_chapters(story, folder),
+            kind=kind,
+            time=None if kind == ClipKind.RECAP else story.end,
+            star=next(iter(story.heroes), ""),
+            moments=moments_of(story.events),
         )
         for story in highlights
         if story.video
@@ -66,6 +74,7 @@ def clips_from(
             video=reel.video,
             thumbnail=reel.thumbnail or "",
             chapters=tuple(ChapterMark(chapter.start, chapter.title) for chapter in reel.chapters),
+            moments=tuple(moment for clip in clips for moment in clip.moments),
         )
         clips.append(whole)
     return clips
@@ -90,6 +99,12 @@ def _chapters(story: Highlight, folder: Path) -> tuple[ChapterMark, ...]:
     return tuple(chapters)
 
 
+def with_small_copies(clips: Sequence[Clip], folder: Path, file_bytes: int) -> list[Clip]:
+    """So that one post can hold them all. `file_bytes` is the limit for one, or 0 if none is attached."""
+    limit = file_bytes and attachment_bytes([(folder / clip.video).stat().st_size for clip in clips], file_bytes)
+    return [with_small_copy(clip, folder, limit) if limit else clip for clip in clips]
+
+
 def with_small_copy(clip: Clip, folder: Path, limit: int) -> Clip:
     """The clip with a copy of at most `limit` bytes, if it needs one and one would be worth watching."""
     bitrate = int(limit * 8 * USABLE_SHARE / (clip.duration + 1)) - AUDIO_BITRATE  # The encoder may run a second ahead.
@@ -99,6 +114,8 @@ def with_small_copy(clip: Clip, folder: Path, limit: int) -> Clip:
     with replacing(folder / name) as draft:
         rates = {"video_bitrate": bitrate, "maxrate": bitrate, "bufsize": bitrate}
         options = {"vcodec": "libx264", "preset": "veryfast", "pix_fmt": "yuv420p", "movflags": "+faststart"}
+        found = probe(folder / clip.video)
+        options["s"] = "{}x{}".format(*size_for(bitrate, found.size, round(found.frames / found.duration) or 1))
         video = ffmpeg.input(file_url(folder / clip.video))
         run(video.output(file_url(draft), audio_bitrate=AUDIO_BITRATE, **rates, **options), 20 * clip.duration)
     return clip.model_copy(update={"small": name})

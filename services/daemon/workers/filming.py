@@ -1,105 +1,137 @@
-"""A worker's main task: choose one match's stories and film them, with the pipeline that the command line uses."""
+"""A worker's main task: film a match's stories, its recap or one frag, with the command line's own pipeline."""
 
-from collections.abc import Iterable, Iterator
+import logging
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-from fragreel.core.errors import InputError
+from fragreel.core.clock import clock
 from fragreel.core.narratives import Narrative
-from fragreel.quake2.assets.maps import Maps, MissingMapError
-from fragreel.quake2.replay.replay import read_replay
-from fragreel.services.base.names import is_called
-from fragreel.services.daemon.matches.aliases import alias_groups
-from fragreel.services.daemon.matches.identity import Identity, is_within
-from fragreel.services.daemon.matches.logged import JOURNAL, read_journal, read_narratives, with_demo_pawns
-from fragreel.services.daemon.workers.clips import clips_from, with_small_copy
-from fragreel.services.daemon.workers.orders import Order, Recording, Result
+from fragreel.core.results import Frag, MatchSummary
+from fragreel.services.daemon.matches.identity import MARKED, TOLERANCE, moments_of
+from fragreel.services.daemon.workers.clips import clips_from, with_small_copies
+from fragreel.services.daemon.workers.orders import Order, Result
 from fragreel.services.daemon.workers.profiles import story_options
-from fragreel.services.daemon.workers.reading import games_in
+from fragreel.services.daemon.workers.recordings import OpenMatch, require_map
 from fragreel.services.pipeline.filming.options import FilmOptions
+from fragreel.services.pipeline.filming.report import Report
 from fragreel.services.pipeline.highlights import film_from_sources
 from fragreel.services.pipeline.planning import STAGELESS_STYLE, PlanOptions
-from fragreel.services.pipeline.sources import Source, open_source
-from fragreel.services.pipeline.stories import StoryOptions, choose_stories, find_narratives
-from fragreel.services.publishers.discord import attachment_bytes
-from fragreel.services.settings.model import Profile, worded_for_admins
-from fragreel.services.store.data_folder import DataFolder
-from fragreel.services.store.jobs import Way
+from fragreel.services.pipeline.players import ExcludedPlayers, Players
+from fragreel.services.pipeline.recap.film import film_recaps
+from fragreel.services.pipeline.recap.outline import PLAYS
+from fragreel.services.pipeline.sources import Source
+from fragreel.services.pipeline.stories import FLOOR, choose_stories, is_filmable
+from fragreel.services.settings.model import Profile
+from fragreel.services.store.clips import ClipKind, share_a_moment
+from fragreel.services.store.data_folder import RECAP_FOLDER, DataFolder
+from fragreel.services.store.jobs import Step
 
+log = logging.getLogger(__name__)
 
-class _Part(NamedTuple):
-    """A recording of the match. `source` is all of it, and `narratives` are those that came with a log."""
-
-    identity: Identity
-    source: Source
-    narratives: list[Narrative] | None
+RECAP_SECONDS = 180.0
 
 
 def film_match(order: Order, profile: Profile, data: DataFolder) -> Result:
-    films, out = order.films, data.films(order.key)
-    parts = [_open(one, one.identity, profile, data.job(one.key)) for one in (order, *order.parts) if one.identity]
-    aliases = alias_groups([(part.identity, part.source) for part in parts])
-    excluded = [group for group in aliases if any(is_called(name, typed) for name in group for typed in films.opt_out)]
-    without = tuple(sorted(set(films.opt_out).union(*excluded)))
-    choice = replace(story_options(profile), skip=order.skip, top=films.videos, without=without)
-    found = sorted(_stories(parts, choice), key=lambda pair: -pair[1].score)
-    stories = [(source, story) for source, story in found if story.score >= films.least_score][: films.videos]
-    if not stories:
-        return Result()
-    for source, story in stories:
-        if source.replay:
-            _require_map(source, story.start)
-    options = FilmOptions(
-        stories=choice,
-        plan=PlanOptions((films.style or None) if source.replay else STAGELESS_STYLE, profile.series),
-        size=films.size,
-        fps=films.fps,
-        quality=films.quality,
-        reel=films.reel and len(stories) > 1,
-        dry_run=source.replay is None,
-    )
-    report = film_from_sources(stories, out, options)
-    failures = " ".join(f"{failure.name} failed: {failure.reason}" for failure in report.failures)
-    permanent = bool(failures) and all(failure.bad_input for failure in report.failures)
-    if not report.highlights:
-        return Result(error=failures, permanent=permanent)
-    clips = clips_from(report.highlights, report.reel, out, films.size, aliases)
-    if order.small_bytes:
-        limit = attachment_bytes([(out / clip.video).stat().st_size for clip in clips], order.small_bytes)
-        clips = [with_small_copy(clip, out, limit) for clip in clips]
-    return Result(stories=len(report.highlights), clips=tuple(clips), shortfall=failures, permanent=permanent)
+    filming = _Filming(order, profile, data)
+    if order.frag:
+        return filming.frag(order.frag)
+    if order.step == Step.RECAP:
+        return filming.recap(order.folder)
+    result, record = filming.stories(), filming.match.record()
+    is_due = record is not None and filming.wants_recap(record)
+    if is_due and order.step == Step.REFILM and not result.error:  # Nobody is waiting for these stories.
+        recap, is_due = filming.recap(f"{order.folder}/{RECAP_FOLDER}"), False
+        if recap.error:
+            log.warning("It has no new recap: %s", recap.error)
+        result = result.model_copy(update={"clips": (*result.clips, *recap.clips)})
+    return result.model_copy(update={"record": record, "recap_due": is_due})
 
 
-def _open(recording: Recording, identity: Identity, profile: Profile, folder: Path) -> _Part:
-    """Our own recordings are read again, with the map and with hindsight."""
-    demo = folder / recording.demo
-    if identity.views and recording.way != Way.SOCKET:
-        return _Part(identity, open_source(demo, profile.games), None)
-    events, replay = read_journal(folder), read_replay(demo) if identity.views else None
-    if replay:
-        events = with_demo_pawns(events, replay.roster.pawns.values())
-    source = Source(demo if replay else folder / JOURNAL, events, replay, Maps(profile.games))
-    return _Part(identity, source, read_narratives(folder, events))
+class _Filming:
+    def __init__(self, order: Order, profile: Profile, data: DataFolder) -> None:
+        self._order, self._films, self.match = order, data.films(order.key), OpenMatch(order, profile, data)
+        films, logo = order.films, order.brand.logo if order.brand else None
+        self._options = FilmOptions(
+            stories=replace(story_options(profile), skip=order.skip, without=self.match.without),
+            plan=PlanOptions(films.style or None, profile.series),
+            size=films.size,
+            fps=films.fps,
+            quality=films.quality,
+            brand=order.brand and replace(order.brand, logo=logo and data.job(order.key) / logo),
+        )
+
+    def wants_recap(self, record: MatchSummary) -> bool:
+        is_usual = record.outcome.is_result and record.end - record.start >= RECAP_SECONDS
+        is_wanted = {"auto": is_usual, "always": True, "never": False}[self._order.films.recap]
+        return is_wanted and self.match.ending.source.replay is not None
+
+    def stories(self) -> Result:
+        order, films, least = self._order, self._order.films, self._order.films.least_score
+        choice = replace(self._options.stories, top=films.videos, min_score=FLOOR if least is None else None)
+        found = []
+        for source, narratives in self.match.narratives(choice, afresh=order.match_again):
+            allowed = [one for one in narratives if not share_a_moment(_moments(one), order.avoid)]
+            found += [(source, story) for story in choose_stories(source, allowed, choice)]
+        found.sort(key=lambda pair: -pair[1].score)
+        stories = [(source, story) for source, story in found if least is None or story.score >= least][: films.videos]
+        return self._film(stories, ClipKind.STORY, reel=films.reel and len(stories) > 1) if stories else Result()
+
+    def frag(self, frag: Frag) -> Result:
+        """It has no clip if someone in it opts out, since the record then has another name for them."""
+        names = (frag.killer or "").strip(), frag.victim.strip()
+        deaths = [
+            (part.game, event)
+            for part in (self.match.ending, *self.match.parts)
+            for event in part.game.events
+            if event.type in MARKED and abs(event.timestamp - frag.time) <= TOLERANCE
+            if (str(event.get("killerName") or "").strip(), str(event.get(_victim(frag))).strip()) == names
+        ]
+        if not deaths:
+            return Result()
+        source, event = deaths[0]
+        title = f"{frag.killer} frags {frag.victim}" if frag.killer else f"{frag.victim} dies"
+        when = f"{clock(max(event.timestamp - source.events[0].timestamp, 0))} into the match, as a visitor asked."
+        focus = {event.id: "killerName" if frag.killer else _victim(frag)}
+        story = Narrative(ClipKind.REQUESTED.value, 1, (event,), {}, focus, title, when)
+        if ExcludedPlayers(source.events, self.match.without).is_in(story):
+            return Result()
+        if not (source.replay and is_filmable(source, story)):
+            return Result(error="The recording does not show this frag.", permanent=True)
+        return self._film([(source, story)], ClipKind.REQUESTED)
+
+    def recap(self, folder: str) -> Result:
+        game = self.match.ending.game
+        require_map(game, game.events[-1].timestamp)
+        present = tuple(filter(Players(game.events).named, self.match.without))
+        options = replace(self._options, stories=replace(self._options.stories, top=PLAYS, without=present))
+        return self._result(film_recaps(game, self._films / folder, options, match=1), ClipKind.RECAP)
+
+    def _film(self, stories: Sequence[tuple[Source, Narrative]], kind: ClipKind, *, reel: bool = False) -> Result:
+        for source, story in stories:
+            require_map(source, story.start)
+        options = replace(self._options, reel=reel)
+        if stories[-1][0].replay is None:
+            options = replace(options, plan=replace(options.plan, style=STAGELESS_STYLE), dry_run=True)
+        return self._result(film_from_sources(stories, self._films / self._order.folder, options), kind)
+
+    def _result(self, report: Report, kind: ClipKind) -> Result:
+        failures = " ".join(f"{failure.name} failed: {failure.reason}" for failure in report.failures)
+        permanent = bool(failures) and all(failure.bad_input for failure in report.failures)
+        if not report.highlights:
+            return Result(error=failures, permanent=permanent)
+        clips = clips_from(report.highlights, report.reel, report.folder, self._options.size, self.match.aliases, kind)
+        clips = with_small_copies(clips, report.folder, self._order.small_bytes)
+        # Another part's clock is not the record's.
+        own = {one.video for one in report.highlights if Path(one.demo).name == self.match.ending.source.path.name}
+        clips = [clip if clip.video in own else clip.model_copy(update={"time": None}) for clip in clips]
+        moved = tuple(clip.within(report.folder.relative_to(self._films).as_posix()) for clip in clips)
+        return Result(stories=len(report.highlights), clips=moved, shortfall=failures, permanent=permanent)
 
 
-def _stories(parts: Iterable[_Part], choice: StoryOptions) -> Iterator[tuple[Source, Narrative]]:
-    """The best of each recording. What several hold is taken from the fullest, unless it is filmed already."""
-    fuller: list[Identity] = []
-    for identity, source, narratives in sorted(parts, key=lambda part: part.identity.fullness, reverse=True):
-        if narratives is None:
-            game = min(games_in(source.events), key=lambda game: abs(game[0].timestamp - identity.start), default=[])
-            source = replace(source, events=game)
-            narratives = find_narratives(source, choice)
-        taken = (*identity.filmed, *identity.spans_in(fuller))
-        new = [narrative for narrative in narratives if not is_within(narrative.end - identity.start, taken)]
-        yield from ((source, story) for story in choose_stories(source, new, choice))
-        fuller.append(identity)
+def _moments(story: Narrative) -> tuple[float, ...]:
+    return moments_of([{"type": event.type, "timestamp": event.timestamp} for event in story.events])
 
 
-def _require_map(source: Source, time: float) -> None:
-    assert source.replay
-    try:
-        source.map(source.replay.level_at(time))
-    except MissingMapError as error:
-        raise InputError(worded_for_admins(error.message)) from None
+def _victim(frag: Frag) -> str:
+    return "victimName" if frag.killer else "playerName"

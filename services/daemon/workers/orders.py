@@ -10,7 +10,9 @@ from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
+from fragreel.core.brands import Brand
 from fragreel.core.files import write_text
+from fragreel.core.results import Frag, MatchSummary
 from fragreel.services.daemon.matches.identity import Identity
 from fragreel.services.settings.model import Films
 from fragreel.services.store.clips import Clip
@@ -31,6 +33,10 @@ class Recording(BaseModel, frozen=True):
 class Order(Recording, frozen=True):
     """`parts` are recordings of other stretches of the match. Videos that are to be attached to a post get smaller
     copies where they need them; `small_bytes` is the limit for one file, or 0 if none is attached.
+
+    The films go to `folder` within the job's, and tell none of the moments to `avoid`. With `match_again`, a log's
+    narratives are found afresh. The `brand`'s logo is a file in the job's folder. A request has a `frag`, and a weekly
+    reel a `title` and `films_to_join`.
     """
 
     version: int = VERSION
@@ -41,6 +47,13 @@ class Order(Recording, frozen=True):
     skip: tuple[str, ...] = ()
     small_bytes: int
     seconds: float
+    folder: str = ""
+    avoid: tuple[float, ...] = ()
+    match_again: bool = False
+    brand: Brand | None = None
+    frag: Frag | None = None
+    title: str = ""
+    films_to_join: dict[str, Clip] = {}
 
 
 class FoundMatch(BaseModel, frozen=True):
@@ -61,6 +74,8 @@ class Result(BaseModel, frozen=True):
     matches: tuple[FoundMatch, ...] = ()
     stories: int = 0
     clips: tuple[Clip, ...] = ()
+    record: MatchSummary | None = None
+    recap_due: bool = False
 
 
 @dataclass(frozen=True)

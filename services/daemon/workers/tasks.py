@@ -11,7 +11,7 @@ from fragreel.services.daemon.workers.orders import Order, Result
 from fragreel.services.daemon.workers.reading import read_arrival
 from fragreel.services.settings.model import Profile, worded_for_admins
 from fragreel.services.store.data_folder import DataFolder
-from fragreel.services.store.jobs import Step
+from fragreel.services.store.jobs import Step, Way
 
 MAX_WARNINGS = 10
 
@@ -33,6 +33,10 @@ def _attempt(order: Order, data: DataFolder, profile: Profile) -> Result:
     try:
         if order.step == Step.READ:
             return read_arrival(order, data.job(order.key))
+        if order.way == Way.WEEKLY:
+            from fragreel.services.daemon.workers.joining import join_weekly_reel
+
+            return join_weekly_reel(order, data)
         from fragreel.services.daemon.workers.filming import film_match  # Reading has no use for OpenGL or numba.
 
         return film_match(order, profile, data)

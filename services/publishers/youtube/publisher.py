@@ -98,7 +98,7 @@ class YouTubePublisher:
                     receipts.put(key, {"finished": "yes", "deleted": "yes"})
 
     @staticmethod
-    def still_showing(keys: Collection[str], receipts: Receipts) -> list[str]:
+    def still_showing(keys: Collection[str], receipts: Receipts, result: str = "") -> list[str]:
         found = {key: receipt for key in keys if (receipt := receipts.get(key)) and "deleted" not in receipt}
         return [_link(one["id"]) if "id" in one else f"any upload of {key} on YouTube" for key, one in found.items()]
 

@@ -3,6 +3,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 import pytest
+from crew import Crew
 from daemon_rig import FRAGREEL, Rig, plain_clip
 from discord_standin import DiscordStandIn
 from duels import Duel
@@ -44,9 +45,9 @@ class Bench:
         folder = OrderFolder(self.rig.data.orders / name)
         order = Order.model_validate_json(folder.order_text())
         folder.claim()
-        if order.step == Step.FILM:
+        if order.step != Step.READ:
             self.filmed.append(order)
-        if result := self.film(order) if order.step == Step.FILM else self.read(order):
+        if result := self.read(order) if order.step == Step.READ else self.film(order):
             folder.finish(result)
 
     def read(self, order):
@@ -101,13 +102,19 @@ def really_film(rig, bench, sample):
     """Makes the bench film for real, on the sample's map. Returns the times of the kills in each job's films."""
     rig.set({"games": sample.game, "films.videos": 9, "films.style": "pov"})
     bench.restart()
-    bench.film = lambda order: result_of(order, rig.data, rig.settings)
+    bench.film = lambda order: result_of(order, rig.data, rig.settings.profile(order.server))
 
     def kills():
         listings = [read_listing(rig.data.films(job.key)) for job in rig.jobs("step = 'publish'")]
         return [sorted(story.end for story in listing.highlights) for listing in listings]
 
     return kills
+
+
+@pytest.fixture
+def crew(rig, bench, duel):
+    bench.film = crew = Crew(rig, bench, duel)
+    return crew
 
 
 @pytest.fixture

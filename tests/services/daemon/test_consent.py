@@ -102,6 +102,14 @@ def test_a_removed_clip_takes_its_reel_along_and_no_retry_brings_either_back(rig
     assert (len(youtube.videos), len(discord.messages), discord.messages[0]["content"].count("\n")) == (3, 1, 1)
 
 
+def test_a_story_keeps_its_thumbnail_when_the_reel_that_shares_it_goes(rig, bench):
+    clips = [plain_clip(thumbnail="0.jpg"), plain_clip("1.mp4"), plain_clip("2.mp4", pattern="reel", thumbnail="0.jpg")]
+    rig.add_filmed("a", clips=clips)
+    (rig.data.films("a") / "0.jpg").touch()
+    rig.run("clips", "remove", "a-2")
+    assert sorted(path.name for path in rig.data.films("a").iterdir()) == ["0.jpg", "0.mp4"]
+
+
 def test_what_cannot_be_reached_is_named_for_the_admin(rig, published, discord):
     rig.set({"youtube.login": "", "discord.webhook": f"{discord.url}/api/webhooks/2/other"})
     status, out, _ = rig.run("forget", "shy")

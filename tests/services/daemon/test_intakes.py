@@ -13,11 +13,12 @@ from gtv_standin import DATA, RESTART, GtvStandIn, captured_messages, demo_messa
 from waiting import DEADLINE, free_port, until
 
 from fragreel.core.events import Event
+from fragreel.core.narratives import Narrative
 from fragreel.logger.dispatcher.dispatcher import Channel, Dispatcher
 from fragreel.logger.dispatcher.journal import Origin
 from fragreel.quake2.replay.replay import read_replay
 from fragreel.services.daemon.jobs.housekeeping import remove_finished_recordings
-from fragreel.services.daemon.matches.logged import read_journal, read_narratives, with_demo_pawns
+from fragreel.services.daemon.matches.logged import read_journal, read_narratives, with_demo_pawns, write_narratives
 from fragreel.services.daemon.serving import Daemon
 from fragreel.services.daemon.sources import live
 from fragreel.services.daemon.sources.games import GameListeners
@@ -61,6 +62,13 @@ def play(dispatcher, events, **start):
     for event in events:
         outcome = channel.send(replace(event, fields={**event.fields, **start}) if event.type == "startgame" else event)
     return outcome
+
+
+def test_a_story_keeps_what_it_added_to_its_events(tmp_path):
+    kill = Event("kill", 1, 2.0, {"killerName": "Ana"})
+    story = Narrative("run", 1, (replace(kill, fields={**kill.fields, "caption": "Two", "runIndex": 2}),))
+    write_narratives(tmp_path, [story])
+    assert read_narratives(tmp_path, [kill])[0].events[0].fields == story.events[0].fields
 
 
 def test_a_real_stream_is_recorded_level_by_level_with_every_kill(rig, follow, shared, caplog):

@@ -64,6 +64,21 @@ def test_a_servers_opt_outs_add_to_those_for_all(read):
     ]
 
 
+def test_a_servers_added_and_skipped_patterns_join_those_for_all(read, tmp_path):
+    [server] = read('add = "all"\nskip = "frag"\n[[server]]\nname = "a"\nadd = ["own"]\nskip = ["revenge"]').server
+    assert (server.add, server.skip) == ((tmp_path / "all", tmp_path / "own"), ("frag", "revenge"))
+
+
+def test_asking_for_a_number_of_videos_lifts_the_floor_of_quality(read):
+    texts = "", "videos = 5", 'videos = 5\nleast_score = "auto"', "least_score = 4"
+    assert [read(f"[films]\n{text}").films.least_score for text in texts] == [None, 0, None, 4]
+
+
+def test_aliases_keep_the_spelling_of_names(read):
+    aliases = read('[Aliases]\n"He-Man X" = "hm"\nColor = ["a", "b"]').aliases
+    assert aliases == {"He-Man X": ("hm",), "Color": ("a", "b")}
+
+
 def test_a_name_pasted_with_a_no_break_space_still_opts_out(read):
     assert read('films.opt_out = "He\u00a0Was Lag "').films.opt_out == ("He Was Lag",)
 
@@ -107,6 +122,12 @@ def test_secrets_come_from_the_environment_and_only_the_daemon_needs_them(read, 
         ('games = "C:\\Quake2"', "single quotes"),
         ('games = "C:\\temp"', "single quotes"),
         ('[gallery]\naddress = "clips.example.org"', "starting with https://"),
+        ('[weekly]\nat = "18:00"', ":2:1: weekly.at: give a day and a time"),
+        ('[weekly]\nat = "Sunday 25:00"', ":2:1: weekly.at: give a day and a time"),
+        ('[weekly]\ntimezone = "Europe/Berlim"', ':2:1: weekly.timezone: .* Did you mean "Europe/Berlin"'),
+        ('[community]\ncolour = "orange"', ':2:1: community.colour: .* such as "#ff8800"'),
+        ('[gallery]\nproxies = "proxy.lan"', ":2:1: gallery.proxies: give an address or a network"),
+        ("[films]\nleast_score = true", ":2:1: films.least_score: give a number"),
         ("films = 3", "should be a section"),
         ("Data = 'a'\ndata = 'b'", "set twice"),
         ("a = " + "[" * 5000, "nested too deeply"),
@@ -124,6 +145,7 @@ def test_a_mistake_is_named_with_its_place_and_remedy(read, text, message):
         '[discord]\nwebhook = "hush"',
         "[discord]\nwebhook = https://hush",
         '[discord]\nwebhook = "https://discord.example:hush/api"',
+        '[alerts]\nwebhook = "hush"',
         '[socket]\ntokn = "hush"',
         *(f'[jobs]\nredis = "redis://{user}@cache:6379/0"' for user in (":hush/x", "me:hush#x", ":hush?x", ":[hush]")),
         '[jobs]\nredis = "redis://hush:123/x@cache"',
