@@ -47,7 +47,7 @@ def _stamp(rows: Integers, edges: Integers, step: int, paints: Integers, reach: 
                 y, x = divmod(pixel, width)
                 for row in range(max(y - int(reach), 0), min(y + int(reach) + 1, height)):
                     half = int(math.sqrt(reach * reach - (row - y) ** 2))
-                    for column in range(max(x - half, 0), min(x + half + 1, width)):
-                        surface = rows[row, column] >> 24 & 0xFF
-                        if surface < _FIRST_ID or surface > _LAST_ID:
-                            rows[row, column] = paint
+                    span = rows[row, max(x - half, 0) : x + half + 1]
+                    for column in range(len(span)):
+                        is_marked = (span[column] >> 24) - _FIRST_ID & 0xFF <= _LAST_ID - _FIRST_ID
+                        span[column] = span[column] if is_marked else paint

@@ -19,6 +19,7 @@ FLOATS, WORDS, HALF_WORDS = (
 )
 
 Operand: TypeAlias = "Lanes | float"
+Branch = AbstractContextManager[object]
 
 _LOOSE = "contract", "reassoc", "nsz", "arcp"
 """Rounding may differ from the order that is written. Infinity and NaN keep their meaning."""
@@ -221,5 +222,10 @@ def loop(start: Lanes, stop: Lanes, step: int = 1) -> Iterator[Lanes]:
     code.position_at_end(end)
 
 
-def only_if(truth: Lanes) -> AbstractContextManager[object]:
-    return cast(AbstractContextManager[object], truth.code.if_then(truth.value))
+def only_if(truth: Lanes) -> Branch:
+    return cast(Branch, truth.code.if_then(truth.value))
+
+
+def either(truth: Lanes) -> AbstractContextManager[tuple[Branch, Branch]]:
+    """Gives a block for when it is true, and one for when it is not."""
+    return cast(AbstractContextManager[tuple[Branch, Branch]], truth.code.if_else(truth.value))

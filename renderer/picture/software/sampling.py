@@ -31,7 +31,19 @@ class Sampler(NamedTuple):
         for half in (0, 1):  # two channels at once, each in half a word
             a, b, c, d = (((texel >> 8 * half) & _LOW_BYTES).reread(HALF_WORDS) for texel in four)
             upper, lower = a * (256 - right) + b * right, c * (256 - right) + d * right
-            note.store(half * WIDTH, upper - upper.scaled(below) + lower.scaled(below))
+            note.store(half * WIDTH, _mixed(upper, lower, below))
+
+
+def interpolate(note: Memory, left: Memory, right: Memory, step: Lanes) -> None:
+    """From what the first lane of one note read to another's. Each half of `step` is a pixel's share, of 65,536."""
+    shares = step.spread().reread(HALF_WORDS) * (step.counting().whole() * 0x10001).reread(HALF_WORDS)
+    for half in (0, WIDTH):
+        one, other = (end[half].spread().reread(HALF_WORDS) for end in (left, right))
+        note.store(half, _mixed(one, other, shares))
+
+
+def _mixed(one: Lanes, other: Lanes, shares: Lanes) -> Lanes:
+    return one - one.scaled(shares) + other.scaled(shares)
 
 
 def channels(note: Memory) -> list[Lanes]:
