@@ -143,7 +143,7 @@ def _story(cut: Cut, index: int, source: Source, options: FilmOptions, request: 
         story,
         window=(clip.start, clip.end),
         identity=digest_of(source.replay.fingerprint, clip.model_dump(exclude={"demo"}, exclude_defaults=True)),
-        captions=cut.film.captions if clip.captions is None else clip.captions,
+        captions=options.captions and (cut.film.captions if clip.captions is None else clip.captions),
         game_volume=cut.film.game_volume if clip.game_volume is None else clip.game_volume,
         transition=cut.transition_into(clip),
     )

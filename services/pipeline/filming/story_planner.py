@@ -141,8 +141,7 @@ class StoryPlanner:
     def plan(self, story: Story, stem: str, source: Source) -> PlannedStory:
         if source.replay is None and self._kinds > {FileKind.PLAN, FileKind.TRACK}:
             raise InputError("an event log has no pictures. Give the match's demo.", source.path)
-        story = replace(story, captions=story.captions and self._options.captions)
-        video = replace(self._video_options, captions=story.captions, cards=bool(story.card))
+        video = replace(self._video_options, captions=story.captions and self._options.captions, cards=bool(story.card))
         planned, track, fps = PlannedStory(story, _entry(story), video), story.track, self._options.fps
         if track is None:
             planned.story = replace(story, plan=(plan := self._early_or_new(story, source)))

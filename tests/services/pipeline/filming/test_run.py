@@ -188,6 +188,13 @@ def test_the_next_story_is_planned_while_this_one_is_filmed_and_may_fail_alone(
     assert [one.video for one in report.highlights] == ["01-first.mp4"]
 
 
+def test_each_story_is_planned_once(source, stories, tmp_path, made, monkeypatch):
+    planned, plan = [], story_planner.plan_stories
+    monkeypatch.setattr(story_planner, "plan_stories", lambda *asked: planned.extend(asked[1]) or plan(*asked))
+    film_stories(source, stories, tmp_path, TINY)
+    assert planned == stories
+
+
 def test_a_story_planned_early_gets_the_track_that_it_would_get_alone(source, stories, tmp_path):
     options = replace(TINY, plan=PlanOptions("cinematic"), fps=5)
     both = film_stories(source, stories, tmp_path / "both", options)
