@@ -12,11 +12,10 @@ from fastapi import Request
 from fragreel.core.results import Frag, MatchSummary
 from fragreel.services.store.catalogue.films import Catalogue, GalleryMatch
 from fragreel.services.store.catalogue.paging import Page
-from fragreel.services.store.clips import ClipKind
+from fragreel.services.store.clips import ClipKind, share_a_moment
 from fragreel.services.store.requests import FilmRequest, RequestState
 
 FRAGS_A_PAGE = 30
-SAME_MOMENT = 0.05  # seconds
 HOUSEHOLD_BITS = 64  # of an IPv6 address
 
 STATES = {
@@ -30,7 +29,7 @@ _VISITOR_KEY = secrets.token_bytes()
 
 
 class FragRow(NamedTuple):
-    """`place` is its index in the record, and `clip` the key of its film. `state` tells of a request for one."""
+    """`place` is its index in the record, and `clip` the key of a film with it. `state` tells of a request."""
 
     place: int
     frag: Frag
@@ -66,25 +65,25 @@ def _rows(
     assert match.record
     requests = {one.frag: one for one in queue if one.match == match.number}
     waiting = sorted({one.id for one in queue if one.state == RequestState.WAITING})
-    stories = [one for one in match.entries if one.clip.kind != ClipKind.REQUESTED and one.clip.time is not None]
+    stories = [
+        (one.key, {*one.clip.players}, one.clip.moments or [one.clip.time or 0.0])
+        for one in match.entries
+        if one.clip.kind == ClipKind.STORY
+    ]
     for place, frag in frags:
-        request = requests.get(place)
-        showing = (
-            one.key
-            for one in stories
-            if abs((one.clip.time or 0) - frag.time) < SAME_MOMENT and {frag.killer, frag.victim} <= {*one.clip.players}
-        )
+        request, cast = requests.get(place), {frag.killer, frag.victim}
+        story = next((key for key, names, times in stories if cast & names and share_a_moment([frag.time], times)), "")
         if not may_be_filmed(match.record, frag):
             yield FragRow(place, frag)
-        elif request and request.clip and catalogue.clip(request.clip):
+        elif request is None:
+            yield FragRow(place, frag, story, may_ask=is_open)
+        elif catalogue.clip(request.clip):
             yield FragRow(place, frag, request.clip)
-        elif request and request.state == RequestState.WAITING:
-            yield FragRow(place, frag, state=f"Requested: no. {waiting.index(request.id) + 1} in line")
-        elif request:
-            may_ask = is_open and request.state == RequestState.FAILED
-            yield FragRow(place, frag, state=STATES[RequestState(request.state)], may_ask=may_ask)
+        elif request.state == RequestState.WAITING:
+            yield FragRow(place, frag, story, f"Requested: no. {waiting.index(request.id) + 1} in line")
         else:
-            yield FragRow(place, frag, key := next(showing, ""), may_ask=is_open and not key)
+            state = RequestState(request.state)
+            yield FragRow(place, frag, story, STATES[state], may_ask=is_open and state == RequestState.FAILED)
 
 
 def is_forged(request: Request, address: str) -> bool:

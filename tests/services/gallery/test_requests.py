@@ -32,7 +32,7 @@ def test_requests_are_off_until_the_admin_turns_them_on_for_that_server(club):
 
 
 def test_a_visitor_sees_each_state_of_their_request_and_then_its_film(club):
-    assert club.texts("/matches/1", FRAGS)[:3] == ["Watch", "Film it", "Film it"]
+    assert club.texts("/matches/1", FRAGS)[:3] == ["Watch Film it", "Film it", "Film it"]
     assert (ask(club, 2), ask(club, 1), ask(club, 1)) == (303, 303, 303)
     assert club.texts("/matches/1", FRAGS)[1:3] == ["Requested: no. 2 in line", "Requested: no. 1 in line"]
     [_, request], seen = club.store.requests.of_match(1), []
