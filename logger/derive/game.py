@@ -30,8 +30,10 @@ if TYPE_CHECKING:
 
 HITS = ("damage", "kill", "suicide")
 _SIGHTS = ("seesplayer", "stopsseeingplayer")
-_SUFFIXES = ("Name", "Pawn", "ID", "TeamColor", "TeamSize", "Side", "Score", "Age", "Health", "Armor", "Speed")
-_SUFFIXES += ("Height", "HasFlag", "HasQuad", "TeamName", "Living", "Enemies", "Bleeding", "Zoom")
+_SUFFIXES = (
+    *("Name", "Pawn", "ID", "TeamColor", "TeamSize", "Side", "Score", "Age", "Health", "Armor", "Speed", "Height"),
+    *("HasFlag", "HasQuad", "TeamName", "Living", "Enemies", "Bleeding", "Zoom"),
+)
 _FINISHED = ("timelimit", "scorelimit", "ended", "forfeit")
 
 

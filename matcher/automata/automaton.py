@@ -73,6 +73,15 @@ class Automaton:
         return moves
 
     @cached_property
+    def is_one_event(self) -> bool:
+        """Whether each match is a single event, in no scope, and with no check that waits for a variable."""
+        start, *ends = self.states
+        return all(end.accepting and not end.transitions for end in ends) and not any(
+            way.before or way.after or way.target is start or any(guard.needs for guard in way.step.guards)
+            for way in start.transitions
+        )
+
+    @cached_property
     def size(self) -> int:
         """Its states, with those of its bad parts."""
         return len(self.states) + sum(watch.automaton.size for watch in self.watches.values())

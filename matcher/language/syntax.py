@@ -1,15 +1,19 @@
 """The parse pass: text to nested forms that remember where they were written."""
 
+from __future__ import annotations
+
 import re
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-
-from lark import Lark, Token, Tree, UnexpectedCharacters, UnexpectedToken
+from typing import TYPE_CHECKING
 
 from fragreel.core.errors import InputError, LimitError, Place, retype_hint
 from fragreel.core.events import Value
 from fragreel.matcher.language.limits import MAX_NESTING, MAX_TEXT
+
+if TYPE_CHECKING:  # the built-in library is kept compiled, so most runs parse nothing
+    from lark import Lark, Token, Tree
 
 GROUP, VARIABLE, KEYWORD, MARK, NUMBER, TEXT, WORD = "GROUP", "VARIABLE", "KEYWORD", "MARK", "NUMBER", "TEXT", "WORD"
 
@@ -36,7 +40,7 @@ class Form:
     source: SourceText
     line: int
     column: int
-    items: tuple["Form", ...] = ()
+    items: tuple[Form, ...] = ()
 
     @property
     def place(self) -> Place:
@@ -63,7 +67,7 @@ class Form:
             return float(self.text) if "." in self.text else int(self.text)
         return re.sub(r"\\(.)", r"\1", self.text[1:-1]) if self.kind == TEXT else self.text
 
-    def find(self, text: str) -> "Form":
+    def find(self, text: str) -> Form:
         """The first atom inside that is written so, or else this form."""
         inside = (item.find(text) for item in self.items)
         return next((form for form in inside if folded(form.text) == folded(text)), self)
@@ -83,11 +87,15 @@ def folded(name: str) -> str:
 
 @cache
 def _parser() -> Lark:
+    from lark import Lark
+
     return Lark.open_from_package(__package__, "grammar.lark", parser="lalr", lexer="basic")
 
 
 def parse(text: str, file: str | Path) -> tuple[Form, ...]:
     """The top-level forms of a pattern file."""
+    from lark import UnexpectedCharacters, UnexpectedToken
+
     source = SourceText(file, text.split("\n"))
     try:
         tree = _parser().parse(text)
@@ -102,7 +110,7 @@ def parse(text: str, file: str | Path) -> tuple[Form, ...]:
 
 
 def _form(node: Tree[Token] | Token, source: SourceText, depth: int) -> Form:
-    if isinstance(node, Token):
+    if isinstance(node, str):
         form = Form(node.type, str(node), source, node.line or 1, node.column or 1)
         if form.kind == NUMBER and len(form.text) > _MAX_NUMBER_LENGTH:
             raise LimitError(f"a number can have at most {_MAX_NUMBER_LENGTH} characters.", form.place)

@@ -13,7 +13,7 @@ MODE = "mode"
 _NAMING = ("Name", "Pawn")  # the endings of fields that name someone or something
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # not frozen, which would triple the time to make one
 class Moment:
     """An event in its game. `ordinal` counts from 1, and `time` is its timestamp, held back from ever running back."""
 
@@ -24,7 +24,8 @@ class Moment:
 
     def read(self, name: str) -> Known:
         """A field's value. Where the schema gives it no type, text that spells a number is that number."""
-        value = self.event.get(name)
+        if (value := self.event.fields.get(name)) is None:
+            value = self.event.get(name)
         if not isinstance(value, str):
             return value
         declared = self.world.schema.events.get(self.event.type)

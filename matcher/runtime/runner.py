@@ -7,6 +7,7 @@ from fragreel.matcher.automata.automaton import Automaton, AutomatonState, Trans
 from fragreel.matcher.language.expressions import Bindings, Environment
 from fragreel.matcher.language.functions import Known
 from fragreel.matcher.language.limits import FREE_MOVES, MAX_LIVE_RUNS, MOVES_PER_EVENT
+from fragreel.matcher.language.trails import Link
 from fragreel.matcher.language.tree import EventStep
 from fragreel.matcher.language.world import Moment
 from fragreel.matcher.runtime.moves import MovingRun, Rejection, expiry, failed_at_end
@@ -69,6 +70,14 @@ class Runner:
 
     def _report(self, moment: Moment, occurrences: Occurrences) -> None:
         """Advance as the watcher of a bad part. Checks stay pending, since the match around it may bind more."""
+        if self._automaton.is_one_event:  # as most are; they need no run
+            for step in self._automaton.moves[moment.event.type]:
+                if (values := self._read(step, moment)) is not None:
+                    bindings = tuple(map(values.get, range(self._automaton.width)))
+                    occurrences.mark = ordinal = moment.ordinal
+                    trail = Link(moment, step, None, bindings)
+                    occurrences.add(Occurrence(ordinal, ordinal, bindings, self._start.pending, trail))
+            return
         for run in self._advance(moment):
             first = run.rank.ordinals[0]
             occurrences.mark = max(occurrences.mark, first)
@@ -77,9 +86,8 @@ class Runner:
 
     def _read(self, step: EventStep, moment: Moment) -> dict[int, Known] | None:
         """The values that a step takes from an event, or None if no run could take it."""
-        environment = Environment((), moment)
         for guard in step.guards:
-            if not guard.needs and not guard.condition.evaluate(environment):
+            if not guard.needs and not guard.condition.evaluate(Environment((), moment)):
                 return None
         values: dict[int, Known] = {}
         for name, variable in step.binds:

@@ -4,24 +4,21 @@ Starting numba to read its own cache takes half a second and 100 MB. Loading obj
 """
 
 import ctypes
-import hashlib
 import logging
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
 from importlib import import_module
-from importlib.util import cache_from_source, find_spec
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
 import llvmlite
 import llvmlite.binding as llvm
 
-from fragreel.core.files import replacing
+from fragreel.core.formats.kept import kept
 
 log = logging.getLogger(__name__)
 
 _C_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int64, "f": ctypes.c_double}
-_DIGEST_BYTES = 32
 _PREFIX = "fragreel_"
 _NO_COUNTING = """
 define void @NRT_incref(i8* %memory) { ret void }
@@ -40,6 +37,7 @@ def _machine() -> Any:
 def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
     import numba
 
+    log.info("Compiling the tracing of maps. Only the first run after installing waits for it.")
     kinds = {"p": numba.types.voidptr, "i": numba.int64, "f": numba.float64}
     whole = llvm.parse_assembly(_NO_COUNTING)
     for name, letters in signatures.items():
@@ -59,34 +57,11 @@ def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
     return bytes(machine.emit_object(whole))
 
 
-def _places(source: Path, key: str) -> Iterator[Path]:
-    """Beside the bytecode; or in the user's cache, where the package cannot be written to."""
-    yield Path(cache_from_source(str(source))).with_suffix(".o")
-    from platformdirs import user_cache_path
-
-    yield user_cache_path("fragreel") / f"{source.stem}-{key}.o"
-
-
 def _object_code(module: str, signatures: Mapping[str, str]) -> bytes:
-    """A kept file starts with a digest of its code and of all that the code was made from."""
     spec = find_spec(module)
     assert spec and spec.origin
-    source = Path(spec.origin)
-    setting = f"{signatures} {llvmlite.__version__} {llvm.get_process_triple()}".encode()
-    key = hashlib.sha256(source.read_bytes() + Path(__file__).read_bytes() + setting).hexdigest()[:16]
-    for path in _places(source, key):
-        with suppress(OSError):
-            kept = path.read_bytes()
-            if kept[:_DIGEST_BYTES] == hashlib.sha256(key.encode() + kept[_DIGEST_BYTES:]).digest():
-                return kept[_DIGEST_BYTES:]
-    log.info("Compiling the tracing of maps. This takes some seconds, once after installing.")
-    code = _compile(module, signatures)
-    for path in _places(source, key):
-        with suppress(OSError):
-            with replacing(path) as draft:
-                draft.write_bytes(hashlib.sha256(key.encode() + code).digest() + code)
-            break
-    return code
+    source, setting = Path(spec.origin), f"{signatures} {llvmlite.__version__} {llvm.get_process_triple()}"
+    return kept(source, (source, Path(__file__)), setting, lambda: _compile(module, signatures))
 
 
 class MachineCode:

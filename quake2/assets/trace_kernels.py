@@ -6,15 +6,17 @@ ticks; `room` is that of `tracing.ROOM` numbers to work in.
 
 import math
 from collections.abc import Callable
+from ctypes import c_void_p as Address  # noqa: N812
 from typing import Any, NamedTuple, TypeVar, cast
 
 import numba
 import numpy as np
-from numba import carray
+from numba import carray  # type: ignore[attr-defined, unused-ignore]
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
-Floats, Ints = NDArray[np.float64], NDArray[np.int32]
+Floats = NDArray[np.float64]
+Ints = NDArray[np.int32]
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 _SKIN = 1 / 32  # units by which a trace stops short of a surface
@@ -35,7 +37,7 @@ def _pointer_from(_context: Any, _address: Any) -> Any:
     )
 
 
-_pointer = intrinsic(_pointer_from)
+_pointer = cast(Callable[[int], Address], intrinsic(_pointer_from))
 
 
 class _Scene(NamedTuple):
@@ -54,7 +56,7 @@ class _Scene(NamedTuple):
 
 
 @_inner
-def _scene_at(address: int) -> _Scene:
+def _scene_at(address: Address) -> _Scene:
     at = carray(address, 12, np.int64)
     return _Scene(
         carray(_pointer(at[0]), (_ANY, 4), np.float64),
@@ -175,7 +177,9 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
 
 
 @_inner
-def _free_share(hull: _Scene, line: Floats, tick: float, radius: float, mask: int, room: int, enough: float) -> float:
+def _free_share(
+    hull: _Scene, line: Floats, tick: float, radius: float, mask: int, room: Address, enough: float
+) -> float:
     """For a line that does not start inside the world's solid."""
     rows = carray(room, (_ROOM_ROWS, 3), np.float64)
     local, stack = carray(room, 6, np.float64), rows[4:]
@@ -197,7 +201,7 @@ def _free_share(hull: _Scene, line: Floats, tick: float, radius: float, mask: in
     return best
 
 
-def contents(scene: int, points_at: int, count: int, found_at: int) -> int:
+def contents(scene: Address, points_at: Address, count: int, found_at: Address) -> int:
     """Also gives those of the last point."""
     hull, points, last = _scene_at(scene), carray(points_at, (count, 3), np.float64), 0
     found = carray(found_at, count, np.int32)
@@ -206,7 +210,7 @@ def contents(scene: int, points_at: int, count: int, found_at: int) -> int:
     return last
 
 
-def trace(scene: int, lines_at: int, count: int, radius: float, mask: int, room: int) -> int:
+def trace(scene: Address, lines_at: Address, count: int, radius: float, mask: int, room: Address) -> int:
     """Each line is its start, its end and its tick, in whose place goes the share of it that is free."""
     hull, lines, buried = _scene_at(scene), carray(lines_at, (count, 7), np.float64), 0
     for i in range(count):
@@ -218,7 +222,9 @@ def trace(scene: int, lines_at: int, count: int, radius: float, mask: int, room:
     return 0
 
 
-def sightings(scene: int, bodies_at: int, count: int, cone: float, mask: int, room: int, notes: int) -> int:
+def sightings(
+    scene: Address, bodies_at: Address, count: int, cone: float, mask: int, room: Address, notes: Address
+) -> int:
     """Each body is an origin, an eye and an aim. Lists `watcher * count + target` for each who sees another.
 
     The list goes in `notes`, after the wall that last stood between each two, which is the first to be tried.

@@ -66,7 +66,7 @@ class _MultiViewLevel:
 
     @property
     def records(self) -> int:
-        return sum(map(len, (self.entities, self._removed_entities, *2 * (self.players, self._removed_players))))
+        return len(self.entities) + len(self._removed_entities) + 2 * (len(self.players) + len(self._removed_players))
 
     def fork(self) -> Self:
         twin = copy(self)

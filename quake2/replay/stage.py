@@ -23,6 +23,7 @@ from fragreel.quake2.state.frames import Entity, Frame, Level
 from fragreel.quake2.state.limits import naming
 
 _ORIGIN, _PITCH_YAW, _EYE_HEIGHT, _PRESENT, _JUMPED, _COLUMNS = slice(0, 3), slice(3, 5), 5, 6, 7, 8
+_MOVERS_MARGIN, _STRETCHES_KEPT = 150, 4  # ticks; one story is planned while another is filmed
 _FLAG_JUMP = 128  # units; a flag that moves further in a frame has gone home
 
 
@@ -41,6 +42,7 @@ class ReplayStage:
         first, stop = bisect_left(replay.times, level.start), bisect_right(replay.times, level.end)
         self._times = np.array(replay.times[first:stop])
         self._trajectories: dict[str, _Trajectory] = {}
+        self._stretches: list[tuple[int, int, Movers]] = []
 
     @property
     def span(self) -> tuple[float, float]:
@@ -90,7 +92,9 @@ class ReplayStage:
         return min(pawns, key=lambda pawn: max(pawn.spawn - frame.time, frame.time - pawn.end)).name if pawns else None
 
     def trace(self, starts: ArrayLike, ends: ArrayLike, times: ArrayLike, radius: float = 0.0) -> Floats:
-        return self._collision.trace(starts, ends, radius, movers=self._movers, ticks=self._ticks(times))
+        ticks = self._ticks(times)
+        first, movers = self._movers(ticks)
+        return self._collision.trace(starts, ends, radius, movers=movers, ticks=ticks - first)
 
     def solid(self, points: ArrayLike, times: ArrayLike, radius: float = 0.0) -> Bools:
         low, high = self.bounds
@@ -107,10 +111,18 @@ class ReplayStage:
     def _indexes(self) -> Floats:
         return np.arange(len(self._times), dtype=np.float64)
 
-    @cached_property
-    def _movers(self) -> Movers:
+    def _movers(self, ticks: Floats) -> tuple[int, Movers]:
+        """Those of a stretch that holds these ticks, and its first. A long level's would not fit in memory."""
+        known = ticks[ticks >= 0]  # not NaN
+        low, high = (int(known.min()) - 1, int(known.max()) + 1) if known.size else (0, 0)
+        for first, last, movers in self._stretches:
+            if first <= max(low, 0) and min(high, len(self._times) - 1) <= last:
+                return first, movers
+        first, last = max(low - _MOVERS_MARGIN, 0), min(high + _MOVERS_MARGIN, len(self._times) - 1)
         with naming(self._replay.name):
-            return self._collision.movers(self._replay.frames(*self.span))
+            movers = self._collision.movers(self._replay.frames(self._times[first], self._times[last]))
+        self._stretches = [(first, last, movers), *self._stretches[: _STRETCHES_KEPT - 1]]
+        return first, movers
 
     @cached_property
     def _pawns_by_slot(self) -> dict[int, list[Pawn]]:

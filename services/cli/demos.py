@@ -14,7 +14,8 @@ from fragreel.services.cli.options import Games
 from fragreel.services.cli.terminal import eprint, print_table, print_xml, printable
 
 if TYPE_CHECKING:
-    from fragreel.services.pipeline.summaries import DemoSummary, MatchSummary
+    from fragreel.core.results import MatchSummary
+    from fragreel.services.pipeline.summaries import DemoSummary
 
 
 def events(

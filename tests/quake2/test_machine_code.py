@@ -38,7 +38,7 @@ def kernel(tmp_path, monkeypatch):
 
 def test_code_is_kept_until_its_source_changes_or_its_file_is_damaged(kernel, tmp_path):
     assert [kernel(1), kernel(1), kernel(2)] == [(10, 1), (10, 1), (12, 2)]
-    (kept,) = tmp_path.rglob("*.o")
+    (kept,) = tmp_path.rglob("*.kept")
     kept.write_bytes(kept.read_bytes()[:-50])
     assert kernel(2) == (12, 3)
 
