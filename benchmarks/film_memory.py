@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -24,7 +25,7 @@ def resident_bytes(pid: int) -> int:
     with suppress(OSError):
         lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
         own = sum(1024 * int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-        children = Path(f"/proc/{pid}/task/{pid}/children").read_text().split()
+        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
         return own + sum(resident_bytes(int(child)) for child in children)
     return 0
 
@@ -35,16 +36,21 @@ def bytes_in(folder: Path) -> int:
     return 0
 
 
-def peak_of(demo: Path, game: Path, seconds: int) -> int:
+def watched(arguments: Sequence[object], out: Path) -> tuple[int, int]:
+    """The most bytes that a filming command has in memory, and in its output folder."""
     memory = disk = 0
+    with subprocess.Popen([*COMMAND, *map(str, arguments), "-o", out], stdout=subprocess.DEVNULL) as process:
+        while process.poll() is None:
+            memory, disk = max(memory, resident_bytes(process.pid)), max(disk, bytes_in(out))
+            time.sleep(0.25)
+    if process.returncode or not memory:
+        sys.exit("The filming failed, or /proc does not tell its memory.")
+    return memory, disk
+
+
+def peak_of(demo: Path, game: Path, seconds: int) -> int:
     with tempfile.TemporaryDirectory() as out:
-        arguments = ("clip", demo, "-g", game, "-o", out, "--at", "32", "--before", "2", "--after", str(seconds - 2))
-        with subprocess.Popen([*COMMAND, *arguments], stdout=subprocess.DEVNULL) as process:
-            while process.poll() is None:
-                memory, disk = max(memory, resident_bytes(process.pid)), max(disk, bytes_in(Path(out)))
-                time.sleep(0.25)
-        if process.returncode or not memory:
-            sys.exit("The clip failed, or /proc does not tell its memory.")
+        memory, disk = watched(("clip", demo, "-g", game, "--at", 32, "--before", 2, "--after", seconds - 2), Path(out))
         video = next(Path(out).glob("*.mp4")).stat().st_size
     print(f"{seconds:4} s of demo: {memory / MEGABYTE:4.0f} MB of memory; {disk / video:.1f} times the video on disk")
     return memory

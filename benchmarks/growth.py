@@ -85,7 +85,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         usual = made_up_demo(folder / "usual.mvd2", 10, 3)
-        cost(usual)  # lets numba compile
+        cost(usual)  # the first run may compile
         jobs = {
             "10 to 100 minutes": ((usual,), (made_up_demo(folder / "long.mvd2", 100, 3),)),
             "3 to 32 players": ((usual,), (made_up_demo(folder / "crowded.mvd2", 10, 32),)),

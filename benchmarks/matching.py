@@ -1,16 +1,13 @@
-"""How fast stories are found: from a demo with start-up included, in a log ten times as long, and under a `star`.
+"""How fast stories are found in a log ten times as long, and under a `star`. `reading.py` times whole commands.
 
 usage: python benchmarks/matching.py [STOCK_GAME_FOLDER]
 
-The ten-minute duel is on q2dm1, so it needs the stock game for its map. Without that, the five-minute CTF match is
-the only demo timed. Each figure comes from three runs. The exit status is 1 if a target is missed.
+The duel is on q2dm1, so its sightings need the stock game. The exit status is 1 if the target is missed.
 """
 
-import os
-import subprocess
 import sys
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 
@@ -23,7 +20,7 @@ from fragreel.services.pipeline.stories import StoryOptions, find_stories
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 RUNS = 3
 EVERY_STORY = StoryOptions(top=None)
-LEAST_SPEED, MOST_GROWTH = 200, 12
+MOST_GROWTH = 12
 STARS = {
     "star": "(star (kill :killerName ?A))",
     "star in within-time": "(within-time 150 (star (kill :killerName ?A)))",
@@ -31,27 +28,13 @@ STARS = {
 }
 
 
-def seconds(job: Callable[[], object], timer: Callable[[], float] = time.process_time, runs: int = RUNS) -> float:
+def seconds(job: Callable[[], object], runs: int = RUNS) -> float:
     def once() -> float:
-        start = timer()
+        start = time.process_time()
         job()
-        return timer() - start
+        return time.process_time() - start
 
     return min(once() for _ in range(runs))
-
-
-def whole_command(demo: Path, games: Sequence[Path]) -> float:
-    """Times match speed, by the clock."""
-    command = [Path(sys.executable).with_name("fragreel"), "match", demo, "--top", "8"]
-    command += [word for game in games for word in ("-g", game)]
-    before = os.times()
-    taken = seconds(lambda: subprocess.run(command, check=True, capture_output=True), time.perf_counter)
-    busy = (sum(os.times()[2:4]) - sum(before[2:4])) / RUNS
-    replay = open_source(demo, games).replay
-    assert replay
-    speed = replay.duration / taken
-    print(f"{demo.name:22} {replay.duration:.0f} s of play in {taken:.2f} s ({busy:.2f} s of CPU): {speed:.0f}x")
-    return speed
 
 
 def lengthened(source: Source, times: int) -> Source:
@@ -103,15 +86,11 @@ def star(label: str, text: str) -> None:
 def main() -> None:
     games = [SHARED / "game", *map(Path, sys.argv[1:2])]
     duel, ctf = SHARED / "demos/people/duel-q2dm1.mvd2", SHARED / "demos/scripted/ctf-a.mvd2"
-    whole_command(ctf, games)
-    slow = len(games) > 1 and whole_command(duel, games) < LEAST_SPEED
     steep = max(growth(open_source(demo, games)) for demo in (duel, ctf)) > MOST_GROWTH
     for label, text in STARS.items():
         star(label, text)
-    print(
-        f"Targets: the ten-minute duel at {LEAST_SPEED}x or more; ten times the log in {MOST_GROWTH}x the time or less."
-    )
-    sys.exit(int(slow or steep))
+    print(f"Target: ten times the log in {MOST_GROWTH}x the time or less.")
+    sys.exit(int(steep))
 
 
 if __name__ == "__main__":

@@ -71,7 +71,7 @@ class Runner:
     def _report(self, moment: Moment, occurrences: Occurrences) -> None:
         """Advance as the watcher of a bad part. Checks stay pending, since the match around it may bind more."""
         if self._automaton.is_one_event:  # as most are; they need no run
-            for step in self._automaton.moves[moment.event.type]:
+            for step in self._automaton.moves.get(moment.event.type, ()):
                 if (values := self._read(step, moment)) is not None:
                     bindings = tuple(map(values.get, range(self._automaton.width)))
                     occurrences.mark = ordinal = moment.ordinal
