@@ -14,7 +14,7 @@ from fragreel.matcher.runtime.ranking import VIEWPOINT, Tier, heroes, ranked
 from fragreel.matcher.runtime.scoring import rescored
 from fragreel.services.base.wording import counted
 from fragreel.services.pipeline.hints import log_hints
-from fragreel.services.pipeline.library import built_in_files, load_patterns
+from fragreel.services.pipeline.library import is_built_in, load_patterns
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
 from fragreel.services.pipeline.recorded import is_story_recorded, tier_of
 from fragreel.services.pipeline.sources import Source
@@ -88,7 +88,7 @@ def best_of(source: Source, narratives: Sequence[Narrative], options: StoryOptio
 
     def is_good(story: Narrative) -> bool:
         score = story.score - story.parts.get(VIEWPOINT, 0)
-        return options.min_score is None or score >= options.min_score or story.pattern not in built_in_files()
+        return options.min_score is None or score >= options.min_score or not is_built_in(Path(story.pattern_file))
 
     stories = enumerate(ranked(narratives, SCHEMA, lambda narrative: is_filmable(source, narrative), tier))
     return list(islice((story for place, story in stories if place == 0 or is_good(story)), options.top))

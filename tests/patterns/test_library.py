@@ -188,3 +188,10 @@ def test_a_multi_kill_counts_each_victim_once_however_many_there_are():
     kills = [kill(10 + n / 2, "Al", f"v{n}", victimID=n % 30, teamkill=0) for n in range(36)]
     found = find_narratives(Source(Path("log"), log_of(*kills), None, Maps(())))
     assert [one.title for one in found if one.pattern == "multikill"][-1] == "Al kills 30 players in 18 seconds"
+
+
+def test_a_designers_pattern_has_no_floor_even_with_a_name_from_the_library(tmp_path):
+    (tmp_path / "frag.pattern").write_text("(pattern frag :score 1 (kill))")
+    source = Source(Path("log"), log_of(*(kill(30 * n, f"k{n}", f"v{n}") for n in range(3))), None, Maps(()))
+    assert len(find_stories(source, StoryOptions(min_score=FLOOR))) == 1
+    assert len(find_stories(source, StoryOptions(add=(tmp_path,), min_score=FLOOR))) == 3
