@@ -12,6 +12,7 @@ import typer
 
 from fragreel.core.errors import FragreelError, InputError
 from fragreel.services.cli import check, copy, demos, filming, match, plan, recap
+from fragreel.services.cli.editing import frags, studio
 from fragreel.services.cli.server import clips, daemon, jobs, youtube
 from fragreel.services.cli.terminal import BAD_INPUT, FAILED, WarningHandler, eprint
 
@@ -38,6 +39,8 @@ def fragreel(
     """Find the best stories in a Quake II match and film them."""
 
 
+for command in (studio.studio, frags.frags):
+    app.command(rich_help_panel="Making a frag movie")(command)
 for command in (filming.highlights, filming.clip, recap.recap, filming.render, filming.sample):
     app.command()(command)
 for command in (demos.info, demos.events, copy.copy, match.match, check.check, plan.plan):

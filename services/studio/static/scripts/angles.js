@@ -1,0 +1,66 @@
+// Offers three other angles for one shot of the current clip.
+
+import { call } from "./api.js";
+import { $, element, note } from "./page.js";
+import { currentClip, editClip, state } from "./store.js";
+import { preview, stop, watchPreview } from "./viewer.js";
+
+const dialog = $("#angles");
+let abort = new AbortController();
+let clip;
+
+function choose(angles) {
+  dialog.close();
+  if (currentClip() === clip) editClip({ angles });
+}
+
+async function offer(shot) {
+  abort.abort();
+  const { signal } = (abort = new AbortController());
+  const waiting = () => element("button", { disabled: true }, element("span", { className: "picture waiting" }), "Looking…");
+  const places = [waiting(), waiting(), waiting()];
+  $("#angle-choices").replaceChildren(...places);
+  $("#reset-angle").hidden = true;
+  note(dialog);
+  try {
+    const { choices, reset } = await call("POST", `angles/${shot.number}`, { film: state.cut.film, clip: [clip] }, { signal });
+    $("#angle-choices").replaceChildren(...choices.map(({ angles, label, video }, index) => element(
+      "button",
+      { onclick: () => choose(angles) },
+      element("video", { src: video, muted: true, loop: true, autoplay: true, playsInline: true }),
+      `${index + 1}. ${label}`,
+    )));
+    Object.assign($("#reset-angle"), { hidden: !shot.angle, onclick: () => choose(reset) });
+    note(dialog, choices.length ? "Click the one that you like." : "No other camera can see this shot. Try another shot, or another view.");
+  } catch (error) {
+    if (signal.aborted) return;
+    $("#angle-choices").replaceChildren();
+    note(dialog, error.message, true);
+  }
+}
+
+function open() {
+  const [{ shots }, time] = [preview, $("#video").currentTime];
+  const playing = shots.find(shot => time > 0 && shot.screen_start <= time && time < shot.screen_end - 0.1);
+  const first = playing ?? shots.findLast(shot => !shot.first_person) ?? shots[0];
+  clip = currentClip();
+  stop();
+  $("#shots").replaceChildren(...shots.map((shot, index) => element(
+    "label",
+    {},
+    element("input", { type: "radio", name: "shot", checked: shot === first, onchange: () => offer(shot) }),
+    `Shot ${index + 1}: ${shot.replay ? "replay" : shot.first_person ? "eyes" : "outside"}, ${(shot.screen_end - shot.screen_start).toFixed(1)} s`,
+  )));
+  dialog.showModal();
+  offer(first);
+}
+
+export function startAngles() {
+  $("#open-angles").onclick = () => preview?.shots.length && open();
+  dialog.onkeydown = ({ key }) => $("#angle-choices").children[Number(key) - 1]?.click();
+  dialog.onclose = () => {
+    abort.abort();
+    $("#angle-choices").replaceChildren();
+  };
+  watchPreview(() => ($("#open-angles").ariaDisabled = String(!preview)));
+}

@@ -1,0 +1,190 @@
+// The stories and frags to choose from.
+
+import { call, get } from "./api.js";
+import { $, arrange, clock, counted, element, oneTabStop, pause, setIcon, toast } from "./page.js";
+import { picture } from "./pictures.js";
+import { reelLength } from "./reel.js";
+import { addClip, currentClip, edit, removeClip, state, update, watch } from "./store.js";
+import { showWaiting } from "./viewer.js";
+
+const PAGE = 24;
+const MINUTE = 60;
+const form = $("#filters");
+const items = new Map(); // by card, as JSON
+let cards = [];
+let limit = PAGE;
+let request = 0;
+let watched = null;
+let isWarm = false;
+let timer;
+
+const query = () => Object.fromEntries(new FormData(form));
+const shows = (clip, card) => clip.demo === card.demo && clip.from <= card.time && card.time <= clip.to && (clip.player ?? card.player) === card.player;
+const placeOf = card => state.cut.clip.findIndex(clip => shows(clip, card));
+const itemOf = card => items.get(JSON.stringify(card));
+const clipOf = async card => card.clip ?? call("POST", "story", { demo: card.demo, ...card.story, film: state.cut.film });
+
+async function watchCard(card) {
+  const before = currentClip();
+  watched = card;
+  if (placeOf(card) >= 0) return update({ selected: placeOf(card), trial: null });
+  const done = showWaiting(itemOf(card).querySelector("img")?.src);
+  try {
+    const trial = await clipOf(card);
+    if (watched === card && currentClip() === before) update({ trial });
+  } catch (error) {
+    toast(error.message);
+  }
+  done();
+}
+
+async function toggle(card, button) {
+  if (button.ariaBusy) return;
+  if (placeOf(card) >= 0) return removeClip(placeOf(card));
+  button.ariaBusy = "true";
+  try {
+    addClip(state.trial && shows(state.trial, card) ? state.trial : await clipOf(card));
+  } catch (error) {
+    toast(error.message);
+  }
+  button.ariaBusy = null;
+}
+
+function item(card) {
+  const add = element("button", { className: "add round", tabIndex: -1, onclick: () => toggle(card, add) });
+  const open = element(
+    "button",
+    { className: "watch", tabIndex: -1, title: card.detail, onclick: () => watchCard(card) },
+    picture(card.demo, card.player, card.time),
+    element("span", { className: "score", title: card.story ? "Score" : "Difficulty, from 0 to 10" }, card.score.toFixed(1)),
+    element("strong", {}, card.title),
+    element("small", {}, [card.weapon, card.map, `${card.name} at ${clock(card.time)}`].filter(Boolean).join(" · ")),
+    !card.story && card.detail && element("small", { className: "why" }, card.detail),
+  );
+  return element("li", { className: "card" }, open, add);
+}
+
+function markCards() {
+  const clip = currentClip();
+  for (const card of cards) {
+    const [open, add] = itemOf(card).children;
+    const isIn = placeOf(card) >= 0;
+    open.ariaCurrent = String(Boolean(clip && shows(clip, card)));
+    add.ariaPressed = String(isIn);
+    add.title = add.ariaLabel = isIn ? "In your reel. Press to take it out" : "Add to reel";
+    setIcon(add, isIn ? "check" : "plus");
+  }
+}
+
+function showOverview({ demos, unread, problems, choices }) {
+  $("#reading").hidden = !unread;
+  $("#reading span").textContent = `Reading demo ${demos - unread + 1} of ${demos}`;
+  Object.assign($("#reading progress"), { max: demos + 1, value: demos - unread + 1 });
+  $("#problems").hidden = !problems.length;
+  $("#problems summary").textContent = `${counted(problems.length, "demo or map")} could not be used`.replace("demo or maps", "demos or maps");
+  $("#problems ul").replaceChildren(...problems.map(text => element("li", {}, text)));
+  for (const [name, values] of Object.entries(choices)) {
+    const listed = new Set([...form.elements[name].options].map(option => option.value));
+    form.elements[name].append(...values.filter(value => !listed.has(value)).map(value => new Option(value, value)));
+  }
+}
+
+/** Has the best card filmed before anyone asks, so that the first click finds the worker ready. */
+function warmUp(card) {
+  if (!isWarm && !watched && !currentClip() && !$("#fill").ariaBusy) {
+    clipOf(card).then(clip => currentClip() || watched || call("POST", "preview", { film: state.cut.film, clip: [clip] })).catch(() => {});
+  }
+  isWarm = true;
+}
+
+async function refresh() {
+  const mine = ++request;
+  clearTimeout(timer);
+  const answer = await get("library", { ...query(), limit }).catch(() => null);
+  if (mine !== request) return;
+  if (!answer || answer.unread) timer = setTimeout(refresh, 1000);
+  if (!answer) return;
+  showOverview(answer);
+  cards = answer.cards;
+  for (const card of cards) if (!itemOf(card)) items.set(JSON.stringify(card), item(card));
+  const blank = () => element("li", { className: "card" }, element("span", { className: "picture waiting" }));
+  arrange($("#cards"), cards.length || !answer.unread ? cards.map(itemOf) : Array.from({ length: 6 }, blank));
+  oneTabStop([...document.querySelectorAll("#cards .watch")]);
+  markCards();
+  if (cards.length && !answer.unread) warmUp(cards[0]);
+  const { kind, ...filters } = query();
+  const isFiltered = Object.values(filters).some(Boolean);
+  for (const name of ["stories", "frags"]) $(`#count-${name}`).textContent = answer[name];
+  $("#more").hidden = cards.length < limit;
+  $("#no-cards").hidden = cards.length > 0 || answer.unread > 0;
+  $("#no-cards h2").textContent = isFiltered ? `No such ${kind}` : `No ${kind} in these demos`;
+  $("#no-cards p").textContent = answer.frags ? `But "All frags" has ${answer.frags}.` : isFiltered ? "Nothing fits all of these filters." : "Start the studio with a folder of demos, and with -g for the game's folder.";
+  $("#clear-filters").hidden = !isFiltered;
+  $("#problems").open ||= !cards.length && !answer.unread && !isFiltered;
+}
+
+/** Adds the best that the filters let through: stories, then single frags, until the reel lasts about a minute. */
+async function fill() {
+  const button = $("#fill");
+  if (button.ariaBusy) return;
+  button.ariaBusy = "true";
+  button.lastChild.textContent = "Picking the best…";
+  try {
+    const count = state.cut.clip.length;
+    let answer;
+    while ((answer = await get("library", { ...query(), limit: 40 })).unread && answer.demos - answer.unread < 10) await pause(500);
+    const frags = query().kind === "stories" ? (await get("library", { ...query(), kind: "frags", limit: 40 })).cards : [];
+    let length = reelLength();
+    for (const card of [...answer.cards, ...frags]) {
+      if (length >= MINUTE - 3) break;
+      if (placeOf(card) >= 0) continue;
+      const clip = await clipOf(card);
+      const { duration } = await call("POST", "measure", { film: state.cut.film, clip: [clip] });
+      if (length + duration > MINUTE + 5) continue;
+      length += duration;
+      edit({ clip: [...state.cut.clip, clip] }, { trial: null });
+    }
+    if (state.cut.clip.length === count) toast("There is nothing more to add. Try other filters.");
+  } catch (error) {
+    toast(error.message);
+  }
+  button.ariaBusy = null;
+  button.lastChild.textContent = "Fill one minute";
+}
+
+function onKey(event) {
+  const buttons = [...document.querySelectorAll("#cards .watch")];
+  const at = buttons.indexOf(event.target.closest(".card").firstChild);
+  const columns = getComputedStyle($("#cards")).gridTemplateColumns.split(" ").length;
+  const step = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: -columns, ArrowDown: columns }[event.key];
+  if (event.ctrlKey || event.metaKey || event.altKey) return;
+  if (step) buttons[at + step]?.focus();
+  else if (["a", "A", "+"].includes(event.key)) buttons[at].nextSibling.click();
+  else return;
+  event.preventDefault();
+}
+
+export function startLibrary() {
+  form.oninput = () => {
+    limit = PAGE;
+    $("#shelf").scrollTop = 0;
+    refresh();
+  };
+  $("#clear-filters").onclick = () => {
+    const { kind } = query();
+    form.reset();
+    form.elements.kind.value = kind;
+    form.elements.text.focus();
+    refresh();
+  };
+  $("#more").onclick = () => {
+    limit += PAGE;
+    refresh();
+  };
+  new IntersectionObserver(([entry]) => entry.isIntersecting && $("#more").click()).observe($("#more"));
+  $("#fill").onclick = fill;
+  $("#cards").onkeydown = onKey;
+  $("#cards").addEventListener("focusin", ({ target }) => oneTabStop([...document.querySelectorAll("#cards .watch")], target.closest(".card").firstChild));
+  watch(markCards);
+  refresh();
+}
