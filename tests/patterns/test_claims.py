@@ -16,7 +16,7 @@ from fragreel.quake2.state.configstrings import CLASSIC
 from fragreel.quake2.state.constants import Effect, Flash, Stat, Temp
 from fragreel.quake2.state.frames import Entity, MuzzleFlash, Sound, TempEntity
 from fragreel.sample.arena.layout import DAIS, FLAG_X
-from fragreel.services.pipeline.library import built_in_names, load_patterns
+from fragreel.services.pipeline.library import built_in_files, load_patterns
 from fragreel.services.pipeline.stories import find_narratives
 
 DEMOS = (
@@ -244,7 +244,7 @@ def test_every_claim_on_every_demo_follows_from_its_events_and_every_pattern_fir
                 check_claims(story, games)
             except AssertionError as error:
                 pytest.fail(f"{source.path.name} at {story.end}: {story.pattern}: {story.title}: {error}")
-    assert fired == set(CHECKS) == built_in_names()
+    assert fired == set(CHECKS) == set(built_in_files())
 
 
 @pytest.mark.parametrize(
