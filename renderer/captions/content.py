@@ -78,7 +78,8 @@ class CaptionContent:
         ticks = {round(time, 1) for one in self._track.cameras for time in (one.time, one.time + TICK)}
         names = {self.player(slot, time) for time in sorted(ticks) for slot in slots}
         names |= {side.name for time in self.times for side in self.sides(time)}
-        names |= {one.name for one in (*self.match.players, *self.match.sides)} if self.match else set()
+        if self.match:
+            names |= {player.name for player in self.match.players} | {side.name for side in self.match.sides}
         told = {row.event for rows in self.rows for row in rows}
         texts = [str(event.get("caption") or "") for event in self._track.events]
         texts = [*filter(None, texts), *(f"{card.title} {card.subtitle}" for card in self._track.cards)]

@@ -38,8 +38,8 @@ class CaptionLayout(NamedTuple):
     @classmethod
     def of(cls, size: Size) -> "CaptionLayout":
         if size[1] > size[0]:  # Phone apps cover the top and the bottom of a tall video with their own controls.
-            return cls(size, 0.09, 0.135, (0.64, 0.25), 0.76, 0.82, 0.87, 0.83, 0.91, 3, (CENTRE,))
-        return cls(size, 0.03, 0.11, (0.72, 0.28), 0.875, 0.96, 0.96, 0.9, 0.94, 2, (CENTRE, RIGHT, LEFT))
+            return cls(size, 0.09, 0.135, (0.64, 0.25), 0.76, 0.82, 0.87, 0.82, 0.91, 3, (CENTRE,))
+        return cls(size, 0.03, 0.11, (0.72, 0.28), 0.875, 0.96, 0.96, 0.885, 0.94, 2, (CENTRE, RIGHT, LEFT))
 
     def pixels(self, units: float) -> int:
         return max(round(units * min(self.size) / UNITS), 1)

@@ -43,8 +43,8 @@ class LeadGraph:
         leaders = [one for one in match.standings if one.leader is not None]
         self._upper = leaders[-1].leader if leaders else 0
         leads = [self._lead(one) for one in match.standings]
-        above, below = max(1, *leads), -min(0, *leads)
-        above, below = max(above, _SMALLER_HALF * below), max(below, _SMALLER_HALF * above)
+        most, least = max(1, *leads), min(0, *leads)
+        above, below = max(most, -_SMALLER_HALF * least), max(-least, _SMALLER_HALF * most)
         self._left, self._right = text // 2, size[0] - text // 2
         top, bottom = (1.1 * text, size[1] - 2 * text) if detailed else (0.4 * text, size[1] - 0.4 * text)
         self._unit = (bottom - top) / (above + below)

@@ -60,6 +60,7 @@ class ScoreBug:
         height = self._layout.pixels(sizes.MATCH_SCORE)
         if not (sides := self.sides(frame)):
             return plates.badge(NO_SCORE, round(0.7 * height), self._layout.accent)
+        height = round(0.84 * height) if self._is_tall and len(sides) > 2 else height
         progress = self._content.scoreboard.progress(min(time, match.end))
         fills = tuple(side_colour(match, side, time) for side in sides)
         return plates.score(tuple(sides.values()), progress, height, self._room, fills)

@@ -114,8 +114,12 @@ def _table(lines: list[list[Cell]], players: int, height: int) -> Sprite:
 
 
 def _arranged(columns: Sequence[Sprite], height: int, room: Size) -> Sprite | None:
-    """Side by side or one under another, whichever lets them be larger."""
-    if not columns:
-        return None
-    both = row(columns, height // 2, down=0), column(columns, height // 2)
-    return fitted(max(both, key=lambda one: min(room[0] / one.width, room[1] / one.height, 1)), room)
+    """So many side by side as lets them be largest."""
+    grids = [
+        column(
+            [row(columns[at : at + across], height // 2, down=0) for at in range(0, len(columns), across)], height // 2
+        )
+        for across in range(len(columns), 0, -1)
+    ]
+    best = max(grids, key=lambda one: min(room[0] / one.width, room[1] / one.height, 1), default=None)
+    return best and fitted(best, room)

@@ -110,9 +110,8 @@ def _by_difficulty(part: Part, hardness: dict[int, Difficulty]) -> Part:
 
 
 def _play(story: Narrative, hardness: dict[int, Difficulty]) -> Part:
-    recent = [one for one in story.events if one.roles and story.end - one.timestamp <= LONGEST_PLAY] or [
-        story.events[-1]
-    ]
+    acts = [one for one in story.events if one.roles] or story.events
+    recent = [one for one in acts if acts[-1].timestamp - one.timestamp <= LONGEST_PLAY]
     key = [one for one in recent if one.type in (*_DEATHS, "flagpickup", "flagscore", "flagreturning")]
     events = recent if len(recent) <= MOST_EVENTS else (key or recent)[-MOST_EVENTS:]
     hardest = max((hardness[one.id] for one in events if one.id in hardness), key=lambda one: one.value, default=None)
@@ -162,7 +161,7 @@ def _likely_length(scene: Sequence[Part]) -> float:
     if not hits:
         return GRAPH_CARD
     waits = sum(min(later - earlier, LEAD_IN + 1) for earlier, later in pairwise(hits))
-    has_cutaway = any(part.turn.event not in part.events for part in scene)
+    has_cutaway = any(part.turn.event.type == "endround" for part in scene)
     return LEAD_IN + waits + FOLLOW_THROUGH + has_cutaway + _REPLAY * any(part.story for part in scene)
 
 

@@ -19,7 +19,7 @@ def joined(tracks: Sequence[Track], dissolve: float) -> Track:
         min(int(dissolve * fps), one.frame_count // 2, other.frame_count // 2) for one, other in pairwise(tracks)
     ]
     for track, coming, going in zip(tracks, [0, *overlaps], [*overlaps, 0], strict=True):
-        numbers = {one.shot: len(shots) + index for index, one in enumerate(track.shots)}
+        numbers: dict[int | None, int] = {one.shot: len(shots) + index for index, one in enumerate(track.shots)}
         shots += [replace(one, shot=numbers[one.shot], follows=numbers.get(one.follows)) for one in track.shots]
         for one in track.cameras:
             weight = min((one.frame + 1) / (coming + 1), (track.frame_count - one.frame) / (going + 1), 1.0)
@@ -37,16 +37,13 @@ def joined(tracks: Sequence[Track], dissolve: float) -> Track:
 
 
 def from_time(track: Track, time: float) -> Track:
-    """Without the frames at its start that come before a demo time."""
+    """Without the frames at its start that come before a demo time. If it loses any, it loses its cards too."""
     if not (first := next((one.frame for one in track.cameras if one.time >= time), 0)):
         return track
     cameras = tuple(replace(one, frame=one.frame - first) for one in track.cameras if one.frame >= first)
-    left, seconds = {one.shot for one in cameras}, first / track.fps
-    shots = (
-        replace(one, follows=one.follows if one.follows in left else None) for one in track.shots if one.shot in left
-    )
-    cards = (replace(one, start=max(one.start - seconds, 0), end=one.end - seconds) for one in track.cards)
-    return replace(track, cameras=cameras, shots=tuple(shots), cards=tuple(one for one in cards if one.end > 0))
+    left = {one.shot for one in cameras}
+    shots = [one if one.follows in left else replace(one, follows=None) for one in track.shots if one.shot in left]
+    return replace(track, cameras=cameras, shots=tuple(shots), cards=())
 
 
 def held(track: Track, seconds: float) -> Track:

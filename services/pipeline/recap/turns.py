@@ -169,10 +169,10 @@ def turns(match: MatchSummary, events: Mapping[int, Event]) -> list[Turn]:
             heading, weight = "The decider" if match.outcome.winner else "The equaliser", Weight.ESSENTIAL
             is_only_the_start = is_first and words.endswith((" first", " first round")) and change is not gains[-1]
             heading, words = (
-                ("The opening", f"{words}, and that is enough") if is_only_the_start else (heading, decider[1])
+                ("The opener", f"{words}, and that is enough") if is_only_the_start else (heading, decider[1])
             )
         elif is_first:
-            heading, weight = "The opening", Weight.ESSENTIAL
+            heading, weight = "The opener", Weight.ESSENTIAL
         elif change.event.id in lasting or change in overtakings[-1:]:
             heading, interest = "Turning point", held[change.event.id]
             weight = Weight.ESSENTIAL if change is overtakings[-1] else Weight.MAJOR

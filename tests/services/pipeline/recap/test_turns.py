@@ -25,7 +25,7 @@ def outline(events, stories=(), can_show=lambda _: True):
 
 def test_each_score_is_told_for_what_it_meant():
     assert [(one.heading, one.words) for one in told("AABBBAAAB")] == [
-        ("The opening", "Ana strikes first"),
+        ("The opener", "Ana strikes first"),
         ("Minute 1", "Ana makes it 2 to 0"),
         ("Minute 1", "Bo closes to within 1"),
         ("The comeback", "From 2 down, Bo draws level"),

@@ -1,0 +1,64 @@
+"""Puts the words of a scene's parts on its film, each while it is true."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from fragreel.core.tracks import Card, Track
+from fragreel.quake2.state.frames import TICK
+from fragreel.renderer.base.segments import lead_camera
+from fragreel.renderer.captions.feed import news_time
+from fragreel.services.pipeline.recap.outline import FOLLOW_THROUGH, Part
+from fragreel.services.pipeline.recap.splicing import held
+from fragreel.services.pipeline.recap.turns import Turn
+
+FLASH, SHORTEST_READ, USUAL_READ, LONGEST_READ = 0.9, 1.8, 3.6, 4.6
+"""Seconds for which words stay. Those that could only flash are left out."""
+
+
+class _Cue(NamedTuple):
+    """In seconds of the film."""
+
+    turn: Turn
+    start: float
+    latest: float
+
+
+def labelled(film: Track, scene: Sequence[Part]) -> Track:
+    """Its last picture is held, if need be, until the last words can be read."""
+    clock = np.maximum.accumulate([lead_camera(cameras).time for cameras in film.frames()])
+
+    def second_of(time: float) -> float:
+        return int(np.searchsorted(clock, time - 1e-6)) / film.fps
+
+    cues: list[_Cue] = []
+    for turn in sorted((part.turn for part in scene if not part.story), key=lambda turn: -turn.event.id):
+        start, latest = second_of(news_time(turn.event)), second_of(turn.until - TICK)
+        if not cues and latest == film.duration < start + SHORTEST_READ:
+            film = held(film, start + FOLLOW_THROUGH - latest)
+            latest = film.duration
+        if (latest := min(latest, cues[0].start) if cues else latest) - start >= FLASH:
+            cues.insert(0, _Cue(turn, start, latest))
+    play = next((part.turn for part in scene if part.story), None)
+    return replace(film, cards=tuple(_labels(cues, play, (play or scene[0].turn).heading, film.duration)))
+
+
+def _labels(cues: Sequence[_Cue], play: Turn | None, heading: str, length: float) -> Iterator[Card]:
+    """A play's title takes the first gap that it fits. Where there are no words, the last heading stays."""
+    said = 0.0
+    for cue in (*cues, None):
+        start = cue.start if cue else length
+        if play and (start - said >= SHORTEST_READ or not cues):
+            yield (card := Card(said, _read_by(said, start), play.words, play.heading, "label"))
+            said, heading, play = card.end, card.subtitle, None
+        if start > said:
+            yield Card(said, start, "", heading, "label")
+        if cue:
+            said = min(start + FOLLOW_THROUGH, cue.latest) if play else _read_by(start, cue.latest)
+            yield Card(start, said, cue.turn.words, heading := cue.turn.heading, "label")
+
+
+def _read_by(start: float, latest: float) -> float:
+    return latest if latest - start < LONGEST_READ else start + USUAL_READ
