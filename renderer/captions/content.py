@@ -16,7 +16,7 @@ from fragreel.renderer.base.cast import story_slots
 from fragreel.renderer.base.segments import lead_camera
 from fragreel.renderer.captions import feed
 from fragreel.renderer.captions.feed import news_time
-from fragreel.renderer.captions.match import DECISIVE, NEWS, Scoreboard, Side
+from fragreel.renderer.captions.match import CAPTIONED_EVENTS, DECISIVE, NEWS, Scoreboard, Side
 
 STEP_BACK = 6.0
 """Seconds. A film that goes back by less, to show another player's view, keeps the match's score as it stood."""
@@ -83,7 +83,8 @@ class CaptionContent:
         told = {row.event for rows in self.rows for row in rows}
         texts = [str(event.get("caption") or "") for event in self._track.events]
         texts = [*filter(None, texts), *(f"{card.title} {card.subtitle}" for card in self._track.cards)]
-        known = {str(one.get(f"{role}Name")) for one in self._events if texts for role in one.roles}
+        arrivals = (one for one in (self._events if texts else ()) if one.type in CAPTIONED_EVENTS)
+        known = {str(one.get(f"{role}Name")) for one in (*self._track.events, *arrivals) for role in one.roles}
         names |= {name for name in known if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", "\n".join(texts))}
         return (names | {str(event.get(f"{role}Name")) for event in told for role in event.roles}) - {""}
 

@@ -95,7 +95,14 @@ class Scoreboard:
         if not (index := bisect_right(self._times, time)):
             return ()
         sides = (self._standings[index - 1].get(key, self._last[key]._replace(score=0)) for key in self._keys)
-        return tuple(side._replace(alive=self.alive(side.key, time)) for side in sides)
+        points = self.points(time) if index < len(self._game) else {}
+        return tuple(
+            one._replace(score=points.get(one.key, one.score), alive=self.alive(one.key, time)) for one in sides
+        )
+
+    def points(self, time: float) -> dict[str, int]:
+        """Each team's, in a game where they mount with time and so between events."""
+        return self._mod.scores(self._replay.frame_at(time)) if self._mod.scored_by == "points" else {}
 
     def alive(self, team: str, time: float) -> Alive | None:
         return self._rounds.alive(team, time)

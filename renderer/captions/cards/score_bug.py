@@ -42,8 +42,9 @@ class ScoreBug:
             shown = sorted(shown, key=lambda side: -(standing.scores[side] or 0))[: 2 if self._is_tall else 3]
         colours = {side: colour_name(match, side, time) for side in shown}
         alive = {key: self._content.scoreboard.alive(key, time) for key in colours.values() if time < match.end}
+        points = self._content.scoreboard.points(time) if time < match.end else {}
         return {
-            side: Side(key, match.sides[side].name, standing.scores[side] or 0, alive.get(key))
+            side: Side(key, match.sides[side].name, points.get(key, standing.scores[side] or 0), alive.get(key))
             for side, key in colours.items()
         }
 

@@ -40,11 +40,15 @@ class Turn:
 
 @dataclass(frozen=True)
 class _Change:
-    """`side` is the one that gained, or whose rival lost a point. `led` are the leaders so far, in order."""
+    """`side` is the one that gained, or whose rival lost a point. `led` are the leaders so far, in order.
+
+    `index` is that of `after` in the match's standings.
+    """
 
     event: Event
     before: Standing
     after: Standing
+    index: int
     side: int
     led: tuple[int, ...]
 
@@ -68,15 +72,17 @@ class _Change:
 def _changes(match: MatchSummary, events: Mapping[int, Event]) -> Iterator[_Change]:
     """Points won and lost. Those that a player has on joining are neither."""
     led = tuple(one for one in (match.standings[0].leader,) if one is not None) if match.standings else ()
-    for before, after in pairwise(match.standings):
+    for index, (before, after) in enumerate(pairwise(match.standings), start=1):
         pairs = enumerate(zip(before.scores, after.scores, strict=True))
         gains = {side: new - old for side, (old, new) in pairs if old is not None and new is not None and new != old}
         side = after.leader if after.leader not in (None, before.leader) else None
         if side is None and gains:
             best = max(gains, key=gains.__getitem__)
             side = best if gains[best] > 0 else None
-        if side is not None and events[after.event].type != "spawn":
-            yield _Change(events[after.event], before, after, side, led)
+        # Points for holding a flag come with no event, and so are first heard of with one that did not earn them.
+        kind = events[after.event].type
+        if side is not None and (kind == "leadchange" if "domination" in match.modes else kind != "spawn"):
+            yield _Change(events[after.event], before, after, index, side, led)
         led += () if after.leader is None or after.leader in led[-1:] else (after.leader,)
 
 
@@ -134,13 +140,13 @@ def _decider(changes: list[_Change], match: MatchSummary) -> tuple[_Change, str]
 
 def _deficit(change: _Change, match: MatchSummary) -> int:
     """The most by which a side that draws level has trailed since it last did not."""
-    earlier = (one.lead(change.side) or 0 for one in reversed(match.standings) if one.event < change.event.id)
+    earlier = (match.standings[index].lead(change.side) or 0 for index in reversed(range(change.index)))
     return -min(takewhile(lambda lead: lead < 0, earlier), default=0) if change.lead == 0 else 0
 
 
 def _until(change: _Change, match: MatchSummary, words: str) -> float:
     """When the score stops bearing the words out: any change, if they end with a figure, or else one of leader."""
-    later = (one for one in match.standings if one.event > change.event.id)
+    later = match.standings[change.index + 1 :]
     if words[-1].isdigit():
         return next((one.time for one in later if one.scores != change.after.scores), math.inf)
     return next((one.time for one in later if one.leader != change.after.leader), math.inf)

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from action_match import Match
 from filming import cameras, span, track
 from PIL import Image, ImageDraw
 from reference import of_type, reference
@@ -18,7 +19,9 @@ from fragreel.renderer.base.cast import colours_at, side_colours
 from fragreel.renderer.captions import Captions, plates, typesetting
 from fragreel.renderer.captions.branding import read_logo
 from fragreel.renderer.captions.cards.lead_graph import LeadGraph
+from fragreel.renderer.captions.cards.score_bug import ScoreBug
 from fragreel.renderer.captions.content import CaptionContent
+from fragreel.renderer.captions.layout import CaptionLayout
 from fragreel.services.pipeline.summaries import summarise_match
 
 WIDE, TALL, GREY = (640, 360), (360, 640), 90
@@ -173,3 +176,25 @@ def test_outlines_change_colour_with_their_players_at_half_time(shared):
     colours = side_colours(track(cameras([50.0, 200.0]), events=(capture,)), stage)
     first, second = (colours_at(colours, stage, time)[slot] for time in (50, 200))
     assert (np.argmax(first), np.argmax(second)) == (0, 2)
+
+
+def test_points_for_holding_a_flag_are_on_screen_as_they_mount():
+    game = Match("Al", "Bo")
+    game.model("models/flags/flag1.md2")
+    for slot, skin in enumerate(("male/ctf_r", "male/ctf_b")):
+        game.name(slot, game.names[slot], skin)
+    game.status_bar("xr -92 num 4 26 xr -92 num 4 27")
+    game.call_round()
+    game.say("Bo secured a flag in the yard for BLUE!")
+    start = game.level.end
+    for points in (1, 2, 3):
+        game.stat(0, 27, points)
+        game.tick(10)
+    game.finish("BLUE team wins!")
+    events, replay = game.events(), game.replay()
+    content = CaptionContent(
+        track(cameras(start + span(0.5, 3.5, 10)), match=summarise_match(events, replay)), events, replay
+    )
+    bug = ScoreBug(content, CaptionLayout.of(WIDE))
+    for sides in (lambda n: bug.sides(n).values(), lambda n: content.sides(content.times[n])):
+        assert [[side.score for side in sides(frame)] for frame in range(3)] == [[0, 1], [0, 2], [0, 3]]
