@@ -159,6 +159,8 @@ class _RecordingDeriver(Deriver):
 
 def derive_events(replay: Replay, maps: "Maps | None" = None) -> list[Event]:
     """The events of every match in a recording, with IDs from 0. Warm-up and intermission have none."""
+    if not replay.has_motion:
+        raise ValueError("this replay was read without motion, so it can give only `derive_results`.")
     roster = Roster()
     events = _RecordingDeriver(maps, roster, fighting=True).events(replay)
     replay.roster = roster  # the same that the replay would work out for itself

@@ -31,7 +31,7 @@ class Replay:
 
     def __init__(self, frames: Iterable[Frame], name: str = "", fingerprint: str = "") -> None:
         self.name, self.fingerprint = name, fingerprint
-        self.complete = True
+        self.complete = self.has_motion = True
         self.warnings: tuple[str, ...] = ()
         self._store = FrameStore(frames)
         self.levels, self.times = self._store.levels, self._store.times
@@ -95,7 +95,7 @@ def read_replay(path: Path | str, *, motion: bool = True) -> Replay:
         data = demo_bytes(path)
         reader = DemoReader(data, path, motion)
         replay = Replay(reader, path.name, hashlib.sha256(data).hexdigest()[:16])
-    replay.complete, replay.warnings = reader.complete, tuple(reader.warnings)
+    replay.complete, replay.has_motion, replay.warnings = reader.complete, motion, tuple(reader.warnings)
     for warning in replay.warnings:
         log.warning("%s: %s", path, warning)
     return replay

@@ -2,13 +2,17 @@
 
 import filecmp
 import logging
+import pickle
 from collections.abc import Iterable, Sequence
 from functools import cache, lru_cache
 from pathlib import Path
 
+import fragreel.core
+import fragreel.matcher
 import fragreel.patterns
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.core.events import Event
+from fragreel.core.formats.kept import kept
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher.automata.pattern import Pattern
 from fragreel.matcher.compile.library import PatternFile, PatternLibrary, named_patterns, pattern_files, read_file
@@ -29,11 +33,27 @@ def load_patterns(
 
     An added pattern replaces one of the same name. The types, fields and values of the events `seen` count as known.
     """
-    base, added = (tuple(map(read_file, pattern_files(map(Path, some)))) for some in (paths or [BUILT_IN], add))
     unusual = {
         (event.type, *event.fields, *unlisted_fields(event, SCHEMA)): event for event in seen if _is_unusual(event)
     }
-    return _compiled(base, added, tuple(skip), tuple(unusual.values()))
+    if not (paths or add or skip or unusual):
+        return _built_in()
+    return _compiled(_files(paths or [BUILT_IN]), _files(add), tuple(skip), tuple(unusual.values()))
+
+
+def _files(paths: Sequence[Path]) -> tuple[PatternFile, ...]:
+    return tuple(map(read_file, pattern_files(map(Path, paths))))
+
+
+@cache
+def _built_in() -> tuple[Pattern, ...]:
+    """Kept on disk, since loading it takes a seventh of the time that compiling it does."""
+    files = pattern_files([BUILT_IN])
+    code = (path for part in (fragreel.core, fragreel.matcher) for path in Path(part.__path__[0]).rglob("*.py"))
+    sources, setting = (*files, *sorted(code), Path(__file__)), f"{files} {SCHEMA}"
+    data = kept(Path(__file__), sources, setting, lambda: pickle.dumps(_compiled(_files(files), (), (), ())))
+    patterns: tuple[Pattern, ...] = pickle.loads(data)
+    return patterns
 
 
 @cache

@@ -25,7 +25,7 @@ from fragreel.core.formats.eventlog import read_events
 from fragreel.core.formats.trackfile import read_track
 from fragreel.core.tracks import track_json
 from fragreel.discourse import plans_xml
-from fragreel.logger.derive.deriver import Deriver, derive_events
+from fragreel.logger.derive.deriver import Deriver, derive_events, derive_results
 from fragreel.logger.derive.volumes import parse_volumes
 from fragreel.logger.schema import SCHEMA
 from fragreel.matcher import Matcher, compile_patterns
@@ -161,6 +161,7 @@ def targets(sample, folder):
         return folder / name
 
     def read_demo(data):
+        derive_results(read_replay(saved(data), motion=False))
         replay = read_replay(saved(data))
         events_xml(derive_events(replay, source.maps))
         stage, times = ReplayStage(replay, replay.levels[0], bsp), np.linspace(0, replay.duration, 5)

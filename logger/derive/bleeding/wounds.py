@@ -7,7 +7,7 @@ have made it. The obituary names the last attacker, which settles what the signs
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
-from typing import NamedTuple
+from typing import Generic, NamedTuple, TypeVar
 
 from fragreel.core.events import Value
 from fragreel.logger.derive.blame import Evidence, blast_source, hazard_at
@@ -31,8 +31,10 @@ _MISSILE_REACH = 180
 _RECOIL = 16  # degrees
 _AIRBORNE = 2  # units of rise or fall in a frame
 _SHOVE_LASTS = 5.5  # seconds for which the map's kill is the attacker's
+_LEFT_OPEN = 20.0  # seconds after which, at the soonest, a hit is worked out anyway, to let go of its frames
 BLOWS = ("kick", "punch")
 
+_Found = TypeVar("_Found")
 Attack = tuple[Pawn, Means]
 Shot = Callable[[], Mapping[str, Value | None]]
 """Gives a kill's fields as they were at some hit. Few hits kill, so they are worked out only then."""
@@ -50,18 +52,19 @@ class Proof(IntEnum):
 _AIM, _WOUND, _BOTH, _ = Proof
 
 
-class _Timing:
-    """When a hit landed. Most that are guessed at are never asked."""
+class _Later(Generic[_Found]):
+    """Worked out when first asked for, as that of a guessed hit seldom is. Until then it holds on to frames."""
 
-    __slots__ = ("_find", "_time")
+    __slots__ = ("_find", "_found")
+    _found: _Found
 
-    def __init__(self, find: Callable[[], float]) -> None:
-        self._find, self._time = find, -1.0
+    def __init__(self, find: Callable[[], _Found]) -> None:
+        self._find: Callable[[], _Found] | None = find
 
-    def __call__(self) -> float:
-        if self._time < 0:
-            self._time = self._find()
-        return self._time
+    def __call__(self) -> _Found:
+        if self._find:
+            self._found, self._find = self._find(), None
+        return self._found
 
 
 class Hit(NamedTuple):
@@ -71,7 +74,7 @@ class Hit(NamedTuple):
     victim: Pawn
     means: Means
     proof: Proof
-    timing: _Timing
+    timing: _Later[float]
     notice: Notice | None = None
     shot: Shot | None = None
 
@@ -90,6 +93,7 @@ class Wounds:
         self._notified: set[Player] = set()
         self._wounded: set[Pawn] = set()
         self._pawns: dict[int, Pawn] = {}
+        self._swept_at, self._aging = 0.0, set[Shot | None]()
         self._unexplained: dict[Pawn, str | None] = {}
         self._awaiting_flash: list[Hit] = []
 
@@ -109,6 +113,8 @@ class Wounds:
             self._pawns = dict(pawns)
             self._latest = {pawn: hits for pawn, hits in self._latest.items() if pawns.get(pawn.slot) is pawn}
             self._wounded = {pawn for pawn in self._wounded if pawns.get(pawn.slot) is pawn}
+        if frame.time > self._swept_at + _LEFT_OPEN:
+            self._sweep(frame.time)
         if not (self._signs.wounded or made or frame.happenings.prints):
             self._unexplained, self._awaiting_flash = {}, []
             self.bleeding = [pawn for pawn in self._wounded if self._signs.losses.get(pawn)]
@@ -162,6 +168,15 @@ class Wounds:
 
     def _remember(self, hit: Hit) -> None:
         self._latest.setdefault(hit.victim, {})[hit.attacker, hit.means.name, hit.proof] = hit
+
+    def _sweep(self, time: float) -> None:
+        """Work out the hits that were remembered at the last sweep, and still are."""
+        hits = [hit for known in self._latest.values() for hit in known.values()]
+        for hit in hits:
+            if hit.shot in self._aging and hit.shot:
+                hit.timing()
+                hit.shot()
+        self._swept_at, self._aging = time, {hit.shot for hit in hits}
 
     def _noticed(
         self, before: Frame | None, evidence: Evidence, pawns: Mapping[int, Pawn], attacks: list[Attack]
@@ -262,7 +277,7 @@ def _attacks(evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple
 
 
 def _described(hits: Iterable[Hit], shot_at: Callable[[Pawn | None, Pawn], Shot]) -> list[Hit]:
-    return [record(Hit, (*hit[:-1], shot_at(hit.attacker, hit.victim))) for hit in hits]
+    return [record(Hit, (*hit[:-1], _Later(shot_at(hit.attacker, hit.victim)))) for hit in hits]
 
 
 def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
@@ -284,12 +299,12 @@ def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:
     return [record(Hit, (*hit[:4], timings[hit.attacker], *hit[5:])) if _is_gun(hit.means) else hit for hit in hits]
 
 
-def _earliest(hits: list[Hit]) -> _Timing:
-    return _Timing(lambda: min(hit.time for hit in hits))
+def _earliest(hits: list[Hit]) -> _Later[float]:
+    return _Later(lambda: min(hit.time for hit in hits))
 
 
-def _at(time: float) -> _Timing:
-    return _Timing(lambda: time)
+def _at(time: float) -> _Later[float]:
+    return _Later(lambda: time)
 
 
 def _is_gun(means: Means) -> bool:
@@ -329,8 +344,8 @@ def _degrees_wide(attacker: Pawn, victim: Pawn, evidence: Evidence) -> float:
     return math.degrees(least)
 
 
-def _time_of_aim(before: Frame | None, frame: Frame, attacker: Pawn, victim: Pawn) -> _Timing:
-    return _Timing(lambda: (before and time_of_aim(before, frame, attacker.slot, victim.slot)) or early_in(frame))
+def _time_of_aim(before: Frame | None, frame: Frame, attacker: Pawn, victim: Pawn) -> _Later[float]:
+    return _Later(lambda: (before and time_of_aim(before, frame, attacker.slot, victim.slot)) or early_in(frame))
 
 
 def _drafts_of(hit: Hit, evidence: Evidence) -> Iterator[Draft]:

@@ -1,12 +1,14 @@
 """Hits, bleeding and the hit behind a kill, in made-up fights."""
 
+import gc
+
 import pytest
 from action_match import Match, table
 
-from fragreel.logger.derive.deriver import derive_events
+from fragreel.logger.derive.deriver import Deriver, derive_events
 from fragreel.quake2.mods.action.weapons import KNIFE, M3, M4, MK23, SNIPER
 from fragreel.quake2.state.constants import Flash, Stat, Temp
-from fragreel.quake2.state.frames import Entity, TempEntity
+from fragreel.quake2.state.frames import Entity, Frame, TempEntity
 
 M4_KILL = "Bo has an upset stomach thanks to Al's M4 Assault Rifle"
 
@@ -186,3 +188,17 @@ def test_awards_go_to_players_only(match):
     match.tick()
     awards = table(match.events("award"), "playerName", "award", "times")
     assert awards == [("Al", "impressive", 1), ("Bo", "excellent", 2), ("Cy", "unstoppable", 1)]
+
+
+def test_an_old_hit_lets_go_of_its_frames_and_still_describes_the_kill(match):
+    match.fire(0, Flash.ROCKET)
+    match.tick()
+    match.change(1, origin=(500.0, 0.0, 24.0))
+    match.tick(450)
+    match.dies(1, M4_KILL)
+    deriver, events, level = Deriver(), [], match.level
+    while match.frames[0].time < 45:
+        events += deriver.feed(match.frames.pop(0))
+    assert not [one for one in gc.get_objects() if type(one) is Frame and one.level is level and one.time < 44]
+    events += (event for frame in match.frames for event in deriver.feed(frame))
+    assert table([event for event in events if event.type == "kill"], "distance") == [(300,)]
