@@ -63,7 +63,9 @@ def _recalled(identity: dict[str, Any]) -> MatchSummary:
                 killer.kills += 1
             by, by_id = (killer.name, killer.id) if killer else (None, None)
             frags.append(Frag(round(start + time, 2), by, cast[-1].name, "", 0, by_id, cast[-1].id))
-    best_first = sorted(players.values(), key=lambda one: (-one.captures, -one.kills, one.deaths))
+    for name in players.keys() & identity.get("closing", {}):  # the game's own count, which version 2 kept for killers
+        players[name].score = identity["closing"][name]
+    best_first = sorted(players.values(), key=lambda one: (-(one.score or 0), -one.kills, one.deaths))
     return MatchSummary(
         identity["map"], "", "", start, start + identity["duration"], Outcome().words, best_first, frags
     )

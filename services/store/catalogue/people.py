@@ -63,7 +63,7 @@ class PlayedMatch(NamedTuple):
 
 
 RANKINGS: Mapping[str, Callable[[PlayerRecord], tuple[int, ...]]] = {
-    "wins": lambda one: (one.wins, one.kills),
+    "wins": lambda one: (one.wins, one.kills, -one.deaths),
     "frags": lambda one: (one.kills, -one.deaths),
     "plays": lambda one: (one.plays, one.kills),
     "matches": lambda one: (one.matches,),

@@ -40,8 +40,10 @@ def test_an_upgraded_database_has_the_indexes_and_triggers_of_a_new_one(rig, tmp
 def test_a_match_of_version_2_shows_its_frags_and_when_its_clips_happened_but_claims_no_result(rig):
     write_old(rig, 2)
     match = rig.page("/matches/1")
-    rows = ["Mothball 4 3 1", "Emberwick 3 1 1", "Wobblegong 2 2 1", "Tinfoil 4 0 0", "Frostbyte 1 4 0", "Kazoo 1 6 0"]
-    assert scoreboard(rig, 1) == rows  # frags, deaths, captures
+    assert scoreboard(rig, 1) == [  # the game's points, frags, deaths, captures
+        *("Emberwick 30 3 1 1", "Mothball 29 4 3 1", "Tinfoil 26 4 0 0"),
+        *("Wobblegong 17 2 2 1", "Kazoo 11 1 6 0", "Frostbyte 10 1 4 0"),
+    ]
     assert (match.findtext(".//h1"), "no result was recorded" in match.text_content()) == ("sundown", True)
     assert match.xpath('//a[@class="mark"]/title/text()')[0] == "0:17 Emberwick rockets Frostbyte out of the air"
     assert (len(match.xpath('//ol[@class="frags"]/li')), len(match.xpath('//a[@class="card"]'))) == (16, 4)
