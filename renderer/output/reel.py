@@ -73,6 +73,7 @@ def write_reel(
             graph = ffmpeg.output(video, *others, file_url(mp4), vcodec="copy", **AAC, **MP4)
             # Left to itself, ffmpeg would delay the picture by the 21 ms with which the first part's AAC warms up.
             run(graph.global_args("-copyts"), frames / fps)
+            progress(frames, frames)
         else:
             rest = {"g": KEY_FRAME_SECONDS * fps, **AAC, **MP4}
             graph = encoded(piped_i420(size, fps), X264_AGAIN[quality], *others, file_url(mp4), **rest)  # type: ignore[arg-type]

@@ -19,7 +19,7 @@ from fragreel.renderer.output.films import Progress
 from fragreel.renderer.output.transitions import planes_of
 
 PRESET = "faster"
-BITS_A_PIXEL = 0.045
+BITS_A_PIXEL = 0.08
 """At 30 frames a second. With fewer, a smaller picture looks better than a blocky one."""
 
 _SMALLEST = 90  # pixels on the shorter side

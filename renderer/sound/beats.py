@@ -126,7 +126,9 @@ def _grid(strong: Floats, onsets: Floats) -> Floats | None:
         return None
     half, phase = np.polyfit(np.round(halves[near]), strong[near], 1)
     grids = (np.arange((phase + shift) % (2 * half) - 2 * half, duration, 2 * half) for shift in (0, half))
-    return max(grids, key=lambda grid: sum(_peak(onsets, time)[1] for time in grid))
+    grid = max(grids, key=lambda grid: sum(_peak(onsets, time)[1] for time in grid))
+    strays = _medians(strong - phase - half * np.round(halves))  # a tempo that is all but steady
+    return np.asarray(grid + np.interp(grid, strong, strays) * (np.abs(strays).max() > _STEADY / 2))
 
 
 def _filled(strong: Floats, periods: Floats, onsets: Floats) -> Floats:

@@ -120,7 +120,7 @@ def _render_cut(path: Path, games: Sequence[Path], out: Path, without: Sequence[
 
     options = film.options(options_for(file.cut))
     stories = replace(options.stories, without=(*options.stories.without, *without))
-    options = replace(options, stories=stories, reel=not options.storyboard)
+    options = replace(options, stories=stories, reel=options.reel and not options.storyboard)
 
     def frames_only(progress: Progress) -> Progress:
         return lambda label, done, total: None if label == PLANNING else progress(label, done, total)

@@ -25,9 +25,7 @@ from fragreel.services.base.processes import Progress
 from fragreel.services.base.wording import counted
 from fragreel.services.output.listing import earlier_listing
 from fragreel.services.output.manifest import digest_of, open_manifest
-from fragreel.services.pipeline.cuts.model import Clip
-from fragreel.services.pipeline.cuts.recording import cut_of, record_cut
-from fragreel.services.pipeline.cuts.story_clips import clip_naming, over_plan
+from fragreel.services.pipeline.cuts.recording import CutRecorder
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.report import Failure, Report, failure_of
 from fragreel.services.pipeline.filming.run import FilmRun
@@ -181,7 +179,7 @@ def _highlights(
     check_options(out, options)
     paths, unread, players = demo_paths(demos), list[Failure](), Players()
     chosen, requests, run = list[Story](), set[str](), None
-    clips: dict[tuple[Path, Narrative], Clip] = {}
+    recorder = CutRecorder()
     with ExitStack() as stack:
         for source in open_sources(paths, games, lambda path, error: unread.append(failure_of(path.name, error))):
             players.add(source.events if options.stories.without else ())
@@ -194,8 +192,7 @@ def _highlights(
                 narratives = find_narratives(source, options.stories)
                 found = [Story(source.path, request, one) for one in find_stories(source, options.stories, narratives)]
                 chosen = sorted([*chosen, *found], key=lambda one: -one.narrative.score)[: options.best]
-                own = (story.narrative for story in chosen if story.demo == source.path and source.replay)
-                clips |= {(source.path, one): clip_naming(source, one, narratives) for one in own}
+                recorder.note(source, chosen, narratives)
                 if len(paths) == 1:
                     run.sources.hold([source])
                 elif any(story.demo == source.path for story in chosen):
@@ -206,12 +203,10 @@ def _highlights(
             return Report(out, failures=tuple(unread))
         require_known(options.stories.without, players)
         report = run.run(chosen, requests, progress)
-        made = ((clips.get((one.story.demo, one.story.narrative)), one.story.plan) for one in run.films())
-        if cut := [over_plan(clip, plan) for clip, plan in made if clip and plan]:
-            try:
-                report = replace(report, cut=record_cut(cut_of(cut, options), run.manifest))
-            except OSError as error:
-                unread.append(failure_of("the cut file", error))
+        try:
+            report = replace(report, cut=recorder.write(run.films(), run.manifest, options))
+        except OSError as error:
+            unread.append(failure_of("the cut file", error))
     return replace(report, failures=(*unread, *report.failures))
 
 

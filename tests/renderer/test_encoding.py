@@ -12,6 +12,7 @@ from fragreel.renderer.base.ffmpeg import FfmpegError, check
 from fragreel.renderer.output import encoding
 from fragreel.renderer.output.encoding import X264, Encoder, encode
 from fragreel.renderer.output.reel import ReelPart, write_reel
+from fragreel.renderer.output.shrinking import size_for
 from fragreel.renderer.sound.spool import write_wav
 
 SIZE, FPS, COUNT = (96, 64), 10, 20
@@ -153,3 +154,11 @@ def test_a_missing_ffmpeg_gets_the_line_that_installs_it(tmp_path, monkeypatch):
 def test_the_first_hardware_encoder_that_really_encodes_is_chosen(monkeypatch):
     monkeypatch.setattr(encoding, "HARDWARE", (Encoder("h264_absent", {}), X264["draft"], X264["high"]))
     assert encoding.hardware_encoder.__wrapped__(SIZE) is X264["draft"]
+
+
+@pytest.mark.parametrize(
+    ("rate", "size", "best"),
+    [(3e6, (1280, 720), (1280, 720)), (1.25e6, (1280, 720), (960, 540)), (4.5e5, (720, 1280), (324, 576))],
+)
+def test_a_picture_is_made_smaller_where_the_bits_would_not_keep_it_sharp(rate, size, best):
+    assert size_for(rate, size, 30) == best

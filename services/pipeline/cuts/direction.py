@@ -312,5 +312,8 @@ class ClipDirection:
         start, end = self._clip.slow_from, self._clip.slow_to
         if start is None and end is None and (event := self._main_event()):
             return event.hit_time + SLOWED[0], event.hit_time + SLOWED[1]
+        with blaming("slow_to" if start is None else "slow_from"):
+            if not any((start or 0) < one.end and one.start < (end or math.inf) for one in actions):
+                raise InputError('the clip does not show this time. Count it from the demo\'s start, like "from".')
         known = [*filter(None, (start, end)), *(time for one in actions for time in (one.start, one.end))]
         return min(known) - 1 if start is None else start, max(known) + 1 if end is None else end

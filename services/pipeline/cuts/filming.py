@@ -41,7 +41,7 @@ def options_for(cut: Cut, base: FilmOptions | None = None) -> FilmOptions:
         quality=film.quality or base.quality,
         max_megabytes=film.max_megabytes or base.max_megabytes,
         transition=cut.usual_transition,
-        reel=not base.storyboard,
+        reel=film.reel and not base.storyboard,
     )
     if song is None:
         return options

@@ -166,6 +166,7 @@ class FilmSettings(CutTable):
     patterns: tuple[FilePath, ...] = ()
     add: tuple[FilePath, ...] = ()
     without: tuple[Line, ...] = ()
+    reel: bool = True
     captions: bool = True
     transition: Transition | None = None
     game_volume: Volume = 1.0

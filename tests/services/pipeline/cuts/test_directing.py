@@ -124,6 +124,7 @@ def test_a_shot_has_three_other_angles_that_differ_and_leave_the_other_shots_alo
     ("changes", "key", "said"),
     [
         ({"player": "Tinfoyl"}, "player", 'Did you mean "Tinfoil"'),
+        ({"view": "eyes", "slow_from": 1, "slow_to": 2}, "slow_from", "from the demo's start"),
         ({"end": 99}, "to", "0 to 60.9 seconds"),
         ({"start": 90, "end": 99}, "from", "Keep the clip within"),
         ({"view": "eyes", "angles": (Angle(shot=4),)}, "angles", "It has: 0 (first-person)"),

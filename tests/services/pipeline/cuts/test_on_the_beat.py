@@ -135,10 +135,11 @@ def test_a_reel_to_a_short_song_from_its_middle_has_each_kill_on_a_click_that_is
     assert listing.reel.duration > 5.4
 
 
-def test_highlights_with_music_keeps_to_the_beat_and_its_cut_gives_the_same_tracks(sample, tmp_path):
-    beats = beat_times(SECONDS, 96)
+@pytest.mark.parametrize(("tempos", "flags"), [((96,), ["--reel"]), ((100, 130), [])])
+def test_highlights_with_music_keeps_to_the_beat_and_its_cut_gives_the_same_tracks(tempos, flags, sample, tmp_path):
+    beats = beat_times(SECONDS, *tempos)
     song, common = write_song(tmp_path / "song.wav", clicks(beats, SECONDS)), ("-g", sample.game, "--dry-run")
-    story = "--top", 2, "--style", "pov", "--reel", "--music", song
+    story = "--top", 2, "--style", "pov", *flags, "--music", song
     assert fragreel("highlights", sample.demo, *story, *common, "-o", tmp_path / "a").status == 0
     assert fragreel("render", tmp_path / "a" / "highlights.cut.toml", *common, "-o", tmp_path / "b").status == 0
     for one in read_listing(tmp_path / "a").highlights:
