@@ -127,8 +127,11 @@ def _grid(strong: Floats, onsets: Floats) -> Floats | None:
     half, phase = np.polyfit(np.round(halves[near]), strong[near], 1)
     grids = (np.arange((phase + shift) % (2 * half) - 2 * half, duration, 2 * half) for shift in (0, half))
     grid = max(grids, key=lambda grid: sum(_peak(onsets, time)[1] for time in grid))
-    strays = _medians(strong - phase - half * np.round(halves))  # a tempo that is all but steady
-    return np.asarray(grid + np.interp(grid, strong, strays) * (np.abs(strays).max() > _STEADY / 2))
+    # A tempo that is all but steady bends the grid a little.
+    strays = strong - phase - half * np.round(halves)
+    close = np.abs(strays) < 2 * _STEADY
+    bend = np.polyval(np.polyfit(strong[close], strays[close], 2), grid) if close.sum() > 16 else np.zeros(1)
+    return np.asarray(grid + bend * (np.abs(bend).max() > _STEADY / 2))
 
 
 def _filled(strong: Floats, periods: Floats, onsets: Floats) -> Floats:

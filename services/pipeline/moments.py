@@ -21,10 +21,13 @@ _NOTABLE = ("kill", "suicide", "flagpickup", "flagreturning", "flagscore")
 _FIGHTING = ("damage", "beginfire")
 
 
-def moment(source: Source, at: float, name: str | None, before: float, after: float) -> Narrative:
+def moment(
+    source: Source, at: float, name: str | None, before: float, after: float, stories: Sequence[Narrative] | None = None
+) -> Narrative:
     """The notable events around `at` of the player `name`, or else of whoever is most involved.
 
-    With none, a `moment` event stands for the player. It takes the title of a story that fits inside.
+    With none, a `moment` event stands for the player. It takes the title of a story that fits inside:
+    one of `stories`, if the demo's are matched and scored already.
     """
     if source.replay is None:
         raise InputError("an event log cannot be filmed. Give the match's demo.", source.path)
@@ -42,7 +45,7 @@ def moment(source: Source, at: float, name: str | None, before: float, after: fl
     events = [event for event in events if is_event_recorded(source.replay, event)]
     events = events or [_placeholder_event(pawn, source, at)]
     focus = {event.id: f"{role}Name" for event in events for role in event.roles if player_of(event, role) == player}
-    stories = rescored(find_narratives(source), SCHEMA)
+    stories = rescored(find_narratives(source), SCHEMA) if stories is None else stories
     fitting = [story for story in stories if story.start >= at - before and story.events[-1] in events]
     best = max(fitting, key=lambda story: (player in heroes(story, SCHEMA), story.score), default=None)
     title = best.title if best else f"{pawn.player_name} at {clock(int(at))}"

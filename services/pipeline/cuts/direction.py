@@ -142,9 +142,8 @@ class ClipDirection:
         return self._source.replay.roster.pawns[pawn].player_name if pawn else None
 
     def _moment(self, start: float, end: float, player: str | None) -> Narrative:
-        half = (end - start) / 2 + 1e-6
-        make = lambda: moment(self._source, (start + end) / 2, player, half, half)  # noqa: E731
-        return remembered(self._source, (PATTERN, start, end, player), make)
+        half, stories = (end - start) / 2 + 1e-6, all_narratives(self._source, self._options)
+        return moment(self._source, (start + end) / 2, player, half, half, stories)
 
     def _brief(self) -> Brief:
         """For the editor, whatever directs the rest."""

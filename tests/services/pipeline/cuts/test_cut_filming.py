@@ -1,4 +1,4 @@
-"""Cut files filmed from the command line, at a tiny size."""
+"""Cut files filmed from the command line, at a tiny size. The pictures are stand-ins that tell the demo time."""
 
 import json
 import re
@@ -10,6 +10,7 @@ import pytest
 from command import fragreel
 from filming import frames_of, listed, probed, samples_of
 from lxml import etree
+from quick_films import quick_filming
 
 from fragreel.core.formats.trackfile import read_track
 from fragreel.renderer.output import storyboards
@@ -27,10 +28,9 @@ CLIPS = [
 
 
 @pytest.fixture(scope="module")
-def game(sample, tmp_path_factory):
-    """With its map and none of its art."""
-    shutil.copytree(sample.game / "ctf", (folder := tmp_path_factory.mktemp("game")) / "ctf")
-    return folder
+def game(sample, sample_source):
+    with quick_filming(sample_source):
+        yield sample.game
 
 
 def render(folder, game, text, *flags):
@@ -209,7 +209,20 @@ def chosen(sample, game, tmp_path_factory):
     """A run of `highlights`, and its command."""
     shutil.copy(sample.demo, (folder := tmp_path_factory.mktemp("chosen")) / "a.mvd2")
     (folder / "far.pattern").write_text('(pattern far (kill :killerName "Tinfoil" :damagetype "railgun"))')
-    flags = "-g", game, "--top", 2, "--size", "64x36", "--fps", 4, "--fov", 100, "--patterns", folder / "far.pattern"
+    flags = (
+        "-g",
+        game,
+        "--top",
+        2,
+        "--size",
+        "64x36",
+        "--fps",
+        3,
+        "--style",
+        "pov",
+        "--patterns",
+        folder / "far.pattern",
+    )
     outcome = fragreel("highlights", folder / "a.mvd2", "-o", folder / "out", *flags)
     assert outcome.status == 0, outcome.err
     return folder, ("highlights", folder / "a.mvd2", "-o", folder / "out", *flags)
@@ -247,7 +260,7 @@ def test_shots_have_the_same_numbers_in_the_storyboard_the_plan_and_the_track(ch
     labels, label = [], storyboards._label
     monkeypatch.setattr(storyboards, "_label", lambda *panel: labels.append(label(*panel)) or labels[-1])
     monkeypatch.setattr(storyboards, "LONG_SIDE", 64)
-    assert fragreel(*chosen[1], "-o", tmp_path, "--top", 1, "--storyboard").status == 0
+    assert fragreel(*chosen[1], "-o", tmp_path, "--top", 1, "--style", "highlight", "--storyboard").status == 0
     (one,) = read_listing(tmp_path).highlights
     in_plan = {int(one.get("shot")): one.get("label") for one in etree.parse(tmp_path / one.plan).iter("camera-action")}
     in_track = {shot["shot"]: shot["label"] for shot in json.loads((tmp_path / one.track).read_text())["shots"]}

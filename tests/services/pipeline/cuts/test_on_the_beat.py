@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from command import fragreel
 from filming import frames_of, samples_of
+from quick_films import quick_filming
 from songs import RATE, band, beat_times, chord, clicks, write_song
 
 from fragreel.core.formats.trackfile import read_track
@@ -41,6 +42,12 @@ def frame_of(track, hit):
 def as_mp3(wav):
     subprocess.run(["ffmpeg", "-v", "error", "-i", wav, "-ar", "44100", wav.with_suffix(".mp3")], check=True)
     return wav.with_suffix(".mp3")
+
+
+@pytest.fixture(scope="module", autouse=True)
+def quickly(sample_source):
+    with quick_filming(sample_source):
+        yield
 
 
 @pytest.fixture(scope="module")
