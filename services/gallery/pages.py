@@ -158,7 +158,7 @@ class Pages:
         return render(
             request,
             "stories.html",
-            page=catalogue.stories(page, search, filters, kind.removeprefix("#"), best=sort == "best"),
+            page=catalogue.stories(page, search, filters, kind, best=sort == "best"),
             players=catalogue.people.players(search.people[:LEADERS]),
             kinds=catalogue.patterns(),
             facets=catalogue.facets(filters),

@@ -68,10 +68,6 @@ class RecordStore:
         """With `Player` for each who opts out."""
         return public_record(self._database, job.id)
 
-    def recalled(self) -> list[int]:
-        """The jobs that were filmed before records were kept. Reading their demos again would tell more."""
-        return [row[0] for row in self._database.rows("SELECT job FROM records WHERE recalled ORDER BY job DESC")]
-
     def publish(self, job: Job) -> None:
         """Count a match in its players' records. Showing any clip of it does this too."""
         self._database.change("UPDATE matches SET published = 1 WHERE job = ?", [job.id])

@@ -63,15 +63,10 @@ def each(browser, selector, expression):
 
 
 def after(browser, action):
-    """Do something that leads to another address, and wait for its page."""
-    before = browser.current_url
+    """Do something that leads to another address, and wait for its page. Firefox shows a blank one on the way."""
+    before, loaded = browser.current_url, "document.readyState == 'complete' && document.querySelector('footer')"
     action()
-    until(
-        lambda: (
-            browser.execute_script("return document.readyState == 'complete' && location.href")
-            not in (None, False, before)
-        )
-    )
+    until(lambda: browser.execute_script(f"return {loaded} && location.href") not in (None, False, before))
 
 
 def search(browser, words):
