@@ -52,7 +52,7 @@ SHORT_WAIT = 3.0  # seconds that are waited out on the spot
 BUSY_WAIT = 10.0
 DEFAULT_WAIT = 60.0
 UNCONFIRMED = "Discord never confirmed the post. If it is not in the channel, retry this job with --repost."
-NOT_EDITED = "The post in Discord could not be given the new films, and no second one is made."
+NOT_EDITED = "The post in Discord could not be given the new films: they are too large, or it cannot be edited."
 
 _LINKS_REMEDY = "For links, set `address` under [gallery]."
 _SPECIAL = re.compile(r"[\\*_~`|<>\[\]()#:/-]")
@@ -148,10 +148,11 @@ class DiscordPublisher:
                     left = [video for video in left if video not in late]
                 else:
                     self._revise(release, receipts, item)
-        unposted = [video for video in left if posts and video.is_refilmed]
+        # The match has been told without these, so they are no reason to fail.
+        unposted = [one for one in left if posts and one.is_refilmed] + [one for one in missing if posts and one.take]
         if receipts.get("edit") != (note := {"note": NOT_EDITED} if unposted else {}):
             receipts.put("edit", note)
-        left = [video for video in left if video not in unposted]
+        left, missing = ([video for video in some if video not in unposted] for some in (left, missing))
         for item in (item for item in POSTS if item not in posts):
             if left:
                 left = left[self._post(replace(release, videos=tuple(left)), receipts, item, MAX_FILES) :]

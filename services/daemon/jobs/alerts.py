@@ -63,10 +63,11 @@ class AlertSender:
         """A job that was given up counts until a later one of its server has come through."""
         jobs, most = self._store.jobs, settings.alerts.failures
         troubled = jobs.in_state(State.WAITING, State.RUNNING, State.FAILED)
+        is_idle = not any(self._store.data.orders.glob("*/claim"))
         for name, is_publishing in (("filming", False), ("publishing", True)):
             own = [job for job in troubled if (job.step == Step.PUBLISH) == is_publishing]
             successes = jobs.last_successes(published=is_publishing) if own or name in self._told else {}
-            counts = {job: _failures(settings, job, successes.get(job.server, 0.0)) for job in own}
+            counts = {job: _failures(settings, job, successes.get(job.server, 0.0), is_idle) for job in own}
             if sum(counts.values()) >= most:
                 job = max(counts, key=lambda job: (counts[job], job.id))
                 text = f"{name} keeps failing. Job {job.id} ({job.server}): {shortened(job.reason, MAX_REASON)}"
@@ -111,8 +112,8 @@ class AlertSender:
         return not problem
 
 
-def _failures(settings: Settings, job: Job, last_success: float) -> int:
-    """A destination's refusal, and a long wait for any worker, will not pass by themselves.
+def _failures(settings: Settings, job: Job, last_success: float, is_idle: bool) -> int:
+    """A destination's refusal, and a long wait while no worker does anything, will not pass by themselves.
 
     A file that is no demo, or a request that cannot be met, is no fault of ours.
     """
@@ -120,5 +121,5 @@ def _failures(settings: Settings, job: Job, last_success: float) -> int:
         if job.waiting_since < last_success or job.step in (Step.FETCH, Step.READ) or job.way == Way.REQUEST:
             return 0
         return settings.alerts.failures if job.step == Step.PUBLISH else 1
-    is_late = time.time() - max(job.due, job.waiting_since) > settings.jobs.patience_seconds
+    is_late = is_idle and time.time() - max(job.due, job.waiting_since) > settings.jobs.patience_seconds
     return settings.alerts.failures if is_late and job.reason.startswith((NO_WORKER, NO_REDIS)) else job.failures

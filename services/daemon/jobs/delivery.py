@@ -59,7 +59,7 @@ def video_of(key: str, clip: Clip, folder: Path, map_name: str) -> Video:
     return Video(
         key=key,
         path=folder / clip.video,
-        title=clip.title,
+        title=f"Recap: {clip.title}" if clip.kind == ClipKind.RECAP else clip.title,
         duration=clip.duration,
         description=clip.description,
         tags=(GAME, map_name, *clip.players),

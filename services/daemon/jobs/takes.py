@@ -41,7 +41,7 @@ def keep_films(settings: Settings, store: Store, job: Job, result: Result) -> No
         if result.record:
             store.records.put(job, result.record, opt_outs(settings, store, job))
         match = match_of(store, job)
-        unwanted = unwanted_moments(store, match) if result.clips and job.step != Step.FILM else ()
+        unwanted = unwanted_moments(store, match) if result.clips else ()
         clips = [clip for clip in result.clips if not share_a_moment(clip.moments, unwanted)]
         if len(clips) < len(result.clips):
             store.jobs.note(job, "A new film is left out, as it shows a moment that was taken down or not approved.")

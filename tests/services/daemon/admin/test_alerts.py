@@ -64,8 +64,12 @@ def test_a_failure_that_passes_is_not_told(rig, told, failures, alerts):
     assert len(told()) == alerts
 
 
-@pytest.mark.parametrize(("waited", "alerts"), [(60, 0), (1000, 1)])
-def test_a_long_wait_for_any_worker_is_told(rig, told, waited, alerts):
+@pytest.mark.parametrize(
+    ("waited", "file", "alerts"), [(60, "order.json", 0), (1000, "order.json", 1), (1000, "claim", 0)]
+)
+def test_a_long_wait_for_a_worker_is_told_unless_they_are_busy(rig, told, waited, file, alerts):
+    (rig.data.orders / "other").mkdir(parents=True)
+    (rig.data.orders / "other" / file).touch()
     rig.add_filmed("a", step="film", reason=NO_WORKER, waiting_since=time.time() - waited)
     assert len(told()) == alerts
 

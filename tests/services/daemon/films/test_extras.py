@@ -195,6 +195,13 @@ def test_a_frag_that_was_taken_down_cannot_be_asked_back(rig, bench, crew, ask):
     assert (ask.states(), rig.shown()) == (["done", "refused"], [])
 
 
+def test_a_frag_that_is_taken_down_while_it_is_filmed_stays_down(rig, bench, crew, ask):
+    bench.film = lambda order: (rig.run("clips", "remove", f"{rig.jobs()[0].key}-1"), crew(order))[1]
+    ask(0)
+    bench.settle()
+    assert (ask.states(), rig.shown()) == (["refused"], ["Second"])
+
+
 def test_forgetting_reaches_a_requested_film(rig, bench, ask):
     ask()
     bench.settle()

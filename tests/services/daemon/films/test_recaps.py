@@ -20,7 +20,7 @@ def test_the_stories_are_posted_with_the_result_before_the_recap_is_filmed_and_i
     assert crew.play() == ["done"]
     [nothing, [first]], [post] = posted, discord.messages
     assert (nothing, first.startswith("**Ana wins, 2 to 0** \u00b7 "), "Recap" in first) == ([], True, False)
-    assert post["content"] == f"{first}\nRecap (0:12)"
+    assert post["content"] == f"{first}\nRecap\\: Recap (0:12)"
     assert post["files"] == [b"First.mp4", b"Second.mp4", b"recap/Recap.mp4"]
     record = rig.store.records.of(rig.jobs()[0])
     assert ([one.kills for one in record.players], len(record.frags), record.standings[-1].scores) == (
@@ -69,6 +69,13 @@ def test_an_edit_whose_answer_is_lost_attaches_the_recap_once(rig, bench, crew, 
     crew.arrive()
     bench.run_until(lambda: rig.jobs("state = 'done'"))
     assert ([len(post["files"]) for post in discord.messages], discord.count("patch")) == ([3], 2)
+
+
+def test_a_recap_that_is_too_large_to_attach_does_not_fail_its_match(rig, bench, crew, discord):
+    rig.set({"discord.file_megabytes": 12 / 2**20})
+    bench.restart()
+    assert (crew.play(), [len(post["files"]) for post in discord.messages], len(rig.shown())) == (["done"], [2], 3)
+    assert "too large" in rig.jobs()[0].reason
 
 
 def test_a_recap_that_the_post_cannot_take_has_a_post_of_its_own(crew, discord):
