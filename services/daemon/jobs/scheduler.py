@@ -87,8 +87,8 @@ class Scheduler:
         self._jobs.follow_clock()
         self._submissions.take()
         for job, result in self._pool.results():
-            with self._failing_on_error(job), self._store.transaction():
-                self._take_result(job, result)
+            with self._failing_on_error(job):
+                (self._take_result if job.step == Step.READ or result.error else self._take_films)(job, result)
         copies = UnreadCopies(self._store)
         for job in filter(self._may_start, self._jobs.due(Step.FETCH)):
             with self._failing_on_error(job):
@@ -147,42 +147,50 @@ class Scheduler:
         unread = (one for one in self._jobs.unread(Way.LIVE) if one.state != State.FAILED and not one.failures)
         return any(one.source == job.source for one in unread)
 
-    def _take_result(self, job: Job, result: Result) -> None:
+    def _accept(self, job: Job, result: Result) -> bool:
+        """Note a result's warnings. False if an earlier result, or a takedown, has moved its job on."""
         current = self._jobs.numbered(job.id)
         if current is None or current.work != job.work:
-            return  # An earlier result of this tick replaced it.
+            return False
         said = {text for _, text in self._jobs.history(job)}
         for warning in (text for text in result.warnings if text not in said):
             self._jobs.note(job, warning, logging.WARNING)
-        if result.error and result.permanent and (job.way, job.step) == (Way.FOLDER, Step.READ):
-            remove_folder(self._store.data.job(job.key))  # It is no demo, and a retry copies it again.
-            self._jobs.fail(self._jobs.update(job, demo=""), result.error, permanent=True)
-        elif result.error:
-            # A render that runs out of time twice would otherwise keep a worker from every other match.
-            again = result.timed_out and job.reason == result.error
-            self._fail(job, result.error, permanent=result.permanent or again)
-        elif job.step != Step.READ:
-            self._take_films(job, result)
-        elif result.shortfall and job.way == Way.SOCKET and can_wait_for_demo(self._settings, job):
-            self._jobs.wait(job, poll_seconds(self._settings, job), result.shortfall, step=Step.FETCH)
-        else:
-            if result.shortfall:
-                self._jobs.note(job, result.shortfall, logging.WARNING)
-            admit(self._settings, self._store, job, result.matches)
+        return True
+
+    def _take_result(self, job: Job, result: Result) -> None:
+        with self._store.transaction():
+            if not self._accept(job, result):
+                return
+            if result.error and result.permanent and (job.way, job.step) == (Way.FOLDER, Step.READ):
+                remove_folder(self._store.data.job(job.key))  # It is no demo, and a retry copies it again.
+                self._jobs.fail(self._jobs.update(job, demo=""), result.error, permanent=True)
+            elif result.error:
+                # A render that runs out of time twice would otherwise keep a worker from every other match.
+                again = result.timed_out and job.reason == result.error
+                self._fail(job, result.error, permanent=result.permanent or again)
+            elif result.shortfall and job.way == Way.SOCKET and can_wait_for_demo(self._settings, job):
+                self._jobs.wait(job, poll_seconds(self._settings, job), result.shortfall, step=Step.FETCH)
+            else:
+                if result.shortfall:
+                    self._jobs.note(job, result.shortfall, logging.WARNING)
+                admit(self._settings, self._store, job, result.matches)
 
     def _take_films(self, job: Job, result: Result) -> None:
         """A new take replaces the old one only if it is whole."""
         has_tries = job.failures + 1 < FILM_ATTEMPTS
-        if _is_disk_full_error(result.shortfall) or (result.shortfall and not result.permanent and has_tries):
-            self._fail(job, result.shortfall)
-        elif result.shortfall and job.step == Step.REFILM:
-            self._fail(job, result.shortfall, permanent=True)
-        elif has_tries and any(is_disallowed(self._settings, self._store, job, result.clips)):
-            remove_folder(self._store.data.films(job.key) / next_folder(self._store, job))
-            self._jobs.fail(job, "Someone in it opted out while it was filmed, so it is filmed again.")
-        else:
-            keep_films(self._settings, self._store, job, result)
-            self._disk_full_until = 0.0 if result.clips else self._disk_full_until
+        with self._store.transaction():
+            if not self._accept(job, result):
+                return
+            if _is_disk_full_error(result.shortfall) or (result.shortfall and not result.permanent and has_tries):
+                self._fail(job, result.shortfall)
+            elif result.shortfall and job.step == Step.REFILM:
+                self._fail(job, result.shortfall, permanent=True)
+            elif has_tries and any(is_disallowed(self._settings, self._store, job, result.clips)):
+                remove_folder(self._store.data.films(job.key) / next_folder(self._store, job))
+                self._jobs.fail(job, "Someone in it opted out while it was filmed, so it is filmed again.")
+            else:
+                keep_films(self._settings, self._store, job, result)
+                self._disk_full_until = 0.0 if result.clips else self._disk_full_until
 
     def _skip_past_backlog(self) -> None:
         why = f"{self._jobs.limits.backlog} newer matches were waiting."
