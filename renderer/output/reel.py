@@ -14,7 +14,8 @@ from fragreel.renderer.base.ffmpeg import check, feed, file_url, probe, run
 from fragreel.renderer.output.encoding import AAC, KEY_FRAME_SECONDS, MP4, X264_AGAIN, encoded, piped_i420
 from fragreel.renderer.output.films import Progress
 from fragreel.renderer.output.shrinking import Picture, write_within
-from fragreel.renderer.output.transitions import ReelPart, fading, reel_frames
+from fragreel.renderer.output.transitions import ReelPart as ReelPart
+from fragreel.renderer.output.transitions import fading, reel_frames
 
 
 @dataclass(frozen=True)

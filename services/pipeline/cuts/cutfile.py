@@ -86,8 +86,8 @@ def _edited(cut: Cut, path: Path | None, earlier: str) -> str:
             text = texts[name][0] if texts[name] else f"[{name}]"
             sections.append(_section(text, before if texts[name] else None, after, folder))
     for clip, index in zip(cut.clips, _origins(cut.clips, old.clips), strict=True):
-        origin = ("[[clip]]", None) if index is None else (texts["clip"][index], old.clips[index])
-        sections.append(_section(*origin, clip, folder))
+        text, origin = ("[[clip]]", None) if index is None else (texts["clip"][index], old.clips[index])
+        sections.append(_section(text, origin, clip, folder))
     return "\n\n".join(section.strip("\n") for section in sections) + "\n"
 
 

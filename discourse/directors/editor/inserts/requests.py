@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 
 from fragreel.core.events import Event
 from fragreel.core.geometry import Floats, unit
 from fragreel.discourse.camera.briefs import Brief
+from fragreel.discourse.camera.readability import READABLE_SIZE
 from fragreel.discourse.directors.editor.cutting.search import Piece
 from fragreel.discourse.directors.editor.cutting.sequence import shot_of
 from fragreel.discourse.directors.editor.inserts.moves import moves_for
@@ -58,10 +60,12 @@ def other_angles(actions: Sequence[CameraAction], brief: Brief, most: int, *, ey
         return []
     scene = scene_again([beat], span, speeds, brief)
     reviews = _reviews(scene, brief, eyes=eyes and not eyes_of(first))
-    centres = scene.players[beat.actors[0]].centres
+    lead = next((name for name in (eyes_of(first), *first.subjects) if name in beat.actors), beat.actors[0])
+    centres = scene.players[lead].centres
     taken, chosen = [path_of(first, None, brief.stage, scene.times).positions - centres], list[Review]()
-    for degrees in _APART:
-        for review in reviews:
+    telling = [one for one in reviews if _shows_hit(one, scene)]
+    for choices, degrees in product((telling, reviews), _APART):
+        for review in choices:
             offsets = review.take.path.positions - centres
             if len(chosen) < most and all(_difference(offsets, other) >= degrees for other in taken):
                 taken.append(offsets)
@@ -90,10 +94,27 @@ def _reviews(scene: Scene, brief: Brief, *, eyes: bool) -> list[Review]:
         for move in moves_for(beat, float(np.linalg.norm(victim - shooter))):
             paths = list(move.paths(scene, beat))[::3] if move.paths else []
             takes += [Take(move.label, 0, path, (beat.focus, beat.shooter or "")) for path in paths]
-    whole = (take for take in takes if (take.first, take.last) == (0, scene.steps) and take.label != STANDING_BY)
+    # A take of a victim ends with their body, and its camera then rests.
+    needed = min(scene.index(beat.outcome) + 1, scene.steps) if beat.victim else scene.steps
+    long_enough = (
+        one
+        for one in takes
+        if one.first == 0 and one.last >= (needed if one.subjects[:1] == (beat.victim,) else scene.steps)
+    )
+    whole = (replace(one, path=one.path.at(scene.times)) for one in long_enough if one.label != STANDING_BY)
     wanted = (take for take in whole if not take.first_person or (eyes and take.first_person != beat.victim))
-    reviews = sorted((reviewed(take, scene) for take in wanted), key=lambda one: one.costs.sum())
+    reviews = sorted(
+        (reviewed(take, scene) for take in wanted), key=lambda one: (not _shows_hit(one, scene), one.costs.sum())
+    )
     return [one for one in reviews if one.costs.sum() < _UNUSABLE * scene.video[-1]]
+
+
+def _shows_hit(review: Review, scene: Scene) -> bool:
+    """Whether the victim is plain to see as the scene's event happens, if it happens within it."""
+    (beat,) = scene.beats
+    if beat.victim is None or not scene.times[0] <= beat.time <= scene.times[-1]:
+        return True
+    return bool(review.sizes[beat.victim][max(scene.index(beat.time) - 1, 0)] >= READABLE_SIZE)
 
 
 def _difference(offsets: Floats, others: Floats) -> float:

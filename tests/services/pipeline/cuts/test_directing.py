@@ -120,6 +120,13 @@ def test_a_shot_has_three_other_angles_that_differ_and_leave_the_other_shots_alo
     assert trimmed.cameras[-1].position == pytest.approx(tracks[2].cameras[-1].position, abs=10)
 
 
+def test_every_angle_on_a_kill_shows_the_victim_though_the_shooter_is_far_away(sample_source, plain, tracked):
+    clip = plain.changed(view="eyes", start=RAIL - 0.6, end=RAIL + 1.2)
+    (victim,) = (sample_source.replay.roster.pawns[kill.get("victimPawn")].slot for kill in tracked(clip).events)
+    angles = [tracked(one).cameras[17].subjects for one in other_angles(sample_source, clip, 0, OPTIONS)]
+    assert [victim in subjects for subjects in angles] == [True] * 3
+
+
 @pytest.mark.parametrize(
     ("changes", "key", "said"),
     [
