@@ -5,19 +5,23 @@ import os
 import sys
 import zlib
 from collections.abc import Callable
-from functools import partial
+from contextlib import suppress
 from pathlib import Path
 from types import ModuleType
-from typing import TypeVar, cast
+from typing import Any, TypeVar, cast
 
 import numba
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime.nrt import rtsys
 
 from fragreel.core.geometry import Vec3
 
 _Function = TypeVar("_Function", bound=Callable[..., object])
 
 log = logging.getLogger(__name__)
+
+_ours: set[object] = set()
 
 
 class _Notice(event.Listener):
@@ -26,7 +30,7 @@ class _Notice(event.Listener):
     given = False
 
     def on_start(self, begun: event.Event) -> None:
-        if not self.given and begun.data["dispatcher"].py_func.__module__.startswith("fragreel."):
+        if not self.given and begun.data["dispatcher"] in _ours:
             self.given = True
             log.info("Compiling the inner loops for this processor. Only the first run after installing waits for it.")
 
@@ -37,13 +41,22 @@ class _Notice(event.Listener):
 event.register("numba:compile", _Notice())  # type: ignore[no-untyped-call]
 
 
+class _QuickCache(FunctionCache):
+    """numba's own gets ready to compile before it loads anything, which takes 0.4 s and 50 MB."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        rtsys.initialize(target_context)
+        with suppress(OSError):
+            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+
 def compiled(function: _Function) -> _Function:
     """The function as machine code, which is kept on disk for the next run."""
-    jit = partial(numba.njit, nogil=True, error_model="numpy")
-    try:
-        return cast(_Function, jit(cache=True)(function))
-    except RuntimeError:  # neither the package nor the user's home can be written to, so each run compiles
-        return cast(_Function, jit()(function))
+    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+    _ours.add(dispatcher)
+    with suppress(RuntimeError):  # neither the package nor the user's home can be written to, so each run compiles
+        dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
+    return cast(_Function, dispatcher)
 
 
 def compiled_with(*modules: ModuleType) -> Callable[[_Function], _Function]:

@@ -13,6 +13,7 @@ import numpy as np
 from numba.extending import intrinsic
 
 from fragreel.core.compiling import compiled_with
+from fragreel.renderer.picture.base import lens
 from fragreel.renderer.picture.base.arrays import Integers
 from fragreel.renderer.picture.base.lens import FAR
 from fragreel.renderer.picture.scenery import atlas
@@ -128,7 +129,7 @@ _fill: Any = intrinsic(_typed)
 """`_fill_polygon` as numba calls it: with a tuple of the arrays and integers that make a `_Band`."""
 
 
-@compiled_with(blocks, lanes, layout, sampling, shaders, atlas)
+@compiled_with(blocks, lanes, layout, sampling, shaders, atlas, lens)
 def fill_bands(
     picture: Integers,
     polygons: Polygons,

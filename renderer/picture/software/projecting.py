@@ -10,6 +10,7 @@ import numpy as np
 
 from fragreel.core.compiling import compiled_with
 from fragreel.core.geometry import Floats
+from fragreel.renderer.picture.base import lens
 from fragreel.renderer.picture.base.arrays import Integers, Singles
 from fragreel.renderer.picture.base.lens import NEAR
 from fragreel.renderer.picture.software import layout
@@ -18,7 +19,7 @@ from fragreel.renderer.picture.software.layout import PAINT_COLUMNS, PLANES, PRE
 _HUGE = 1e15
 
 
-@compiled_with(layout)
+@compiled_with(layout, lens)
 def project(
     out: Polygons,
     points: Singles,
@@ -100,7 +101,7 @@ def project(
             edge = first_edge
             continue
 
-        for column, whole in enumerate((look[0], top, bottom, left, first_edge + 0, edge + 0, look[1], look[2])):
+        for column, whole in enumerate((look[0], top, bottom, left, first_edge, edge, look[1], look[2])):
             heads[count, column] = whole
         for column in range(PAINT_COLUMNS):
             numbers[count, column] = paints[min(polygon, len(paints) - 1), column]

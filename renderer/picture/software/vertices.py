@@ -7,6 +7,7 @@ import numpy as np
 from fragreel.core.compiling import compiled, compiled_with
 from fragreel.core.geometry import Vec3
 from fragreel.renderer.picture.base.arrays import Integers, Singles
+from fragreel.renderer.picture.effects import particles
 from fragreel.renderer.picture.effects.particles import ParticleShape
 from fragreel.renderer.picture.scenery.faces import Indexes
 from fragreel.renderer.picture.software import layout
@@ -135,7 +136,7 @@ def model_points(pose: Singles, paint: Singles, placing: Singles, eye: Vec3, sha
     return points
 
 
-@compiled
+@compiled_with(particles)
 def particle_points(rows: Singles, eye: Vec3, time: float, spread: float, pixel: float) -> Singles:
     """Four points for each particle that shows. The columns of `rows` are the inputs of `particle.vert.glsl`."""
     points, count = np.empty((4 * len(rows), 9), np.float32), 0
