@@ -1,7 +1,7 @@
 """Filters over evenly spaced samples. The whole match is known, so they look ahead as far as they look back."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 
 from fragreel.core.geometry import Bools, Floats
 
@@ -16,9 +16,11 @@ def key_times(start: float, end: float, step: float = KEY_STEP) -> Floats:
 def _windows(values: Floats, times: Floats | float, reach: float, drifting: bool = False) -> Floats:
     step = times if isinstance(times, float) else float(np.ptp(times)) / max(len(times) - 1, 1)
     count = min(round(reach / step), len(values)) if step > 0 else 0
-    padding = [(count, count)] + [(0, 0)] * (values.ndim - 1)
-    padded = np.pad(values, padding, "reflect", reflect_type="odd") if drifting else np.pad(values, padding, "edge")
-    return sliding_window_view(padded, 2 * count + 1, axis=0)
+    if drifting:
+        padded = np.pad(values, [(count, count)] + [(0, 0)] * (values.ndim - 1), "reflect", reflect_type="odd")
+    else:
+        padded = values.take(np.arange(-count, len(values) + count), axis=0, mode="clip")
+    return as_strided(padded, (*values.shape, 2 * count + 1), (*padded.strides, padded.strides[0]), writeable=False)
 
 
 def smoothed(values: Floats, times: Floats | float, reach: float, *, drifting: bool = False) -> Floats:
