@@ -1,7 +1,6 @@
 """Runs the system's ffmpeg. ffmpeg-python only builds the command: its own runner hangs on its pipes."""
 
 import json
-import os
 import shutil
 import subprocess
 import sys
@@ -27,7 +26,6 @@ Stop = Callable[[], None]
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
-ENCODER_NICENESS = 10
 PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
@@ -101,13 +99,6 @@ def decoded(video: Path, frame_bytes: int) -> Generator[bytes, None, None]:
             yield frame
 
 
-def _give_way(pid: int) -> None:
-    """Software drawing uses every core, then one while the next frame is set up. A niced encoder fills those gaps."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.setpriority(os.PRIO_PROCESS, pid, os.getpriority(os.PRIO_PROCESS, 0) + ENCODER_NICENESS)
-
-
 def _widen(pipe: IO[bytes] | None) -> None:
     """A pipe that holds most of a frame saves the two processes many turns. The system may refuse."""
     if sys.platform == "linux" and pipe:
@@ -142,7 +133,6 @@ def feeding(graph: Graph, frames: Iterable[memoryview], backlog: int) -> Iterato
             process.stdin.close()
 
     with _running(graph, PATIENCE) as process:
-        _give_way(process.pid)
         _widen(process.stdin)
         (writer := threading.Thread(target=write, args=(process,), daemon=True)).start()
         try:

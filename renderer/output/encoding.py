@@ -1,7 +1,5 @@
 """The edit (Dominguez 2010, section 3.6): pictures and a soundtrack into an MP4 that plays anywhere."""
 
-import os
-import sys
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -10,6 +8,7 @@ from pathlib import Path
 
 import ffmpeg
 
+from fragreel.core.compiling import cores
 from fragreel.renderer.base.ffmpeg import FfmpegError, Graph, Stop, feed, feeding, file_url, piped
 from fragreel.renderer.base.pixels import Image, Size
 from fragreel.renderer.base.yuv import COLOUR_TAGS, i420
@@ -66,15 +65,9 @@ HARDWARE = (
 )
 
 
-def _cores() -> int:
-    if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1
-
-
 def options_of(encoder: Encoder) -> dict[str, str | int]:
     """All that ffmpeg is told about an encoder on this machine."""
-    threads = {"threads": min(max(_cores() // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
+    threads = {"threads": min(max(cores() // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
     return {"vcodec": encoder.codec, **encoder.options, **threads}
 
 
