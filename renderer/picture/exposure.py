@@ -37,7 +37,7 @@ def metered_exposure(bsp: Bsp, draw_walls: Callable[[Lens, float], Pixels]) -> f
 
 
 def _before_shoulder(grey: float) -> float:
-    """The inverse of `shoulder` in `common.glsl`."""
+    """The inverse of `shoulder` in the shaders."""
     return 2 - 2 * math.sqrt(max(1 - grey / 255, 0))
 
 

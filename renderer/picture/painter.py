@@ -120,11 +120,14 @@ class Painter:
         passes = self._settings.passes
         towards = following if following and _is_near(camera, following) else camera
         total = np.zeros((size[1], size[0], 4), np.uint16)
+        begun: list[PendingPicture] = []
         for index in range(passes):
             share = index / passes
             across, down = ((index * stride % passes + 0.5) / passes - 0.5 for stride in (1, _JITTER_STRIDE))
             lens = _lens(camera, towards, SHUTTER_SHARE * share, (size[0], size[1]), size[0] / size[1], (across, down))
-            total += self._pass(camera, camera.time + shutter * share, lens, outlines)()
+            begun.append(self._pass(camera, camera.time + shutter * share, lens, outlines))
+            while len(begun) > (index < passes - 1):  # one is drawn while the next is set up
+                total += begun.pop(0)()
         return np.asarray(cv2.convertScaleAbs(total, alpha=1 / passes), np.uint8)
 
     def _pass(self, camera: Camera, time: float, lens: Lens, outlines: Mapping[int, Vec3]) -> PendingPicture:

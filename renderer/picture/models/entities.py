@@ -60,7 +60,7 @@ class VisibleEntity(NamedTuple):
 class EntityPlacer:
     def __init__(self, loader: ModelLoader, culler: Culler, lighting: Lighting) -> None:
         self._loader, self._culler, self._lighting = loader, culler, lighting
-        self._colours = lru_cache(256)(self._colour_among)
+        self._colours, self._looks = lru_cache(256)(self._colour_among), lru_cache(2048)(self._looks_of)
 
     def in_sight(
         self,
@@ -110,21 +110,24 @@ class EntityPlacer:
 
     def _model_of(self, world: World, placed: Placed) -> LoadedModel | None:
         """What an entity's first model looks like, unless it is a door, a beam, an effect or nothing."""
-        entity = placed.entity
+        looks = self._looks(world.level, world.strings, placed.entity)
+        return looks[posed(placed, world.time)[1].new % len(looks) if len(looks) > 1 else 0]
+
+    def _looks_of(self, level: Level, strings: ConfigStrings, entity: Entity) -> tuple[LoadedModel | None, ...]:
+        """Only a sprite has several."""
         if entity.models[0] == PLAYER_MODEL:
             slot = entity.skin & 0xFF
-            return self._loader.body(world.strings.skin(slot), self.colour_of(world, slot))
-        path = world.strings.model(entity.models[0])
+            return (self._loader.body(strings.skin(slot), self._colours(level, strings, slot)),)
+        path = strings.model(entity.models[0])
         if not path or path[0] == "*" or entity.models[0] == 1 or entity.renderfx & _BEAM:
-            return None
-        if path in mod_of(world.level).model_looks:
-            return None
+            return (None,)
+        if path in mod_of(level).model_looks:
+            return (None,)
         if path.endswith(".sp2"):
-            frames = self._loader.sprite(path)
-            return frames[posed(placed, world.time)[1].new % len(frames)]
-        is_player = entity.number <= world.level.max_clients
-        colour = self.colour_of(world, entity.number - 1) if is_player else _flag_colour(world, entity)
-        return self._loader.model(path, min(entity.skin, 0xFF), colour)
+            return self._loader.sprite(path)
+        is_player = entity.number <= level.max_clients
+        colour = self._colours(level, strings, entity.number - 1) if is_player else _flag_colour(level, entity)
+        return (self._loader.model(path, min(entity.skin, 0xFF), colour),)
 
     def _actor(
         self,
@@ -172,15 +175,15 @@ class EntityPlacer:
         """The entity's further models, such as a carried flag."""
         for index in entity.models[1:]:
             if index != PLAYER_MODEL and (path := world.strings.model(index)).endswith((".md2", ".md3")):
-                model = self._loader.model(path, 0, _flag_colour(world, entity), carried=True)
+                model = self._loader.model(path, 0, _flag_colour(world.level, entity), carried=True)
                 part = body._replace(shell=None, shading=body.shading._replace(rim=(0, 0, 0)))
                 if model.stands_in and is_flag(path):
                     part = _waving_on_back(part, world.time)
                 yield from (part._replace(shape=shape, skin=skin) for shape, skin in model.shapes)
 
 
-def _flag_colour(world: World, entity: Entity) -> Vec3:
-    return next((team.colour for team in mod_of(world.level).teams if entity.effects & team.flag), _NO_COLOUR)
+def _flag_colour(level: Level, entity: Entity) -> Vec3:
+    return next((team.colour for team in mod_of(level).teams if entity.effects & team.flag), _NO_COLOUR)
 
 
 def _waving_on_back(body: PlacedShape, time: float) -> PlacedShape:

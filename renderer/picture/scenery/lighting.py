@@ -22,6 +22,8 @@ from fragreel.renderer.picture.scenery.luxels import NO_STYLE, Luxels
 
 HEADROOM = 2.0
 """The light that a full texel of the atlas stands for, where the brightest of the map's own is 1."""
+SHADOW_RANGE = 250.0
+"""Units from a body, beyond which it darkens nothing."""
 
 _STEPS = 255 / HEADROOM
 _CONTRAST = 0.9

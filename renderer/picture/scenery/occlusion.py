@@ -1,6 +1,6 @@
 """Finds what nearer walls hide altogether, after Hasselgren, Andersson and Akenine-Moller 2016 (masked occlusion).
 
-Two thirds of the faces that the map calls visible are hidden, and a software driver pays for each of their pixels.
+Two thirds of the faces that the map calls visible are hidden, and so are many of the things among them.
 Each row of the picture is cut into words of 32 pixels. A word has a bit for each pixel that is covered, and the
 nearness (one over the depth) of the farthest wall among those. Any order of faces is safe; nearest first hides most.
 """
@@ -20,7 +20,7 @@ Words = NDArray[np.uint32]
 
 _WORD = 32
 _SLACK = 0.05
-"""Pixels by which the driver's rounding may move an edge."""
+"""Pixels by which the drawer's rounding may move an edge."""
 _CLEARLY_NEARER = 1.0002
 
 
@@ -118,12 +118,12 @@ def _add(
         if not is_convex:
             seen[face] = True
             continue
-        # One that lies between two rows by our reckoning may reach one by the driver's.
+        # One that lies between two rows by our reckoning may reach one by the drawer's.
         shows = top >= bottom and count > 0 and 0 <= outline[0, 1] < len(bits)
         for row in range(top, bottom):
             left, left_nearness, right, right_nearness = ends[row, 0], ends[row, 1], ends[row, 2], ends[row, 3]
             if not left < right:
-                shows |= left > right + _SLACK  # the driver has the last word on a face that is bent or reversed
+                shows |= left > right + _SLACK  # the drawer has the last word on a face that is bent or reversed
                 continue
             slope = (right_nearness - left_nearness) / (right - left)
             first, last = math.ceil(min(max(left, 0), width)), math.ceil(min(max(right, 0), width)) - 1

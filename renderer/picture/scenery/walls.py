@@ -4,6 +4,8 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from functools import lru_cache
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +14,7 @@ from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.bsp import Bsp, Surface
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.replay.world import World
+from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.frames import ZERO
 from fragreel.renderer.picture.base.animation import posed
 from fragreel.renderer.picture.base.arrays import Singles
@@ -20,7 +23,7 @@ from fragreel.renderer.picture.base.lens import Lens, into_model, placing
 from fragreel.renderer.picture.base.quality import QualitySettings
 from fragreel.renderer.picture.scenery.culling import Culler
 from fragreel.renderer.picture.scenery.faces import Faces, Indexes
-from fragreel.renderer.picture.scenery.lighting import Light, Lighting
+from fragreel.renderer.picture.scenery.lighting import SHADOW_RANGE, Light, Lighting
 from fragreel.renderer.picture.scenery.luxels import Luxels
 from fragreel.renderer.picture.scenery.occlusion import Cover
 from fragreel.renderer.picture.scenery.textures import WallTextures
@@ -32,11 +35,25 @@ _IN_PLACE = placing(ZERO, ZERO)
 
 
 class VisibleFaces(NamedTuple):
-    """The faces in sight of the world, or of one door or lift, nearest first. `frame` is for animated textures."""
+    """The faces in sight of the world, or of one door or lift, nearest first. `frame` is for animated textures.
+
+    All are within `radius` of `centre`.
+    """
 
     faces: Indexes
     matrix: Singles
     frame: int
+    centre: Vec3 = ZERO
+    radius: float = math.inf
+
+
+class _Mover(NamedTuple):
+    """A door or a lift in its place, and a sphere round it."""
+
+    faces: Indexes
+    matrix: Singles
+    centre: Vec3
+    radius: float
 
 
 class FaceKind(IntEnum):
@@ -78,6 +95,7 @@ class Walls:
         luxels = Luxels(bsp, faces)
         self.culler = Culler(bsp, faces)
         self.lighting = Lighting(faces, luxels)
+        self._mover_index, self._mover = lru_cache(1024)(self._index_of_mover), lru_cache(1024)(self._placed_mover)
         self._kinds = _kinds(faces)
         self._opaque = self._kinds <= FaceKind.MURKY
         textures = WallTextures(bsp, faces, art, settings, largest_atlas)
@@ -92,7 +110,7 @@ class Walls:
         """Doors and lifts, then the world, whose walls are added to `cover`."""
         faces = cover.add(self._faces, self.culler.world_faces(lens, clusters), self._opaque)
         return [
-            *self._movers(lens, clusters, world),
+            *self._movers(lens, clusters, world, cover),
             VisibleFaces(faces, _IN_PLACE, math.floor(world.time * _ANIMATION_RATE)),
         ]
 
@@ -103,32 +121,47 @@ class Walls:
         lightmap = self.lighting.atlas(world.strings, world.time)
         if lights or bodies:
             lightmap = lightmap.copy()
-            for faces, matrix, _ in pieces:
-                self.lighting.shade(lightmap, faces, (into_model(body, matrix) for body in bodies))
-                moved = (light._replace(position=into_model(light.position, matrix)) for light in lights)
+            for faces, matrix, _, centre, radius in pieces:
+                near = (body for body in bodies if math.dist(body, centre) < radius + SHADOW_RANGE)
+                self.lighting.shade(lightmap, faces, (into_model(body, matrix) for body in near))
+                reaching = (light for light in lights if math.dist(light.position, centre) < radius + 2 * light.radius)
+                moved = (light._replace(position=into_model(light.position, matrix)) for light in reaching)
                 self.lighting.shine(lightmap, faces, moved)
         return lightmap
 
     def by_kind(self, pieces: Sequence[VisibleFaces]) -> list[list[VisibleFaces]]:
         """For each `FaceKind`, those parts of the pieces that are of it."""
         parts: list[list[VisibleFaces]] = [[] for _ in FaceKind]
-        for faces, matrix, frame in pieces:
+        for faces, matrix, frame, *_ in pieces:
             kinds = self._kinds[faces]
             for kind in set(kinds.tolist()):
                 parts[kind].append(VisibleFaces(faces[kinds == kind], matrix, max(frame, 0)))
         return parts
 
-    def _movers(self, lens: Lens, clusters: frozenset[int], world: World) -> Iterator[VisibleFaces]:
+    def _movers(self, lens: Lens, clusters: frozenset[int], world: World, cover: Cover) -> Iterator[VisibleFaces]:
+        movers = []
         for placed in world.entities.values():
-            name = world.strings.model(placed.entity.models[0])
-            if name[:1] == "*" and name[1:].isdecimal() and 0 < (index := int(name[1:])) < len(self._bsp.models):
-                model, (angles, blend) = self._bsp.models[index], posed(placed, world.time)
-                matrix = placing(placed.origin, angles)
-                centre = (model["mins"] + model["maxs"]) / 2 @ matrix[:3, :3] + matrix[3, :3]
-                radius = math.dist(model["mins"], model["maxs"]) / 2
-                if lens.sees(centre[None], radius)[0] and self.culler.may_see(clusters, tuple(centre.tolist()), radius):
-                    faces = self.culler.facing(self.culler.model_faces(index), into_model(lens.eye, matrix))
-                    yield VisibleFaces(faces, matrix, blend.new)
+            if index := self._mover_index(world.strings, placed.entity.models[0]):
+                angles, blend = posed(placed, world.time)
+                movers.append((self._mover(index, placed.origin, angles), blend.new))
+        if movers:
+            spheres = np.array([(*mover.centre, mover.radius) for mover, _ in movers], np.float32)
+            centres, radii = spheres[:, :3], spheres[:, 3].copy()
+            for mover, frame in compress(movers, lens.sees(centres, radii) & ~cover.hides(centres, radii)):
+                if self.culler.may_see(clusters, mover.centre, mover.radius):
+                    faces = self.culler.facing(mover.faces, into_model(lens.eye, mover.matrix))
+                    yield VisibleFaces(faces, mover.matrix, frame, mover.centre, mover.radius)
+
+    def _index_of_mover(self, strings: ConfigStrings, model: int) -> int:
+        """Among the map's own models; or 0."""
+        name = strings.model(model)
+        index = int(name[1:]) if name[:1] == "*" and name[1:].isdecimal() else 0
+        return index if index < len(self._bsp.models) else 0
+
+    def _placed_mover(self, index: int, origin: Vec3, angles: Vec3) -> _Mover:
+        model, matrix = self._bsp.models[index], placing(origin, angles)
+        x, y, z = ((model["mins"] + model["maxs"]) / 2 @ matrix[:3, :3] + matrix[3, :3]).tolist()
+        return _Mover(self.culler.model_faces(index), matrix, (x, y, z), math.dist(model["mins"], model["maxs"]) / 2)
 
 
 def _kinds(faces: Faces) -> Indexes:
