@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from fragreel.core.errors import InputError, did_you_mean
 from fragreel.matcher.compile.expressions import FUNCTION_WORDS, ExpressionCheck, call
@@ -53,6 +54,7 @@ OPERATORS = {
 MARKS = ("focus", "if", "offscreen", "caption")
 
 _REPEATS = {"star": (0, None), "oneormore": (1, None), "optional": (0, 1)}
+_ONE_EVENT = ("union", "optional", "constrain", "fresh")  # these match one event if their parts do
 _SIDES = {"bad-dfa": "bad", "bad": "bad", "good-dfa": "good", "good": "good"}
 
 
@@ -82,27 +84,53 @@ def _one_sided(condition: Expression, part: Part) -> Expression:
     return condition
 
 
+class _Added(NamedTuple):
+    """Fields and marks that follow the arguments in a `use` of a definition."""
+
+    use: Form
+    items: Sequence[Form]
+    names: Names
+
+
 @dataclass(frozen=True)
 class PartCheck:
+    """What is `added` goes on each event of the part, outermost use first."""
+
     vocabulary: Vocabulary
+    added: tuple[_Added, ...] = ()
 
     def part(self, form: Form, names: Names, depth: int = 0) -> Part:
         form, names = names.resolve(form)
         names.slots.count(form, depth)
+        if form.kind == MARK:
+            raise form.error(f"{form} belongs directly inside an event's brackets.")
         if not form.head:
             raise form.error("an event or an operator belongs here, in brackets, such as (kill :killerName ?A).")
         if form.head in OPERATORS:
+            if self.added and form.head not in _ONE_EVENT:
+                use, (label, *_), _ = self.added[-1]
+                raise label.error(
+                    f'{label} is for one event, and "{use.items[0]}" stands for a whole {form.head}. '
+                    "Put it on one of the events there."
+                )
             return self._operator(form, names, depth + 1)
         if form.head in names.definitions:
-            body, inner = names.expand(form)
-            part = self.part(body, inner, depth + 1)
-            return Scoped(Fresh(tuple(inner.own.values()), form), part) if inner.own else part
+            return self._defined(form, names, depth + 1)
         if form.head in FUNCTION_WORDS and not self.vocabulary.has_event(form.items[0]):
             remedy = (
                 "To forbid an event, use dontmatch." if form.head == "not" else "Put it in a constrain or after +if."
             )
             raise form.error(f'"{form.head}" makes a condition, and an event or an operator belongs here. {remedy}')
         return self._step(form, names, depth + 1)
+
+    def _defined(self, use: Form, names: Names, depth: int) -> Part:
+        last = len(names.definitions[use.head].parameters)
+        labels = (at for at, item in enumerate(use.items) if item.kind == MARK or (item.kind == KEYWORD and at > last))
+        end = next(labels, len(use.items))
+        body, inner = names.expand(use, use.items[1:end])
+        added = (_Added(use, use.items[end:], names),) if use.items[end:] else ()
+        part = replace(self, added=self.added + added).part(body, inner, depth)
+        return Scoped(Fresh(tuple(inner.own.values()), use), part) if inner.own else part
 
     def _operator(self, form: Form, names: Names, depth: int) -> Part:
         def inner(item: Form) -> Part:
@@ -175,16 +203,20 @@ class PartCheck:
         guards: list[Guard] = []
         captions: list[Template] = []
         bound_at: list[Form] = []
-        focus, offscreen = None, False
-        for label, value in _labelled(form):
+        focuses: dict[int, str] = {}
+        offscreen = False
+        written = enumerate((*self.added, _Added(form, form.items[1:], names)))
+        for place, scope, label, value in (
+            (place, one.names, *pair) for place, one in written for pair in _labelled(one.use, one.items)
+        ):
             if value is None:
                 offscreen = True
                 continue
-            value, scope = names.resolve(value)
+            value, scope = scope.resolve(value)
             if label.kind == MARK and label.key == "focus":
-                if value.kind != KEYWORD or focus:
+                if value.kind != KEYWORD or place in focuses:
                     raise label.error("+focus comes once, before the field to follow, as in +focus :victimName.")
-                focus = self.vocabulary.field([event], value)
+                focuses[place] = self.vocabulary.field([event], value)
             elif label.kind == MARK and label.key == "caption":
                 captions.append(template(value, replace(check, matched=(event,), complete=True), scope))
             elif label.kind == MARK:
@@ -196,14 +228,15 @@ class PartCheck:
                 guards.append(
                     Guard(check.field_test(self.vocabulary.field([event], label), value, scope, depth), value)
                 )
+        focus = next(iter(focuses.values()), None)
         return EventStep(
             event, tuple(binds), tuple(guards), focus, offscreen, form, tuple(captions), tuple(bound_at), names.used_at
         )
 
 
-def _labelled(step: Form) -> Iterator[tuple[Form, Form | None]]:
+def _labelled(step: Form, written: Sequence[Form]) -> Iterator[tuple[Form, Form | None]]:
     """A step's fields and marks, each with what follows it. Only `+offscreen` stands alone."""
-    items = iter(step.items[1:])
+    items = iter(written)
     for label in items:
         if label.kind not in (KEYWORD, MARK):
             hint = 'Is a ")" missing before it?' if label.kind == GROUP else 'A field starts with ":".'

@@ -98,7 +98,7 @@ class ExpressionCheck:
         if not name:
             raise form.error("a function's name comes first in its brackets, as in (> ?HEALTH 50).")
         if name in names.definitions:
-            body, inner = names.expand(form)
+            body, inner = names.expand(form, form.items[1:])
             expression = self.expression(body, inner, depth + 1)
             if inner.own:
                 stray = next(iter(inner.own.values()))

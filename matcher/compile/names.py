@@ -1,7 +1,7 @@
 """What the variables and defined words of a pattern stand for, at one place in it."""
 
 from collections import ChainMap
-from collections.abc import Iterable, Mapping, MutableMapping
+from collections.abc import Iterable, Mapping, MutableMapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -85,14 +85,14 @@ class Names:
         fresh: dict[str, Variable | Written] = dict(variables)
         return replace(self, given=ChainMap(fresh, self.given))
 
-    def expand(self, call: Form) -> Written:
+    def expand(self, call: Form, arguments: Sequence[Form]) -> Written:
         """The body of the definition that `call` uses, with its parameters given."""
-        definition, arguments = self.definitions[call.head], call.items[1:]
+        definition = self.definitions[call.head]
         if definition in self.inside:
             raise call.error(f'"{definition.name}" uses itself. Use star or repeat to say that something recurs.')
         if len(arguments) != len(definition.parameters):
             usage = " ".join(map(str, (definition.name, *definition.parameters)))
-            raise call.error(f"this has {len(arguments)} arguments, and should read ({usage}).")
+            raise call.error(f"this has {len(arguments)} argument{'s' * (len(arguments) != 1)}, and should read ({usage}).")
         pairs = zip(definition.parameters, arguments, strict=True)
         given: dict[str, Variable | Written] = {name.key: Written(argument, self) for name, argument in pairs}
         return Written(

@@ -16,6 +16,7 @@ RARITY = "rarity"
 _DEFAULT_RARITY = 5.0  # as a good story of the library's, so that a designer's first pattern gets filmed
 _PLAYER_KEYS = ("Pawn", "ID", "Side")
 _OWN_SIDE = re.compile(r"P\d+")  # that of a player with no team
+_FLAG = re.compile(r"(Red|Blue)Flag")
 
 
 def narrative_of(match: Match, number: int) -> Narrative:
@@ -58,6 +59,14 @@ def titles_of(match: Match) -> list[str]:
     return [title for title in filled if title] or [_plain_title(match)]
 
 
+def is_same_title(one: str, other: str) -> bool:
+    """A flag may be written as a title shows it, or as the events name it."""
+    first, second = (
+        _FLAG.sub(lambda flag: f"{flag[1].lower() if flag.start() else flag[1]} flag", text) for text in (one, other)
+    )
+    return first == second
+
+
 def _captioned(match: Match, index: int) -> Event:
     link = match.links[index]
     caption = next(filter(None, (_filled(text, match, index) for text in link.step.captions)), None)
@@ -69,7 +78,9 @@ def _filled(text: Template, match: Match, index: int = -1) -> str | None:
     for piece in text:
         if (value := piece if isinstance(piece, str) else _shown(piece, match, index)) is None:
             return None
-        words.append(formatted(value))
+        is_flag = not isinstance(piece, str) and _field_of(piece.condition, match).lower().endswith("flagname")
+        flag = _FLAG.fullmatch(str(value)) if is_flag else None
+        words.append(f"{flag[1].lower() if words else flag[1]} flag" if flag else formatted(value))
     return "".join(words)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fragreel.core.errors import InputError
 from fragreel.core.schema import Schema
 from fragreel.matcher.automata.pattern import Pattern
-from fragreel.matcher.runtime.narration import titles_of
+from fragreel.matcher.runtime.narration import is_same_title, titles_of
 from fragreel.matcher.tools.explain import explain
 
 
@@ -21,5 +21,5 @@ def failed_examples(pattern: Pattern, schema: Schema) -> Iterator[InputError]:
         elif titles and not example.matches:
             times = ", ".join(f"{event.timestamp:g}" for event in explanation.matches[0].events)
             yield example.form.error(f"this near miss should not match, and does, with its events at {times}.")
-        elif titles and example.title is not None and example.title not in titles:
+        elif titles and example.title is not None and not any(is_same_title(example.title, one) for one in titles):
             yield example.form.items[0].error(f'this example is titled "{titles[-1]}".')

@@ -19,11 +19,14 @@ class SlowMotion(Table):
 
 
 def with_bullet_time(cues: Sequence[Cue], usual: SlowMotion, stronger: SlowMotion, short: float) -> list[Cue]:
-    """Every primary cue is slowed, and one that lasts under `short` seconds more strongly."""
+    """Every primary cue with no speed of its own is slowed, and one that lasts under `short` seconds more strongly."""
     return [_slowed(cue, stronger if cue.end - cue.start < short - 1e-9 else usual) for cue in cues]
 
 
 def _slowed(cue: Cue, motion: SlowMotion) -> Cue:
+    if (speed := cue.speed) is not None:
+        steady = BulletTime(cue.start, cue.end, speed, cue.start, cue.end, speed, speed)
+        return cue if speed == 1 else replace(cue, bullet_time=steady)
     if cue.must_include is None:
         return cue
     slowest_from, slowest_until = (

@@ -21,7 +21,9 @@ class Choice:
 
 @dataclass(frozen=True)
 class Cue:
-    """`actors` go by the series' names for them, primary target first. Only a primary cue has a `must_include`."""
+    """`actors` go by the series' names for them, primary target first. Only a primary cue has a `must_include`.
+
+    One with a `speed` plays at that throughout."""
 
     start: float
     end: float
@@ -29,6 +31,7 @@ class Cue:
     must_include: float | None = None
     transition_end: float | None = None
     choices: tuple[Choice, ...] = ()
+    speed: float | None = None
     bullet_time: BulletTime | None = None
 
     @property

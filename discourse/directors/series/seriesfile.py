@@ -11,7 +11,7 @@ from fragreel.discourse.files.entries import Entries, check_names, children, ent
 
 ACTORS = ("target", "target2", "target3", "target4")
 _TIMES = ("start-time", "end-time")
-_KNOWN = (*WAYS, *_TIMES, "transition-end-time", "must-include-timestamp", "importance", *ACTORS)
+_KNOWN = (*WAYS, *_TIMES, "transition-end-time", "must-include-timestamp", "importance", "speed", *ACTORS)
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,8 @@ class _Template:
             raise entries["must-include-timestamp"].error("should lie between start-time and end-time.")
         actors = {name: filled(entries[name], variables).text for name in ACTORS if name in entries}
         kept = must_include if importance in (None, PRIMARY) else None
-        return Cue(start, end, actors, kept, transition_end, self.choices)
+        speed = entries["speed"].number(0.05, 4) if "speed" in entries else None
+        return Cue(start, end, actors, kept, transition_end, self.choices, speed)
 
 
 @dataclass(frozen=True)

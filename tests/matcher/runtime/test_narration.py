@@ -1,7 +1,9 @@
 """What a story says of itself: distinct values in constraints, titles and scores, and its own captions."""
 
+import pytest
 from timelines import act, ids, kill, narratives
 
+from fragreel.core.errors import InputError
 from fragreel.core.formats.narrative_xml import narratives_xml
 
 
@@ -34,7 +36,7 @@ def test_a_caption_reads_its_own_event_the_totals_so_far_and_variables_bound_lat
     text = """(concat (spawn) (oneormore (kill +caption "{count kill}: {:distance} units, for {?F}"))
                       (flagscore :flagName ?F +caption "{plural (count kill) 'kill'}"))"""
     log = act(0, "spawn", "a"), kill(1, "a", "b", distance=1200), kill(2, "a", "c", distance=90)
-    said = [None, "1: 1,200 units, for RedFlag", "2: 90 units, for RedFlag", "two kills"]
+    said = [None, "1: 1,200 units, for red flag", "2: 90 units, for red flag", "two kills"]
     assert captions(text, *log, act(3, "flagscore", "a", flagName="RedFlag")) == said
 
 
@@ -62,3 +64,39 @@ def test_steps_that_differ_only_in_their_captions_keep_them_and_in_a_union_the_f
     assert captions('(concat (kill) (kill +caption "Two") (kill +caption "Three"))', *log) == [None, "Two", "Three"]
     either = '(oneormore (union (kill :weapon railgun +caption "Rail") (kill +caption "Other")))'
     assert captions(either, *log) == ["Other", "Rail", "Other"]
+
+
+DEFINED = """(define (downs ?A) (kill :killerName ?A :victimName ?V +focus :killerName +caption "Down"))
+(define (hits ?A) (union (downs ?A +if (known :weapon)) (damage :instigatorName ?A)))
+(define (twice ?A) (repeat 2 (downs ?A)))
+(pattern p {})"""
+
+
+def test_marks_and_fields_go_on_a_definition_of_one_event_and_come_before_its_own():
+    body = '(concat (downs ?K +offscreen) (hits ?K :victimName ?V +focus :victimName +caption "{?V} at {:timestamp}"))'
+    log = kill(1, "a", "b"), kill(2, "a", "c"), kill(3, "a", "d", weapon="railgun")
+    (story,) = narratives(DEFINED.format(body), *log)
+    assert (story.captions, story.focus, len(story.events)) == ({3: "d at 3"}, {3: "victimName"}, 1)
+    assert captions(DEFINED.format('(downs ?K +caption "{:distance} units")'), *log) == ["Down"]
+    assert ids(DEFINED.format("(downs ?K +if (> :timestamp 2))"), *log) == [[3]]
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ('(twice ?K +caption "Two")', 'is for one event, and "twice" stands for a whole repeat'),
+        ('(downs +caption "Two")', "this has 0 arguments, and should read"),
+        ('(downs ?K +captoin "Two")', 'there is no mark "[+]captoin"'),
+        ('(union (kill) (damage) +caption "Two")', "belongs directly inside an event's brackets"),
+    ],
+)
+def test_a_mark_that_has_no_one_event_says_so(body, message):
+    with pytest.raises(InputError, match=message):
+        narratives(DEFINED.format(body))
+
+
+def test_a_flag_is_shown_in_words_but_a_player_of_that_name_is_not():
+    text = '(flagscore :flagName ?F +caption "{?F}: {:playerName} has the {:flagName}")'
+    assert captions(text, act(3, "flagscore", "RedFlag", flagName="BlueFlag")) == [
+        "Blue flag: RedFlag has the blue flag"
+    ]

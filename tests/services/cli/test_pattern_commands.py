@@ -154,3 +154,12 @@ def test_check_draws_the_automaton(rail):
         '   `--> ((1))  (kill +if (== :weapon "Railgun"))',
     ]
     assert 's0_1 -> s0_1 [label="(kill +if (== :weapon \\"Railgun\\"))\\l"];' in fragreel("check", rail, "--dot").out
+
+
+@pytest.mark.parametrize(("flag", "status"), [("red flag", 0), ("RedFlag", 0), ("BlueFlag", 2), ("blue flag", 2)])
+def test_an_examples_title_may_name_a_flag_either_way(tmp_path, flag, status):
+    (tmp_path / "p.pattern").write_text(
+        f"""(pattern p :title "Off with the {{?F}}" (flagpickup :flagName ?F)
+        :example ("Off with the {flag}" 1 (flagpickup :player Ann :flagName RedFlag)))"""
+    )
+    assert fragreel("check", tmp_path / "p.pattern").status == status
