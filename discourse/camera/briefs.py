@@ -17,6 +17,7 @@ class Brief:
     """One story to film. `events` are the whole match's, in order, and `aspect` is the frame's width over its height.
 
     With a `window` (start, end), all of that demo time is to be filmed, with no gap.
+    The director adds to `notes` what a designer should know of how their cameras were used, each with its demo time.
     """
 
     narrative: Narrative
@@ -27,3 +28,4 @@ class Brief:
     window: tuple[float, float] | None = None
     schema: Schema = field(default_factory=Schema)
     library: Library = field(default_factory=Library)
+    notes: list[tuple[float, str]] = field(default_factory=list, compare=False, repr=False)

@@ -40,8 +40,10 @@ def protagonist(narrative: Narrative, schema: Schema) -> Value | None:
     return players.most_common(1)[0][0] if players else None
 
 
-def stand_in(time: float, nearby: Iterable[Event], stage: Stage | None) -> str | None:
-    """Someone to film at an event that names nobody: a pawn of the nearest of these events, or else anyone there."""
+def stand_in(time: float, nearby: Iterable[Event], stage: Stage | None, *, alive: bool = False) -> str | None:
+    """Someone to film at an event that names nobody: a pawn of the nearest of these events, or else anyone there.
+
+    With `alive`, a body is filmed only for want of anyone else."""
     pawns = pawns_of(sorted(nearby, key=lambda event: abs(event.timestamp - time)))
     if stage is None:
         return next(iter(pawns), None)
@@ -49,5 +51,6 @@ def stand_in(time: float, nearby: Iterable[Event], stage: Stage | None) -> str |
     for start, end in ((time, time), (time - 5, time + 5), stage.span):
         if there := [actor for actor in stage.actors(start, end) if actor.kind == "pawn"]:
             seen = [actor for actor in there if stage.poses(actor.name, [time]).present[0]]
-            return max(seen or there, key=lambda actor: ranks.get(actor.slot, -len(pawns))).name
+            living = [actor for actor in seen if alive and (actor.death is None or actor.death > time)]
+            return max(living or seen or there, key=lambda actor: ranks.get(actor.slot, -len(pawns))).name
     return None

@@ -8,6 +8,7 @@ from fragreel.discourse.camera.planning import plan_of_shots
 from fragreel.discourse.camera.scenes import SceneSettings
 from fragreel.discourse.directors import editor, plain
 from fragreel.discourse.directors.camerabots import bots, cinematographer
+from fragreel.discourse.directors.captioned import with_captioned_events
 from fragreel.discourse.directors.idioms import director as idioms
 from fragreel.discourse.directors.series.generator import LogBrief, SeriesSettings, camera_event
 from fragreel.discourse.files.library import Library
@@ -43,10 +44,12 @@ def settings_of(style: Style) -> Table:
 
 def planned(brief: Brief | LogBrief) -> CameraEvent:
     """How the brief's style films its story."""
-    if brief.style.director == SERIES:
-        return camera_event(brief)
     if isinstance(brief, LogBrief):
+        if brief.style.director == SERIES:
+            return camera_event(brief)
         raise InputError(
             f"the {brief.style.name} style needs a demo and its map. Give the demo, or use --style thesis."
         )
-    return plan_of_shots(DIRECTORS[brief.style.director][0](brief), brief)
+    if brief.style.director == SERIES:
+        return with_captioned_events(camera_event(brief), brief)
+    return with_captioned_events(plan_of_shots(DIRECTORS[brief.style.director][0](brief), brief), brief)

@@ -92,7 +92,9 @@ class Names:
             raise call.error(f'"{definition.name}" uses itself. Use star or repeat to say that something recurs.')
         if len(arguments) != len(definition.parameters):
             usage = " ".join(map(str, (definition.name, *definition.parameters)))
-            raise call.error(f"this has {len(arguments)} argument{'s' * (len(arguments) != 1)}, and should read ({usage}).")
+            raise call.error(
+                f"this has {len(arguments)} argument{'s' * (len(arguments) != 1)}, and should read ({usage})."
+            )
         pairs = zip(definition.parameters, arguments, strict=True)
         given: dict[str, Variable | Written] = {name.key: Written(argument, self) for name, argument in pairs}
         return Written(

@@ -32,11 +32,17 @@ from fragreel.renderer.studio import Studio
 CALLOUT_SHOWN, CALLOUT_READ, CALLOUT_WIPE = 1.3, 0.8, 0.12
 """Seconds on screen."""
 
+MOST_REMARKS = 4
+
 
 class _Placed(NamedTuple):
     sprite: Sprite
     rect: Rect
     frames: range
+
+
+def _reading_time(remark: str) -> float:
+    return max(CALLOUT_READ, NOTICING + len(remark[:80]) / LETTERS_A_SECOND)
 
 
 class Captions:
@@ -139,7 +145,10 @@ class Captions:
         badge.draw(picture, rect.left, rect.top)
 
     def _kill_callouts(self) -> Iterator[_Placed]:
-        """Each begins as its event is told, and ends early for the next one, or soon after a jump in time."""
+        """Each begins as its event is told, and ends early for the next one, or soon after a jump in time.
+
+        A story's own caption that has not had time to be read stays on above the next.
+        """
         figures, fps = callouts(self._track.events, self._studio.events), self._track.fps
         remarks = {one.id: self._content.text(one.get("caption") or "").strip() for one in self._track.events}
         shown = {*figures, *filter(remarks.get, remarks)}
@@ -154,11 +163,15 @@ class Captions:
             if event.id in shown:
                 starts.setdefault(frame, []).append(event.id)
         room = self._size[0] - 2 * self._px(layout.MARGIN)
+        since: dict[str, int] = {}
         for start, ids in starts.items():
-            remark = "  \u00b7  ".join(dict.fromkeys(filter(None, map(remarks.get, ids))))
-            parts = [plates.remark(remark, self._px(layout.REMARK), room, self._layout.accent)] if remark else []
+            since = {text: frame for text, frame in since.items() if start - frame < _reading_time(text) * fps}
+            since |= dict.fromkeys(filter(None, map(remarks.get, ids)), start)
+            texts = [*since][-MOST_REMARKS:]
+            remark = " ".join(texts)
+            parts = [plates.remark(text, self._px(layout.REMARK), room, self._layout.accent) for text in texts]
             parts += [plates.callout(figures[one], self._px(layout.CALLOUT)) for one in ids if one in figures][-1:]
-            seconds = max(CALLOUT_READ, NOTICING + len(remark[:80]) / LETTERS_A_SECOND)
+            seconds = _reading_time(remark)
             read, end = (start + round((seconds + more) * fps) for more in (0, CALLOUT_SHOWN - CALLOUT_READ))
             replays = (max(one.frames.start, read) for one in self._replays if one.frames.start > start)
             cuts = (max(frame, read) if remark else frame for frame in jumps if frame > start)

@@ -122,6 +122,8 @@ def plan_stories(
             plans.append(numbered(plan, brief.stage, DEFAULT_FPS) if explain and isinstance(brief, Brief) else plan)
             if explain or cameras.notable:
                 log.info("%s at %s: %s", story.pattern, clock(story.start, 1), cameras.reason)
+            for time, note in sorted(brief.notes) if isinstance(brief, Brief) else ():
+                log.info("  %s %s", clock(time, 1), note)
         except MissingMapError as error:
             if left_out is None:
                 raise

@@ -7,6 +7,7 @@ from briefing import WIDE, brief_for, standoff, write_files
 
 from fragreel.core.events import Event
 from fragreel.discourse.camera.sight import seen
+from fragreel.discourse.directors.idioms.director import direct
 from fragreel.discourse.directors.idioms.machine import run_idiom
 
 NORTH, SOUTH, EAST = (
@@ -165,3 +166,61 @@ def test_a_long_run_is_broken_into_shots_that_keep_its_direction(name):
     assert len({shot.label for shot in shots}) >= 2
     assert len({np.sign(shot.path.positions[0, 1].round()) for shot in shots} - {0}) == 1
     assert all(seen(stage, shot.path, WIDE, "ann").all() for shot in shots)
+
+
+def directed(tmp_path, text, events, stage=None):
+    """The shots and the notes of a story that this idiom films whole."""
+    files = {"idioms/main.toml": text, "styles/mine.toml": 'director = "idioms"\n[settings]\nidiom = "main"'}
+    trio = BoxStage([*standoff().walkers, Walker("cy", 2, [(0, 250, 90)], watches="ann")])
+    brief = brief_for(stage or trio, events, "mine", write_files(tmp_path, files))
+    return direct(brief), [(round(time, 1), note) for time, note in brief.notes]
+
+
+HOLDING = (("one", NORTH, "when T >= 1: goto two"), ("two", SOUTH))
+
+
+def test_a_state_holds_through_a_change_of_cast_and_a_jump_in_time(tmp_path):
+    kills = [kill(20.0, "ann", "bob", 1), kill(23.0, "ann", "cy", 2), kill(40.0, "ann", "bob", 3)]
+    assert cuts(directed(tmp_path, idiom(*HOLDING), kills)[0]) == [(16, "north"), (17, "south"), (36, "south")]
+    again = directed(tmp_path, idiom(*HOLDING, head='enter = "goto one"'), kills)[0]
+    assert cuts(again) == [(16, "north"), (17, "south"), (36, "north"), (37, "south")]
+
+
+def test_a_states_clock_counts_only_what_is_filmed(tmp_path):
+    text = idiom(("one", NORTH, "when T >= 7: goto two"), ("two", SOUTH))
+    shots, _ = directed(tmp_path, text, [kill(20.0, "ann", "bob", 1), kill(40.0, "ann", "bob", 2)])
+    assert cuts(shots) == [(16, "north"), (36, "north"), (37.2, "south")]
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "labels"),
+    [
+        ("internal(A, closeup)", "apex(A, B)", ["internal", "apex"]),
+        ("apex(A, B)", "apex(B, A)", ["apex", "apex"]),
+    ],
+)
+def test_a_designers_only_camera_is_used_even_against_continuity(run, first, second, labels):
+    assert [shot.label for shot in run(idiom(("one", first, "when T >= 2: goto two"), ("two", second)))] == labels
+
+
+def test_a_state_that_is_left_at_once_makes_no_flicker(run):
+    assert cuts(run(idiom(("one", NORTH, "goto two"), ("two", SOUTH)))) == [(10, "south")]
+
+
+def test_the_fallback_gives_way_once_the_camera_is_clear_and_the_notes_say_why(tmp_path):
+    stage = standoff(boxes=[((-50, 100, 0), (50, 120, 300), (0, 17.95))])
+    text = idiom(("one", NORTH, "when T > 60: goto two"), ("two", SOUTH))
+    shots, notes = directed(tmp_path, text, [kill(20.0, "ann", "bob")], stage)
+    assert cuts(shots) == [(16, "behind"), (18.1, "north")]
+    assert notes == [
+        (16, f"one: behind, for want of a camera; {NORTH} is clear for only 0%"),
+        (18.1, f"one: {NORTH}"),
+        (21.8, "the end, with no action having led to two"),
+    ]
+
+
+def test_a_state_that_holds_turns_to_its_camera_that_shows_the_kill(run):
+    stage = BoxStage([Walker("ann", 0, [(0, 0, 0)]), Walker("bob", 1, [(0, 600, 0)])])
+    text = idiom(("one", f'camera = ["{NORTH}", "external(B, A)"]'))
+    assert cuts(run(text, stage)) == [(10, "north")]
+    assert cuts(run(text, stage, [kill(15.05, "ann", "bob")])) == [(10, "north"), (13, "external")]

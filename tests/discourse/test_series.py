@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 from box_stage import BoxStage, Walker, kill
-from briefing import brief_for, standoff, write_files
+from briefing import brief_for, filmed, standoff, write_files
 
 from fragreel.core.errors import InputError
 from fragreel.core.events import Event
@@ -124,3 +124,9 @@ def test_a_secondary_action_does_not_outlive_its_target():
 def test_a_designers_series_for_the_event_type_comes_before_a_built_in_one_for_its_focus(tmp_path):
     folder = write_files(tmp_path, {"Kill.XML": ONE_ACTION.format("<module>apex</module>")})
     assert main_action(brief_for(standoff(), folder=folder)).label == "apex"
+
+
+@pytest.mark.parametrize(("speed", "seconds"), [(1, 3), (0.5, 6)])
+def test_an_action_with_a_speed_has_no_bullet_time(tmp_path, speed, seconds):
+    folder = with_series(tmp_path, f'<speed>{speed}</speed><alternative module="behind(target)"/>')
+    assert filmed(brief_for(standoff(), folder=folder)).frame_count == 30 * seconds

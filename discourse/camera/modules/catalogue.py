@@ -46,6 +46,10 @@ class ModuleCall:
     height: str | None = None
     numbers: tuple[float, ...] = ()
 
+    def __str__(self) -> str:
+        arguments = (*self.actors, *filter(None, [self.height]), *(f"{number:g}" for number in self.numbers))
+        return f"{self.name}({', '.join(arguments)})"
+
 
 def split_call(text: str, place: Place) -> tuple[str, list[str] | None]:
     """The name and the arguments of `name(a, b)`. A bare name has None."""

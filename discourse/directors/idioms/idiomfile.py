@@ -13,7 +13,7 @@ from fragreel.discourse.camera.briefs import Brief
 from fragreel.discourse.camera.modules.catalogue import ModuleCall, module_call, split_call
 from fragreel.discourse.directors.idioms.conditions import ConditionCompiler, Expression
 from fragreel.discourse.directors.idioms.terms import TERMS
-from fragreel.discourse.files.library import Library
+from fragreel.discourse.files.library import Library, is_designers
 from fragreel.discourse.files.tomlfile import Table, place_in, read_toml
 
 STAY, RETURN = "stay", "return"
@@ -60,6 +60,7 @@ class IdiomCall:
 class IdiomState:
     """A state has `cameras`, best first, or else it has a `call`."""
 
+    name: str
     cameras: tuple[ModuleCall, ...]
     call: IdiomCall | None
     arcs: tuple[Arc, ...]
@@ -67,11 +68,12 @@ class IdiomState:
 
 @dataclass(frozen=True)
 class Idiom:
-    """`callees` are the idioms that its states call, by lower-case name."""
+    """`callees` are the idioms that its states call, by lower-case name. A designer's is followed `to_the_letter`."""
 
     actors: tuple[str, ...]
     entry: tuple[Arc, ...]
     states: Mapping[str, IdiomState]
+    to_the_letter: bool
     callees: dict[str, "Idiom"] = field(default_factory=dict)
 
 
@@ -124,17 +126,18 @@ class _Reader:
         common = tuple(self._arc(text, "common") for text in table.common)
         states = {name.casefold(): self._state(f"states.{name}", one, common) for name, one in table.states.items()}
         self._check_reached(states, entry)
-        return Idiom(tuple(table.actors), entry, states)
+        return Idiom(tuple(table.actors), entry, states, is_designers(self._path))
 
     def _state(self, heading: str, table: _StateTable, common: tuple[Arc, ...]) -> IdiomState:
         if bool(table.camera) == bool(table.call) or (table.exceptions and not table.call):
             message = "a state has either a camera, or a call with its exceptions."
             raise InputError(message, place_in(self._path, heading))
         arcs = tuple(self._arc(text, heading, [name.casefold() for name in table.exceptions]) for text in table.actions)
+        name = heading.removeprefix("states.")
         if table.call:
-            return IdiomState((), self._call(heading, table), arcs)
+            return IdiomState(name, (), self._call(heading, table), arcs)
         cameras = (module_call(text, self._table.actors, place_in(self._path, heading, text)) for text in table.camera)
-        return IdiomState(tuple(cameras), None, common + arcs)
+        return IdiomState(name, tuple(cameras), None, common + arcs)
 
     def _call(self, heading: str, table: _StateTable) -> IdiomCall:
         compiler = self._at(heading, table.call)

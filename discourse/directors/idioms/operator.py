@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import reduce
 
 import numpy as np
 
+from fragreel.core.events import Event
 from fragreel.discourse.camera.briefs import Brief
 from fragreel.discourse.camera.casting import pawns_of
 from fragreel.discourse.camera.modules.catalogue import MODULES, ModuleCall
@@ -25,6 +27,9 @@ CLEAR_ENOUGH = 0.95
 EVENT_INSTANTS = np.array([-0.2, -0.1, 0.0])  # seconds from an event
 MISSED_COST = 0.3  # for each player of an event who is not seen at it; twice that for the one that it is done to
 STAYING_COST = 0.15  # how much better the running take must be than the cameras that were asked for
+USABLE = 0.5  # the share of its opening for which a take must be clear
+FLICKER = 0.25  # seconds; a take that would end sooner is left out
+WORTH_A_CUT = 0.25  # how much better another of a state's cameras must show a coming kill
 
 
 class Operator:
@@ -34,6 +39,7 @@ class Operator:
         self._brief, self._lead, self._end = brief, lead, end
         self._takes: list[ModuleTake] = []
         self._established: frozenset[str] = frozenset()
+        self.is_standing_in = False  # whether the take is none of those that were last insisted on
 
     @property
     def take(self) -> ModuleTake | None:
@@ -48,16 +54,59 @@ class Operator:
         running = None if self.has_run_out(time) else self.take
         scores = {running: self._score(running, time) - STAYING_COST} if running else {}
         for take in self._candidates(calls, cast, time, running):
-            if take is running or self._keeps_continuity(take, time):
+            if take is running or not self._breach(take, time):
                 scores[take] = self._score(take, time)
                 if scores[take] >= CLEAR_ENOUGH:
                     self._cut_to(take)
                     return
         best = max(scores, key=scores.__getitem__, default=None)
         fallback = self.behind(time)
-        if best is None or (best.share_clear(time, time + OPENING) < 0.5 < fallback.share_clear(time, time + OPENING)):
+        if best is None or _opening(best, time) < USABLE < _opening(fallback, time):
             best = fallback
         self._cut_to(best)
+
+    def insist(self, calls: Sequence[ModuleCall], cast: Cast, time: float) -> str:
+        """Cut to one of `calls` if any is usable, even against the rules of continuity. Says which, and why."""
+        if self.take and time - self.take.setup.times[0] < FLICKER:
+            time = float(self._takes.pop().setup.times[0])
+            self._established = reduce(lambda so_far, take: established_by(take, so_far), self._takes, frozenset[str]())
+        running = None if self.has_run_out(time) else self.take
+        offers = {take: call for call in calls for take in self._candidates([call], cast, time, running)}
+        breaches = {take: "" if take is running else self._breach(take, time) for take in offers}
+        scores = {take: self._score(take, time, every=True) for take in offers}
+        fallback = running if running and running.module == "behind" and self.is_standing_in else self.behind(time)
+        usable = [take for take in offers if _opening(take, time) >= min(USABLE, _opening(fallback, time))]
+
+        def merit(take: ModuleTake) -> float:
+            return min(scores[take], CLEAR_ENOUGH) - MISSED_COST * bool(breaches[take])
+
+        def fault(call: ModuleCall) -> str:
+            if (take := max((one for one in offers if offers[one] == call), key=merit, default=None)) is None:
+                return "has no player for one of its actors"
+            if (clear := _opening(take, time)) >= USABLE and breaches[take]:
+                return breaches[take]
+            return f"is clear for only {clear:.0%}" if clear < CLEAR_ENOUGH else "shows less of the coming event"
+
+        best = max(usable, key=merit, default=None)
+        refused = calls[: calls.index(offers[best])] if best else calls
+        reasons = "".join(f"; {call} {fault(call)}" for call in refused)
+        self.is_standing_in = best is None
+        self._cut_to(best or fallback)
+        return f"{offers[best] if best else 'behind, for want of a camera'}{reasons}"
+
+    def has_better(self, calls: Sequence[ModuleCall], cast: Cast, time: float) -> bool:
+        """Whether one of `calls` could now relieve the fallback, or would show a coming kill much better."""
+        assert self.take
+        takes = self._candidates(calls, cast, time, None)
+        if self.is_standing_in:
+            return any(_opening(take, time) >= CLEAR_ENOUGH for take in takes)
+        if all(event.type != "kill" for event in self._coming(time, time + FORESIGHT)):
+            return False
+        needed = self._score(self.take, time, every=True) + WORTH_A_CUT
+        return needed <= 1 and any(
+            self._score(take, time, every=True) - MISSED_COST * bool(self._breach(take, time)) >= needed
+            for take in takes
+        )
 
     def behind(self, time: float, longest: float = LONGEST_TAKE) -> ModuleTake:
         """The fallback, which is on neither side of any line and is hardly ever occluded."""
@@ -89,27 +138,37 @@ class Operator:
                 yield running
             yield from sorted(takes, key=lambda take: -self._score(take, time))
 
-    def _score(self, take: ModuleTake, time: float) -> float:
-        """1 for a take that is clear through its opening and shows the players of any event that comes soon."""
-        brief, horizon = self._brief, min(time + FORESIGHT, float(take.setup.times[-1]))
-        coming = (event for event in brief.narrative.events if time < event.timestamp <= horizon)
-        event = next((event for event in coming if self._lead in pawns_of([event])), None)
-        if event is None or not (pawns := [name for name in pawns_of([event]) if brief.stage.actor(name)]):
-            return take.share_clear(time, time + OPENING)
-        score = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3))
-        path = take.path.at(event.timestamp + EVENT_INSTANTS)
-        missed = [float(1 - seen(brief.stage, path, brief.aspect, pawn).mean()) for pawn in pawns]
-        return score - MISSED_COST * (sum(missed) + missed[-1])
+    def _coming(self, start: float, end: float) -> list[Event]:
+        events = self._brief.narrative.events
+        return [event for event in events if start < event.timestamp <= end and self._lead in pawns_of([event])]
 
-    def _keeps_continuity(self, take: ModuleTake, time: float) -> bool:
+    def _score(self, take: ModuleTake, time: float, *, every: bool = False) -> float:
+        """1 for a take that is clear through its opening and shows the players of the next or `every` event soon."""
+        stage, scores = self._brief.stage, []
+        for event in self._coming(time, min(time + FORESIGHT, float(take.setup.times[-1])))[: None if every else 1]:
+            if pawns := [name for name in pawns_of([event]) if stage.actor(name)]:
+                clear = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3))
+                path = take.path.at(event.timestamp + EVENT_INSTANTS)
+                missed = [float(1 - seen(stage, path, self._brief.aspect, pawn).mean()) for pawn in pawns]
+                scores.append(clear - MISSED_COST * (sum(missed) + missed[-1]))
+        return sum(scores) / len(scores) if scores else _opening(take, time)
+
+    def _breach(self, take: ModuleTake, time: float) -> str:
+        """The rule of continuity that a cut to this take would break, if any."""
         if is_premature(take, self._established):
-            return False
-        return not self.take or not (crosses_the_line(self.take, take, time) or is_jump_cut(self.take, take, time))
+            return "is a close shot before a wide one"
+        if self.take and crosses_the_line(self.take, take, time):
+            return "crosses the line"
+        return "makes a jump cut" if self.take and is_jump_cut(self.take, take, time) else ""
 
     def _cut_to(self, take: ModuleTake) -> None:
         if take is not self.take:
             self._takes.append(take)
             self._established = established_by(take, self._established)
+
+
+def _opening(take: ModuleTake, time: float) -> float:
+    return take.share_clear(time, time + OPENING)
 
 
 def _same_camera(one: ModuleTake, other: ModuleTake) -> bool:

@@ -87,6 +87,18 @@ def test_a_storys_own_caption_comes_with_its_event_and_names_nobody_who_is_left_
     )
 
 
+def test_a_storys_caption_that_is_not_yet_read_stays_on_above_the_next(sample_source):
+    event = of_type(sample_source, "flagpickup")[0]
+    events = tuple(
+        replace(event, id=number, timestamp=event.timestamp + delay, fields={**event.fields, "caption": text})
+        for number, (delay, text) in enumerate([(0, "One"), (0.5, "Two"), (2.5, "Three")])
+    )
+    film = track(cameras(event.timestamp + span(-1, 4)), events=events)
+    one, two, three = (has(drawn(sample_source, film, n), typesetting.ACCENT[:3]).any(1).sum() for n in (13, 19, 39))
+    assert two > 1.8 * one > 0
+    assert three == one
+
+
 def test_a_brand_has_its_logo_and_name_in_a_corner_and_its_colour_on_the_captions(sample_source, tmp_path, written):
     Image.new("RGB", (900, 100), (0, 200, 0)).save(tmp_path / "logo.png")
     film = track(cameras(span(1, 5)), title="A title")

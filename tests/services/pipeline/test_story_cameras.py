@@ -56,6 +56,7 @@ def test_an_idiom_of_the_patterns_name_wins(plan, name):
     style, labels, said = plan({name: FOLLOW})
     assert (style, set(labels)) == ("idioms", {"behind"})
     assert f"the idiom /mine/{name}, which was written for grab." in said
+    assert re.search(r"\n  0:0\d\.\d only: behind\(A\)\n", said)
 
 
 def test_an_idioms_second_actor_is_the_other_player_of_each_event(sample_source, tmp_path):

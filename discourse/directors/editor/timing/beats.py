@@ -7,11 +7,13 @@ from itertools import pairwise
 import numpy as np
 
 from fragreel.core.events import Event, shooter_of
+from fragreel.core.narratives import CAPTION
 from fragreel.core.stage import Actor, Stage
 from fragreel.discourse.camera.briefs import Brief
-from fragreel.discourse.camera.casting import cast_of, focus_of
+from fragreel.discourse.camera.casting import cast_of, focus_of, pawns_of, stand_in
 from fragreel.discourse.camera.smoothing import key_times, runs
 from fragreel.discourse.camera.solver.proxies import proxy_of
+from fragreel.discourse.directors.captioned import CAPTION_SECONDS
 from fragreel.discourse.directors.editor.settings import BeatSettings, EditorSettings
 from fragreel.discourse.directors.series.staging import offered_shots
 from fragreel.discourse.model.shots import Shot
@@ -83,6 +85,10 @@ class Beat:
         return self.event is not None and self.settings.importance >= KEY_IMPORTANCE
 
     @property
+    def is_captioned(self) -> bool:
+        return self.event is not None and bool(self.event.get(CAPTION))
+
+    @property
     def has_landmark(self) -> bool:
         """Whether the place of the event, where a flag or an item waits, stands in for a second actor."""
         return self.settings.landmark and len(self.actors) == 1
@@ -94,11 +100,12 @@ class Beat:
 
 
 def event_beats(brief: Brief, settings: EditorSettings) -> list[Beat]:
-    """In order of time. An event with no pawn is filmed, on a stand-in, only when the story has nothing else."""
+    """In order of time. An event with no pawn is filmed, on a stand-in, if it has a caption or there is no other."""
     events = brief.narrative.events
     beats = [_beat(event, pawns, brief, settings) for event in events if (pawns := _actors_of(event, brief))]
     beats += [fall for beat in beats if (fall := _late_fall(beat))]
-    return _merged(beats or [beat for event in events if (beat := _on_a_stand_in(event, brief, settings))])
+    wanted = [event for event in events if not _actors_of(event, brief) and (event.get(CAPTION) or not beats)]
+    return _merged([*beats, *(beat for event in wanted if (beat := _on_a_stand_in(event, brief, settings)))])
 
 
 def story_beats(beats: Sequence[Beat], brief: Brief, settings: EditorSettings) -> list[Beat]:
@@ -139,7 +146,8 @@ def _beat(event: Event, pawns: tuple[str, ...], brief: Brief, settings: EditorSe
     beat = Beat(
         event, time, start, time, pawns, victim, wanted, missile, offered, _is_airborne(brief.stage, victim, time)
     )
-    return replace(beat, end=max((shot.end for shot in offered), default=beat.outcome + wanted.after))
+    after = max(wanted.after, CAPTION_SECONDS * beat.is_captioned)
+    return replace(beat, end=max((shot.end for shot in offered), default=beat.outcome + after))
 
 
 def _late_fall(beat: Beat) -> Beat | None:
@@ -152,8 +160,10 @@ def _late_fall(beat: Beat) -> Beat | None:
 
 def _on_a_stand_in(event: Event, brief: Brief, settings: EditorSettings) -> Beat | None:
     """The beat of an event that names nobody. Players leave the world as a match ends, so it may have to move."""
+    player = brief.stage.actor(stand_in(event.timestamp, brief.narrative.events, brief.stage, alive=True) or "")
+    slots = [player.slot] if player and pawns_of(brief.narrative.events) else []
     for time in event.timestamp + np.array(_NEARBY):
-        if pawn := _stand_in(brief.stage, float(time)):
+        if pawn := _stand_in(brief.stage, float(time), slots):
             return _beat(replace(event, timestamp=float(time)), (pawn.name,), brief, settings)
     return None
 
@@ -181,7 +191,7 @@ def _merged(beats: Sequence[Beat]) -> list[Beat]:
     """A lesser beat that overlaps another with the same players only lengthens it, so that both share its takes."""
     kept: list[Beat] = []
     for beat in sorted(beats, key=lambda beat: (-beat.settings.importance, -len(beat.actors))):
-        for index, host in enumerate(kept if not (beat.is_key or beat.offered) else ()):
+        for index, host in enumerate(kept if not (beat.is_key or beat.offered or beat.is_captioned) else ()):
             start, end = min(host.start, beat.start), max(host.end, beat.end)
             overlaps = beat.start < host.end and host.start < beat.end
             if overlaps and set(beat.actors) <= set(host.actors) and end - start <= _LONGEST_BEAT:
