@@ -224,3 +224,9 @@ def test_a_state_that_holds_turns_to_its_camera_that_shows_the_kill(run):
     text = idiom(("one", f'camera = ["{NORTH}", "external(B, A)"]'))
     assert cuts(run(text, stage)) == [(10, "north")]
     assert cuts(run(text, stage, [kill(15.05, "ann", "bob")])) == [(10, "north"), (13, "external")]
+
+
+def test_before_a_kill_a_camera_that_waits_for_the_victim_beats_one_that_never_shows_them(run):
+    stage = standoff(boxes=[((140, -200, 0), (160, 200, 300), (0, 11.3))])
+    text = idiom(("one", f'camera = ["{NORTH.replace("300", "100")}", "external(B, A)"]'))
+    assert cuts(run(text, stage, [kill(11.7, "ann", "bob")], end=13.0)) == [(10, "external")]

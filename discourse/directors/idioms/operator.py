@@ -27,6 +27,7 @@ CLEAR_ENOUGH = 0.95
 EVENT_INSTANTS = np.array([-0.2, -0.1, 0.0])  # seconds from an event
 MISSED_COST = 0.3  # for each player of an event who is not seen at it; twice that for the one that it is done to
 STAYING_COST = 0.15  # how much better the running take must be than the cameras that were asked for
+BREACH_COST = 0.2  # for a designer's camera that breaks a rule of continuity
 USABLE = 0.5  # the share of its opening for which a take must be clear
 FLICKER = 0.25  # seconds; a take that would end sooner is left out
 WORTH_A_CUT = 0.25  # how much better another of a state's cameras must show a coming kill
@@ -73,19 +74,23 @@ class Operator:
         running = None if self.has_run_out(time) else self.take
         offers = {take: call for call in calls for take in self._candidates([call], cast, time, running)}
         breaches = {take: "" if take is running else self._breach(take, time) for take in offers}
-        scores = {take: self._score(take, time, every=True) for take in offers}
+        scores = {take: self._worth(take, time) for take in offers}
         fallback = running if running and running.module == "behind" and self.is_standing_in else self.behind(time)
-        usable = [take for take in offers if _opening(take, time) >= min(USABLE, _opening(fallback, time))]
+        is_kill = bool(self._kills(time))
+        clear = {take: take.share_clear(time, time + OPENING, of_anyone=is_kill) for take in (*offers, fallback)}
+        usable = [take for take in offers if clear[take] >= min(USABLE, clear[fallback])]
 
         def merit(take: ModuleTake) -> float:
-            return min(scores[take], CLEAR_ENOUGH) - MISSED_COST * bool(breaches[take])
+            return min(scores[take], CLEAR_ENOUGH) - BREACH_COST * bool(breaches[take])
 
         def fault(call: ModuleCall) -> str:
             if (take := max((one for one in offers if offers[one] == call), key=merit, default=None)) is None:
                 return "has no player for one of its actors"
-            if (clear := _opening(take, time)) >= USABLE and breaches[take]:
+            if best and take in usable and min(scores[take], CLEAR_ENOUGH) >= merit(best):
                 return breaches[take]
-            return f"is clear for only {clear:.0%}" if clear < CLEAR_ENOUGH else "shows less of the coming event"
+            if clear[take] < CLEAR_ENOUGH:
+                return f"is clear for only {clear[take]:.0%}"
+            return "shows less of the coming event"
 
         best = max(usable, key=merit, default=None)
         refused = calls[: calls.index(offers[best])] if best else calls
@@ -100,12 +105,11 @@ class Operator:
         takes = self._candidates(calls, cast, time, None)
         if self.is_standing_in:
             return any(_opening(take, time) >= CLEAR_ENOUGH for take in takes)
-        if all(event.type != "kill" for event in self._coming(time, time + FORESIGHT)):
+        if not self._kills(time):
             return False
-        needed = self._score(self.take, time, every=True) + WORTH_A_CUT
+        needed = self._worth(self.take, time) + WORTH_A_CUT
         return needed <= 1 and any(
-            self._score(take, time, every=True) - MISSED_COST * bool(self._breach(take, time)) >= needed
-            for take in takes
+            self._worth(take, time) - BREACH_COST * bool(self._breach(take, time)) >= needed for take in takes
         )
 
     def behind(self, time: float, longest: float = LONGEST_TAKE) -> ModuleTake:
@@ -142,16 +146,25 @@ class Operator:
         events = self._brief.narrative.events
         return [event for event in events if start < event.timestamp <= end and self._lead in pawns_of([event])]
 
-    def _score(self, take: ModuleTake, time: float, *, every: bool = False) -> float:
-        """1 for a take that is clear through its opening and shows the players of the next or `every` event soon."""
-        stage, scores = self._brief.stage, []
-        for event in self._coming(time, min(time + FORESIGHT, float(take.setup.times[-1])))[: None if every else 1]:
-            if pawns := [name for name in pawns_of([event]) if stage.actor(name)]:
-                clear = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3))
-                path = take.path.at(event.timestamp + EVENT_INSTANTS)
-                missed = [float(1 - seen(stage, path, self._brief.aspect, pawn).mean()) for pawn in pawns]
-                scores.append(clear - MISSED_COST * (sum(missed) + missed[-1]))
-        return sum(scores) / len(scores) if scores else _opening(take, time)
+    def _kills(self, time: float) -> list[Event]:
+        return [event for event in self._coming(time, time + FORESIGHT) if event.type == "kill"]
+
+    def _score(self, take: ModuleTake, time: float) -> float:
+        """1 for a take that is clear through its opening and shows the players of any event that comes soon."""
+        coming = self._coming(time, min(time + FORESIGHT, float(take.setup.times[-1])))
+        return self._showing(take, time, coming[0]) if coming else _opening(take, time)
+
+    def _worth(self, take: ModuleTake, time: float) -> float:
+        """The score of a designer's camera. Before a kill, it may wait for one of its actors to come into sight."""
+        scores = [self._showing(take, time, kill, of_anyone=True) for kill in self._kills(time)]
+        return sum(scores) / len(scores) if scores else self._score(take, time)
+
+    def _showing(self, take: ModuleTake, time: float, event: Event, *, of_anyone: bool = False) -> float:
+        stage, path = self._brief.stage, take.path.at(event.timestamp + EVENT_INSTANTS)
+        pawns = filter(stage.actor, pawns_of([event]))
+        missed = [float(1 - seen(stage, path, self._brief.aspect, pawn).mean()) for pawn in pawns]
+        clear = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3), of_anyone=of_anyone)
+        return clear - MISSED_COST * (sum(missed) + sum(missed[-1:]))
 
     def _breach(self, take: ModuleTake, time: float) -> str:
         """The rule of continuity that a cut to this take would break, if any."""

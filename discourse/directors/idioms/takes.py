@@ -41,13 +41,17 @@ class ModuleTake:
         return min(int(np.searchsorted(self.setup.times, time - 1e-6)), len(self.setup.times) - 1)
 
     @cached_property
-    def occluded(self) -> Bools:
-        """At each key, whether a primary actor is out of sight. One who is no longer in the world is not missed."""
+    def _lost(self) -> Bools:
+        """For each primary actor and key, whether they are out of sight. One who has left the world is not missed."""
         stage, times = self.setup.stage, self.setup.times
-        lost = np.zeros(len(times), dtype=bool)
-        for actor in self.primary_actors:
-            lost |= ~seen(stage, self.path, self.setup.aspect, actor) & stage.poses(actor, times).present
+        lost = np.zeros((len(self.primary_actors), len(times)), dtype=bool)
+        for index, actor in enumerate(self.primary_actors):
+            lost[index] = ~seen(stage, self.path, self.setup.aspect, actor) & stage.poses(actor, times).present
         return lost
+
+    @cached_property
+    def occluded(self) -> Bools:
+        return np.asarray(self._lost.any(axis=0))
 
     @cached_property
     def occlusion_counter(self) -> Floats:
@@ -60,13 +64,17 @@ class ModuleTake:
 
     @cached_property
     def unusable(self) -> Bools:
-        """At each key, whether the take is occluded or cramped, or is about to jolt or to go through a wall."""
+        return self.occluded | self._spoilt
+
+    @cached_property
+    def _spoilt(self) -> Bools:
+        """At each key, whether the take shows nobody or is cramped, or is about to jolt or to go through a wall."""
         path, steps = self.path, np.diff(self.setup.times)
         walled = self.setup.stage.trace(path.positions[:-1], path.positions[1:], path.times[1:]) < 1
         sizes = [views_of(path, self.setup.aspect).sizes(origins) for origins in self.setup.origins]
         cramped = (np.max(sizes, axis=0) > CRAMPED) & (not self.close)
         bad_steps = jolts(path.positions, path.angles, steps) | walled
-        return np.asarray(self.occluded | cramped | np.append(bad_steps, False))
+        return np.asarray(self.occluded & self._lost.all(axis=0) | cramped | np.append(bad_steps, False))
 
     def clear_for(self, time: float) -> float:
         """The seconds from `time` until the take is unusable."""
@@ -74,8 +82,10 @@ class ModuleTake:
         ahead = np.flatnonzero(self.unusable[index:])
         return float(self.setup.times[index + ahead[0]] - self.setup.times[index]) if len(ahead) else np.inf
 
-    def share_clear(self, start: float, end: float) -> float:
-        return 1.0 - float(self.unusable[self.index(start) : self.index(end) + 1].mean())
+    def share_clear(self, start: float, end: float, *, of_anyone: bool = False) -> float:
+        """With `of_anyone`, it is enough that one of its actors is in sight."""
+        bad = self._spoilt if of_anyone else self.unusable
+        return 1.0 - float(bad[self.index(start) : self.index(end) + 1].mean())
 
     def edges(self, actor: str, time: float, heading: Floats) -> tuple[float, float, float]:
         """An actor's rear edge, centre line and forward edge, where the side of the screen that they head for is 1."""
