@@ -176,7 +176,9 @@ class Captions:
             replays = (max(one.frames.start, read) for one in self._replays if one.frames.start > start)
             cuts = (max(frame, read) if remark else frame for frame in jumps if frame > start)
             frames = range(start, min([end, *cuts, *replays, *(frame for frame in starts if frame > start)]))
-            yield self._placed(column(parts, self._px(layout.GAP)), self._layout.callout_tops, frames)
+            stack = column(parts, self._px(layout.GAP))
+            lowest = self._layout.player_bottom - stack.height / self._size[1]
+            yield self._placed(stack, [min(top, lowest) for top in self._layout.callout_tops], frames)
 
     def _draw_callout(self, picture: Image, frame: int) -> None:
         for sprite, rect, frames in self._callouts:

@@ -97,6 +97,9 @@ def test_a_storys_caption_that_is_not_yet_read_stays_on_above_the_next(sample_so
     one, two, three = (has(drawn(sample_source, film, n), typesetting.ACCENT[:3]).any(1).sum() for n in (13, 19, 39))
     assert two > 1.8 * one > 0
     assert three == one
+    crowd = tuple(replace(events[0], id=n, fields={**event.fields, "caption": f"One {n}"}) for n in range(4))
+    rows = has(drawn(sample_source, replace(film, events=crowd), 13), typesetting.ACCENT[:3]).any(1)
+    assert (rows.sum(), rows[-10:].any()) == (4 * one, False)
 
 
 def test_a_brand_has_its_logo_and_name_in_a_corner_and_its_colour_on_the_captions(sample_source, tmp_path, written):
