@@ -74,7 +74,7 @@ def _captioned(match: Match, index: int) -> Event:
 
 
 def _filled(text: Template, match: Match, index: int = -1) -> str | None:
-    words = []
+    words: list[str] = []
     for piece in text:
         if (value := piece if isinstance(piece, str) else _shown(piece, match, index)) is None:
             return None

@@ -230,3 +230,9 @@ def test_before_a_kill_a_camera_that_waits_for_the_victim_beats_one_that_never_s
     stage = standoff(boxes=[((140, -200, 0), (160, 200, 300), (0, 11.3))])
     text = idiom(("one", f'camera = ["{NORTH.replace("300", "100")}", "external(B, A)"]'))
     assert cuts(run(text, stage, [kill(11.7, "ann", "bob")], end=13.0)) == [(10, "external")]
+
+
+@pytest.mark.parametrize(("camera", "label"), [(NORTH.replace("A,", "A, B,"), "behind"), (NORTH, "north")])
+def test_a_camera_that_is_meant_to_show_the_victim_gives_way_if_it_would_not(run, camera, label):
+    stage = BoxStage([Walker("ann", 0, [(0, 0, 0)], watches="bob"), Walker("bob", 1, [(0, 600, 0)])])
+    assert cuts(run(idiom(("one", camera)), stage, [kill(11.5, "ann", "bob")], end=12.0)) == [(10, label)]

@@ -26,6 +26,7 @@ FORESIGHT = 2.1  # seconds within which a coming event counts too
 CLEAR_ENOUGH = 0.95
 EVENT_INSTANTS = np.array([-0.2, -0.1, 0.0])  # seconds from an event
 MISSED_COST = 0.3  # for each player of an event who is not seen at it; twice that for the one that it is done to
+MISSED_KILL_COST = 0.6  # the same for a designer's camera, which waits for that instant
 STAYING_COST = 0.15  # how much better the running take must be than the cameras that were asked for
 BREACH_COST = 0.2  # for a designer's camera that breaks a rule of continuity
 USABLE = 0.5  # the share of its opening for which a take must be clear
@@ -88,11 +89,17 @@ class Operator:
                 return "has no player for one of its actors"
             if best and take in usable and min(scores[take], CLEAR_ENOUGH) >= merit(best):
                 return breaches[take]
-            if clear[take] < CLEAR_ENOUGH:
+            if is_kill and not self._shows_a_victim(take, time):
+                return "misses the kill"
+            if clear[take] < (USABLE if is_kill else CLEAR_ENOUGH):
                 return f"is clear for only {clear[take]:.0%}"
             return "shows less of the coming event"
 
         best = max(usable, key=merit, default=None)
+        victims = {kill.get("victimPawn") for kill in self._kills(time)}
+        is_meant = any(victims.intersection(take.primary_actors) for take in offers)
+        if best and is_meant and not self._shows_a_victim(best, time) and self._shows_a_victim(fallback, time):
+            best = None
         refused = calls[: calls.index(offers[best])] if best else calls
         reasons = "".join(f"; {call} {fault(call)}" for call in refused)
         self.is_standing_in = best is None
@@ -149,6 +156,14 @@ class Operator:
     def _kills(self, time: float) -> list[Event]:
         return [event for event in self._coming(time, time + FORESIGHT) if event.type == "kill"]
 
+    def _shows_a_victim(self, take: ModuleTake, time: float) -> bool:
+        stage, aspect = self._brief.stage, self._brief.aspect
+        return any(
+            seen(stage, take.path.at(kill.timestamp + EVENT_INSTANTS[1:]), aspect, victim).any()
+            for kill in self._kills(time)
+            if stage.actor(victim := str(kill.get("victimPawn")))
+        )
+
     def _score(self, take: ModuleTake, time: float) -> float:
         """1 for a take that is clear through its opening and shows the players of any event that comes soon."""
         coming = self._coming(time, min(time + FORESIGHT, float(take.setup.times[-1])))
@@ -156,15 +171,15 @@ class Operator:
 
     def _worth(self, take: ModuleTake, time: float) -> float:
         """The score of a designer's camera. Before a kill, it may wait for one of its actors to come into sight."""
-        scores = [self._showing(take, time, kill, of_anyone=True) for kill in self._kills(time)]
+        scores = [self._showing(take, time, kill, patient=True) for kill in self._kills(time)]
         return sum(scores) / len(scores) if scores else self._score(take, time)
 
-    def _showing(self, take: ModuleTake, time: float, event: Event, *, of_anyone: bool = False) -> float:
+    def _showing(self, take: ModuleTake, time: float, event: Event, *, patient: bool = False) -> float:
         stage, path = self._brief.stage, take.path.at(event.timestamp + EVENT_INSTANTS)
         pawns = filter(stage.actor, pawns_of([event]))
         missed = [float(1 - seen(stage, path, self._brief.aspect, pawn).mean()) for pawn in pawns]
-        clear = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3), of_anyone=of_anyone)
-        return clear - MISSED_COST * (sum(missed) + sum(missed[-1:]))
+        clear = take.share_clear(time, max(time + OPENING, event.timestamp + 0.3), of_anyone=patient)
+        return clear - (MISSED_KILL_COST if patient else MISSED_COST) * (sum(missed) + sum(missed[-1:]))
 
     def _breach(self, take: ModuleTake, time: float) -> str:
         """The rule of continuity that a cut to this take would break, if any."""
