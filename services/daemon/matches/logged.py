@@ -10,7 +10,8 @@ from fragreel.core.errors import check_version
 from fragreel.core.events import Event, Value
 from fragreel.core.files import read_text, write_text
 from fragreel.core.narratives import CAPTION, Narrative
-from fragreel.logger.dispatcher.journal import journalled_events
+from fragreel.logger.derive.hindsight.outcomes import add_outcomes
+from fragreel.logger.dispatcher.journal import journalled_events, read_origin
 from fragreel.logger.dispatcher.wire import DEMO_OFFSET
 from fragreel.quake2.replay.pawns import Pawn
 
@@ -46,8 +47,10 @@ def read_narratives(folder: Path, events: Sequence[Event]) -> list[Narrative]:
 
 
 def read_journal(folder: Path) -> list[Event]:
-    """The game's events, on its demo's clock."""
-    events = list(journalled_events(folder / JOURNAL))
+    """The game's events, on its demo's clock. Those of a live match gain what only its end could tell."""
+    events, origin = list(journalled_events(folder / JOURNAL)), read_origin(folder / JOURNAL)
+    if origin and origin.recording:
+        add_outcomes(events)
     offset = float(events[0].fields.get(DEMO_OFFSET, 0))
     return [event.shifted(offset) for event in events] if offset else events
 

@@ -10,7 +10,8 @@ import ffmpeg
 from fragreel.core.files import replacing
 from fragreel.renderer.base.ffmpeg import Graph, file_url, probe, run
 from fragreel.renderer.output.encoding import X264_AGAIN, encoded
-from fragreel.renderer.output.reel import ReelPart, chapters_of, write_reel
+from fragreel.renderer.output.reel import chapters_of, write_reel
+from fragreel.renderer.output.transitions import ReelPart
 from fragreel.services.daemon.workers.clips import with_small_copies
 from fragreel.services.daemon.workers.orders import Order, Result
 from fragreel.services.store.clips import ChapterMark, Clip, ClipKind
