@@ -1,14 +1,15 @@
 """Derives the thesis's events (Dominguez 2010, section 3.3) from the frames of an unmodified game."""
 
 import logging
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from fragreel.core.events import Event, Value
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.game import HITS, Game
-from fragreel.logger.derive.hindsight.outcomes import add_outcomes
 from fragreel.logger.derive.hit_time import frame_of
 from fragreel.logger.derive.packing import Packer
+from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import Ending
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.replay.roster import Roster
@@ -113,10 +114,27 @@ class _RecordingDeriver(Deriver):
 
     def events(self, replay: Replay) -> list[Event]:
         with naming(replay.name):
-            for frame in replay.frames():
+            for frame in replay.frames() if self._fighting else self._telling(replay.frames()):
                 self.feed(frame)
             self.finish()
         return self._kept
+
+    def _telling(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        """Leaves out those that cannot change a result. A print is judged by the frame before it, so that one stays."""
+        before, left_out = None, False
+        for frame in frames:
+            happenings = frame.happenings
+            is_loud = happenings.prints or happenings.centre_prints or happenings.sounds or happenings.flashes
+            is_same = before and frame.same_lives and frame.strings is before.strings and self._roster.is_quiet
+            if is_same and not is_loud and mod_of(frame.level).scored_by != "points":
+                before, left_out, self._frames = frame, True, self._frames + 1
+                continue
+            if before and left_out and (happenings.prints or frame.level is not before.level):
+                yield before
+            yield frame
+            before, left_out = frame, False
+        if before and left_out:
+            yield before
 
     def _numbered(self, kind: str, time: float, fields: dict[str, Value]) -> Event:
         self._kept.append(event := self._packer.event(kind, len(self._kept), time, fields))
@@ -128,6 +146,8 @@ class _RecordingDeriver(Deriver):
             if ending != "warmup":
                 self._backfill(game)
                 if self._fighting:
+                    from fragreel.logger.derive.hindsight.outcomes import add_outcomes
+
                     add_outcomes(game)
                 self._kept += game
             self._game_start = len(self._kept)

@@ -8,13 +8,13 @@ from typing import Any
 
 from fragreel.core.events import Event, Value
 
-UNPACKED_EVENTS = 20_000
+UNPACKED_EVENTS = 10_000
 """So many events of a recording stay as they are, which is all of most."""
 
 _BATCH = 64  # events of one type, since a reader who wants one of them often wants its neighbours
 
 
-@lru_cache(128)
+@lru_cache(48)
 def _unpacked(packed: bytes) -> list[dict[str, Value]]:
     rows: list[dict[str, Value]] = marshal.loads(zlib.decompress(packed))
     return rows

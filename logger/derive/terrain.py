@@ -71,7 +71,8 @@ class Terrain:
                 break
 
     def sightings(self, time: float, bodies: Bodies) -> list[Draft]:
-        pawns, numbers, last_seen, drafts = [], list[float](), self._last_seen, []
+        pawns, last_seen, drafts = [], self._last_seen, []
+        numbers: list[float] = []
         for pawn, body in bodies.now.items():
             if pawn.death is None or pawn.death == time:
                 pawns.append(pawn)

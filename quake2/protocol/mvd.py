@@ -6,11 +6,11 @@ from typing import Self
 
 from fragreel.core.errors import InputError
 from fragreel.quake2.protocol.entity_deltas import EVENT, FRAME_8, REMOVE, motion_bytes, read_entity, read_header
-from fragreel.quake2.protocol.messages import new_level, read_message, read_sound
-from fragreel.quake2.protocol.player_deltas import read_multiview_state, view_bytes
+from fragreel.quake2.protocol.messages import Op, new_level, read_message, read_sound
+from fragreel.quake2.protocol.player_deltas import VIEW_BYTES, read_multiview_state
 from fragreel.quake2.protocol.wire import UNREADABLE, Cursor, Dialect, WireError
 from fragreel.quake2.state.configstrings import ConfigStore
-from fragreel.quake2.state.constants import DEATH_FRAMES, EntityEventKind, MoveType
+from fragreel.quake2.state.constants import DEATH_FRAMES, EntityEventKind, MoveType, Stat
 from fragreel.quake2.state.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState, Print
 from fragreel.quake2.state.limits import BYTES_A_FRAME
 
@@ -20,6 +20,7 @@ OLDEST_MINOR, EXTENDED_MINOR, WIDE_MINOR, FOG_MINOR = 2009, 2011, 2012, 2013
 _NO_MESSAGES, _SINGLE_VIEWPOINT, _EXTENDED, _WIDE = 1 << 0, 1 << 1, 1 << 2, 1 << 3
 _END_OF_PLAYERS = 255
 _NOBODY, _WALKING, _FOOTSTEP = PlayerState(), int(MoveType.NORMAL), int(EntityEventKind.FOOTSTEP)
+_HEALTH = int(Stat.HEALTH)
 _FRAMES_A_SECOND = round(1 / TICK)
 _DEATHS = frozenset(DEATH_FRAMES)
 _IS_DEATH = tuple(frame in _DEATHS for frame in range(256))
@@ -49,6 +50,10 @@ _TO_ONE = frozenset(map(int, (MvdOp.UNICAST, MvdOp.UNICAST_RELIABLE)))
 _TO_ALL = frozenset(map(int, (MvdOp.MULTICAST, MvdOp.MULTICAST_RELIABLE)))
 
 
+def _life_sign(body: Entity) -> tuple[int, bool]:
+    return body.models[0], body.frame in _DEATHS
+
+
 class _MultiViewLevel:
     """All that a server-data message resets. A removed entity or player keeps its state for the next delta.
 
@@ -60,6 +65,7 @@ class _MultiViewLevel:
         self.entities: dict[int, Entity] = {}
         self.players: dict[int, PlayerState] = {}
         self.changed: list[Entity] = []
+        self.same_lives = False
         self._removed_entities: dict[int, Entity] = {}
         self._removed_players: dict[int, PlayerState] = {}
         self._skips_motion = not motion and not dialect.wide  # a wide delta's bits do not tell its length
@@ -75,9 +81,10 @@ class _MultiViewLevel:
         return twin
 
     def read_frame(self, cursor: Cursor, happenings: Happenings) -> None:
-        cursor.take(cursor.u8())  # area portals
+        cursor.at += 1 + cursor.data[cursor.at]  # area portals
         self._read_players(cursor)
-        before, strides = self.entities, dict[int, int]()
+        before = self.entities
+        strides: dict[int, int] = {}
         events = self._read_entities(cursor, strides)
         if not self._skips_motion:
             entities = self.entities = before.copy() if self.entities is before else self.entities
@@ -94,18 +101,20 @@ class _MultiViewLevel:
         data, dialect, skips, removed = cursor.data, self.dialect, self._skips_motion, self._removed_players
         players, at, dummy = self.players, cursor.at, self.level.dummy
         while (slot := data[at]) != _END_OF_PLAYERS:
-            may_skip = skips and (slot in players or slot == dummy)
-            if may_skip and (size := view_bytes(data[at + 1] | data[at + 2] << 8)) is not None:
-                at += 3 + size
+            if skips and (size := VIEW_BYTES[data[at + 2]][data[at + 1]]) and (slot in players or slot == dummy):
+                at += 1 + size
                 continue
             if players is self.players and slot != dummy:
                 players = players.copy()
             cursor.at = at + 1
-            state, present = read_multiview_state(cursor, dialect, players.get(slot) or removed.get(slot, _NOBODY))
+            old = players.get(slot)
+            state, present = read_multiview_state(cursor, dialect, old or removed.get(slot, _NOBODY))
             if present and slot != dummy:
                 players[slot] = state
+                if not old or old.move_type != state.move_type or (old.stats[_HEALTH] > 0) ^ (state.stats[_HEALTH] > 0):
+                    self.same_lives = False
             else:
-                players.pop(slot, None)
+                self.same_lives &= players.pop(slot, None) is None
                 removed[slot] = state
             at = cursor.at
         self.players, cursor.at = players, at + 1
@@ -113,7 +122,8 @@ class _MultiViewLevel:
     def _read_entities(self, cursor: Cursor, strides: dict[int, int]) -> list[tuple[int, int]]:
         """Most deltas give only a walking player's next frame. Those go in `strides`, to be applied with the pose."""
         dialect, skips, removed, entities = self.dialect, self._skips_motion, self._removed_entities, self.entities
-        data, players, events = cursor.data, self.players, list[tuple[int, int]]()
+        data, players = cursor.data, self.players
+        events: list[tuple[int, int]] = []
         while True:
             at = cursor.at
             while data[at] == FRAME_8 and (old := entities.get(number := data[at + 1])):
@@ -139,6 +149,8 @@ class _MultiViewLevel:
             if entities is self.entities:
                 entities = entities.copy()
             entity, event = read_entity(cursor, dialect, bits, old or removed.get(number) or Entity(number))
+            if number <= self.level.max_clients:
+                self.same_lives &= old is not None and not bits & REMOVE and _life_sign(old) == _life_sign(entity)
             if bits & REMOVE:
                 entities.pop(number, None)
                 removed[number] = entity
@@ -153,11 +165,13 @@ class MvdDecoder:
     """Turns blocks into frames, one at a time. Time runs on from 0 across changes of level.
 
     Without `motion` it passes over the deltas that only move, turn or animate something, which are most of them. Its
-    frames then tell truly who is there, whether they live, what they hold and their stats, but not where anything is.
+    frames then tell truly who is there, whether they live, what they hold and their stats, but not where anything is,
+    nor any footstep or temp entity.
     """
 
     def __init__(self, motion: bool = True) -> None:
         self._motion = motion
+        self._unwanted = () if motion else (int(Op.TEMP_ENTITY),)
         self._state: _MultiViewLevel | None = None
         self._happenings = Happenings()
         self._frames = 0
@@ -193,15 +207,15 @@ class MvdDecoder:
             return None
         self._pending_bytes = 0
         state.level.end = time = self._time
-        happenings, changed, self._happenings, state.changed = self._happenings, state.changed, Happenings(), []
-        self._frames += 1
-        return Frame(
-            time, state.level, state.store.snapshot(), state.entities, state.players, happenings, None, changed
-        )
+        shown = state.store.snapshot(), state.entities, state.players, self._happenings
+        frame = Frame(time, state.level, *shown, None, state.changed, state.same_lives)
+        self._frames, self._happenings = self._frames + 1, Happenings([], [], [], [], [], [])
+        state.changed, state.same_lives = [], True
+        return frame
 
     def _read(self, cursor: Cursor) -> bool:
         """Read one message, and say whether it held a frame."""
-        extra, op = divmod(cursor.u8(), 32)
+        extra, op = (byte := cursor.u8()) >> 5, byte & 31
         if op == _SERVER_DATA:
             self._start_level(cursor, extra)
             return True
@@ -226,10 +240,12 @@ class MvdDecoder:
         if to is None and op not in _TO_ALL:
             cursor.u16()  # the leaf that it was sent from
         body = Cursor(cursor.take(length))
+        if length and body.data[0] in self._unwanted:
+            return
         # What one player alone sees or hears is not part of the world, but their prints can be obituaries.
         into = self._happenings
         if to is not None:
-            into = Happenings(prints=into.prints, centre_prints=into.centre_prints)
+            into = Happenings(into.prints, [], [], [], [], into.centre_prints)
         try:
             while body.at < length:
                 read_message(body.u8(), body, state.dialect, state.store, into, to)

@@ -21,8 +21,8 @@ _MOVE_TYPE, _ORIGIN_XY, _ORIGIN_Z, _VIEW_OFFSET, _PITCH_YAW, _ROLL, _KICK, _BLEN
 _FOV, _GUN_MODEL, _GUN_FRAME, _GUN_OFFSET, _GUN_ANGLES, _VIEW_FLAGS, _STATS = (1 << n for n in range(8, 15))
 _REMOVE, _REMOVE_WITH_FOG, _FOG = 1 << 15, 1 << 16, 1 << 17
 _SELDOM = _BLEND | _FOG | _FOV | _VIEW_FLAGS | _STATS
-_VIEW_BYTES = {_ORIGIN_XY: 4, _ORIGIN_Z: 2, _VIEW_OFFSET: 3, _PITCH_YAW: 4, _ROLL: 2, _KICK: 3, _BLEND: 4, _FOV: 1}
-_VIEW_BYTES |= {_GUN_FRAME: 1, _GUN_OFFSET: 3, _GUN_ANGLES: 3, _VIEW_FLAGS: 1}
+_SIZES = {_ORIGIN_XY: 4, _ORIGIN_Z: 2, _VIEW_OFFSET: 3, _PITCH_YAW: 4, _ROLL: 2, _KICK: 3, _BLEND: 4, _FOV: 1}
+_SIZES |= {_GUN_FRAME: 1, _GUN_OFFSET: 3, _GUN_ANGLES: 3, _VIEW_FLAGS: 1}
 
 
 def _flags(cursor: Cursor, dialect: Dialect) -> int:
@@ -109,10 +109,17 @@ def read_client_state(cursor: Cursor, dialect: Dialect, old: PlayerState) -> Pla
     )
 
 
-@lru_cache(4096)
-def view_bytes(flags: int) -> int | None:
-    """The length of a multi-view delta that leaves a player's condition, gun and stats, if the dialect is not wide."""
-    return None if flags & ~sum(_VIEW_BYTES) else sum(size for bit, size in _VIEW_BYTES.items() if flags & bit)
+def _view_bytes(flags: int) -> int | None:
+    return None if flags & ~sum(_SIZES) else sum(size for bit, size in _SIZES.items() if flags & bit)
+
+
+_LOW, _HIGH = ([_view_bytes(byte << shift) for byte in range(256)] for shift in (0, 8))
+_ROWS = {high: bytes(0 if low is None or high is None else 2 + low + high for low in _LOW) for high in set(_HIGH)}
+VIEW_BYTES = [_ROWS[high] for high in _HIGH]
+"""By the high and low bytes of its flags, the length of a multi-view delta that only moves the view, or else 0.
+
+It does not hold for a wide dialect.
+"""
 
 
 def read_multiview_state(cursor: Cursor, dialect: Dialect, old: PlayerState) -> tuple[PlayerState, bool]:

@@ -16,10 +16,10 @@ from fragreel.quake2.state.limits import LEVELS
 STRETCH_BYTES = 6 * MEGABYTE
 """Of decoded frames between bookmarks, which take about 30 ms to decode."""
 
-WHOLE_BYTES = 160 * MEGABYTE
-"""A demo that decodes to no more stays decoded."""
+WHOLE_BYTES, LASTING_BYTES = 160 * MEGABYTE, 64 * MEGABYTE
+"""A demo that decodes to no more than the first stays decoded until its events are derived; the second, for good."""
 
-STRETCHES_KEPT = 6
+STRETCHES_KEPT = 4
 
 
 class FrameStore:
@@ -35,7 +35,7 @@ class FrameStore:
         self._bookmarks: list[Bookmark | None] = [None]
         self._decoded: dict[int, list[Frame]] = {0: []}
         self._keeps_all = True
-        self._read(self._reader or (replace(frame, changed=None) for frame in frames))
+        self._read(self._reader or (replace(frame, changed=None, same_lives=False) for frame in frames))
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | ({"_decoded": {}, "_keeps_all": False} if self._reader else {})
@@ -56,6 +56,8 @@ class FrameStore:
 
     def place_hits(self, hits: Mapping[float, float]) -> None:
         self._hits = hits
+        if self._reader and len(self._firsts) * STRETCH_BYTES > LASTING_BYTES:  # filming needs the memory more
+            self._keeps_all, self._decoded = False, {}
         for frames in self._decoded.values():
             for frame in frames:
                 frame.hit = hits.get(frame.time)

@@ -43,7 +43,7 @@ class Missiles:
     def update(self, mod: Mod, frame: Frame, pawns: Mapping[int, Pawn], fired: Mapping[int, Weapon]) -> None:
         entities, previous = frame.entities, self._before.entities if self._before else {}
         self.landed, self.launched = [], []
-        for number in list(self.flying):
+        for number in list(self.flying) if self.flying else ():
             if number not in entities or entities[number].models != previous[number].models:
                 self.landed.append(self.flying.pop(number))
         new = [one.number for one in frame.changed_since(self._before) if one.number not in previous]

@@ -74,7 +74,7 @@ class Roster:
         self._before: Frame | None = None
         self._bodies: frozenset[int] = frozenset()  # the entities that are players'
         self._conditions: dict[int, Condition] = {}
-        self._was_quiet = False  # whether the last frame left every pawn as it was
+        self.is_quiet = False  # whether the last frame left every pawn as it was
         self._is_settled = False  # whether each who is alive has a living pawn, and no death awaits its obituary
         self.awaiting_obituary: list[Pawn] = []
         self._seen_dead: set[int] = set()
@@ -115,13 +115,12 @@ class Roster:
             self.missiles.update((missile.name, missile) for missile in self.in_flight.launched)
             MISSILES.check(len(self.missiles))
         self._before, self._strings = frame, frame.strings
-        self._conditions, self._was_quiet = changes.conditions, is_quiet
+        self._conditions, self.is_quiet = changes.conditions, is_quiet
         changes.is_quiet = is_quiet
         return changes
 
     def _conditions_in(self, frame: Frame) -> dict[int, Condition]:
-        before = self._before
-        if before and frame.players is before.players and frame.entities is before.entities and self._was_quiet:
+        if frame.same_lives and self.is_quiet and self._before:
             return self._conditions
         slots = {*self.current, *frame.players, *[number - 1 for number in frame.entities.keys() & self._bodies]}
         return {slot: condition_of(frame, slot) for slot in sorted(slots) if slot != frame.level.dummy}

@@ -183,7 +183,8 @@ class Frame:
     """The whole world at one tick. `entities` are keyed by number and `players` by slot. Treat it as read-only.
 
     `hit` is when, since the frame before, a shot landed. It is known once the recording's events have been derived.
-    `changed` are the entities that differ from the frame before's, if the decoder has them at hand.
+    A decoder may give two short cuts: `changed` are the entities that differ from the frame before's, and
+    `same_lives` promises that no player has come, gone, died or revived since.
     """
 
     time: float
@@ -194,6 +195,7 @@ class Frame:
     happenings: Happenings
     hit: float | None = None
     changed: Sequence[Entity] | None = field(default=None, compare=False)
+    same_lives: bool = field(default=False, compare=False)
 
     def changed_since(self, before: "Frame | None") -> Sequence[Entity]:
         """The entities that are new or different. `before` must be the frame just before, or None for all."""

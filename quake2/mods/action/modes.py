@@ -49,6 +49,8 @@ def mode_loaded(strings: ConfigStrings) -> Mode:
 def mode_printed(known: Mode, lines: list[str]) -> Mode:
     """For a version of the game that loads other files than the ones that we know."""
     for line in lines:
+        if not line.endswith("!"):
+            continue
         if told := next((mode for mode, pattern in _LINES.items() if pattern.fullmatch(line)), None):
             return told
     return TEAMPLAY if known is DEATHMATCH and any(map(JOIN.fullmatch, lines)) else known

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator
 from fragreel.quake2.mods.action import looks, modes, notices
 from fragreel.quake2.mods.action.course import ACTION, LIGHTS, SWITCHED, Course, cued, round_result
 from fragreel.quake2.mods.action.hosting import HOSTING
+from fragreel.quake2.mods.action.modes import Mode
 from fragreel.quake2.mods.action.teams import TEAMS
 from fragreel.quake2.mods.action.weapons import MK23, UNARMED, WEAPONS, is_heard_firing, signs_of_fire
 from fragreel.quake2.mods.ctf import read_flag_line
@@ -51,6 +52,7 @@ class Action(Mod):
     crouching_eye = 8.0
 
     _course: Course
+    _set_up_for: tuple[Mode, list[str]] | None = None
 
     @classmethod
     def recognises(cls, frame: Frame) -> bool:
@@ -64,6 +66,9 @@ class Action(Mod):
         lines = self.announcements(frame)
         self._course.study(frame, lines, self.ending(lines, ()) is not None)
         mode, playing = self._course.mode, self._course.teams.in_play
+        if (mode, playing) == self._set_up_for:
+            return
+        self._set_up_for = mode, playing
         self.scored_by, self.has_one_life = mode.scored_by, mode is modes.TEAMPLAY
         self.tells_of_every_death = mode is modes.DEATHMATCH
         self.has_named_teams = mode not in (modes.DEATHMATCH, modes.CTF, modes.DOMINATION)
@@ -153,6 +158,8 @@ class Action(Mod):
         return dict(zip(self._course.teams.order, scores, strict=False))
 
     def ending(self, lines: list[str], names: Collection[str]) -> Ending | None:
+        if not lines:
+            return None
         if self._course.mode is modes.DOMINATION and any(map(_DOMINATED.fullmatch, lines)):
             return "scorelimit"
         others = (ending for line in lines for start, ending in _OTHER_ENDINGS.items() if line.startswith(start))
