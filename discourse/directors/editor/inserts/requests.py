@@ -61,7 +61,7 @@ def other_angles(actions: Sequence[CameraAction], brief: Brief, most: int, *, ey
     scene = scene_again([beat], span, speeds, brief)
     reviews = _reviews(scene, brief, eyes=eyes and not eyes_of(first))
     lead = next((name for name in (eyes_of(first), *first.subjects) if name in beat.actors), beat.actors[0])
-    centres = scene.players[lead].centres
+    centres = scene.players[beat.focus if span[0] <= beat.time <= span[1] else lead].centres
     taken, chosen = [path_of(first, None, brief.stage, scene.times).positions - centres], list[Review]()
     telling = [one for one in reviews if _shows_hit(one, scene)]
     for choices, degrees in product((telling, reviews), _APART):
