@@ -1,6 +1,7 @@
 """What is slow to make from Fragreel's own source, kept on disk as Python keeps bytecode."""
 
 import hashlib
+import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from importlib.util import cache_from_source
@@ -16,7 +17,8 @@ def _places(module: Path, key: bytes) -> Iterator[Path]:
     yield Path(cache_from_source(str(module))).with_suffix(".kept")
     from platformdirs import user_cache_path
 
-    yield user_cache_path("fragreel") / f"{module.stem}-{key.hex()[:16]}.kept"
+    if (folder := user_cache_path("fragreel")).is_absolute():  # with no home it is a `~` in the current folder
+        yield folder / f"{module.stem}-{key.hex()[:16]}.kept"
 
 
 def kept(module: Path, sources: Iterable[Path], setting: str, make: Callable[[], bytes]) -> bytes:
@@ -24,7 +26,8 @@ def kept(module: Path, sources: Iterable[Path], setting: str, make: Callable[[],
 
     The file starts with a digest of those and of the rest of itself, so one that is stale or damaged is passed over.
     """
-    key = hashlib.sha256(b"\0".join((setting.encode(errors="replace"), *map(Path.read_bytes, sources)))).digest()
+    given = f"{sys.version} {setting}".encode(errors="replace")
+    key = hashlib.sha256(b"\0".join((given, *map(Path.read_bytes, sources)))).digest()
     for path in _places(module, key):
         with suppress(OSError):
             data = path.read_bytes()

@@ -3,8 +3,10 @@ import pytest
 from reference import reference
 from scripted import Server
 
+from fragreel.quake2.assets.tracing import Collision
 from fragreel.quake2.protocol.demofile import DemoReader, demo_bytes
 from fragreel.quake2.replay.replay import Replay
+from fragreel.quake2.replay.stage import ReplayStage
 from fragreel.quake2.state.frames import Entity, EntityEvent
 
 
@@ -79,3 +81,14 @@ def test_in_one_clients_demo_only_the_recorder_is_always_present(shared):
         True: True,
         False: False,
     }
+
+
+def test_the_stage_meets_doors_just_as_if_it_held_the_whole_levels(sample_source, monkeypatch):
+    monkeypatch.setattr("fragreel.quake2.replay.stage._MOVERS_MARGIN", 0)
+    replay, (level,) = sample_source.replay, sample_source.replay.levels
+    collision, stage = Collision(bsp := sample_source.map(level)), ReplayStage(replay, level, bsp)
+    whole, middle = collision.movers(replay.frames()), (bsp.models["mins"][1] + bsp.models["maxs"][1]) / 2
+    start, end, times = np.add(middle, (0, 0, 60)), np.add(middle, (0, 0, -400)), np.arange(0, replay.duration, 0.37)
+    expected = collision.trace(start, end, movers=whole, ticks=times * 10)
+    assert len(set(expected)) > 3
+    assert [stage.trace(start, end, time) for time in times] == pytest.approx(expected)
