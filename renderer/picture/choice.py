@@ -22,7 +22,7 @@ def open_drawer() -> Drawer:
         raise InputError(f"{os.environ[VARIABLE]!r} is no way to draw. Use auto, opengl or software.", VARIABLE)
     if wanted == "opengl":
         return _opengl()
-    # Only to be asked its name, Mesa's emulation would take a fifth of a second and keep 70 MB.
+    # Mesa's emulation is slow to load, and would be loaded only to be asked its name.
     if wanted == "auto" and (sys.platform != "linux" or any(map(glob, _GPU_DEVICES))):
         with suppress(FragreelError):
             if not _EMULATED.search((drawer := _opengl()).description):

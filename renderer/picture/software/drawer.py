@@ -24,7 +24,7 @@ from fragreel.renderer.picture.software.projecting import project
 from fragreel.renderer.picture.software.skins import SkinStore, StoredSkin
 
 MAX_POLYGONS = 200_000
-"""In one picture; a busy one has 10,000. Past that, models and particles are left out, and past twice that, walls."""
+"""In one picture. Past that, models and particles are left out, and past twice that, walls."""
 
 _USUAL_POLYGONS, _EDGES_EACH = 4096, 6
 _MOST_THREADS, _CORES_PER_THREAD, _PIXELS_PER_THREAD = 8, 2, 100_000

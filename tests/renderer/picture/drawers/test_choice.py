@@ -1,3 +1,5 @@
+from types import SimpleNamespace
+
 import moderngl
 import pytest
 
@@ -54,6 +56,13 @@ def test_opengl_draws_on_a_real_gpu_unless_told_otherwise(name, wanted, kind, mo
 
 
 def test_a_machine_with_no_opengl_draws_in_software(no_opengl):
+    assert chosen() is SoftwareDrawer
+
+
+def test_linux_with_no_graphics_device_does_not_even_load_opengl(monkeypatch, tmp_path):
+    monkeypatch.setattr(choice, "_GPU_DEVICES", [str(tmp_path / "renderD*")])
+    monkeypatch.setattr(choice, "sys", SimpleNamespace(platform="linux"))
+    monkeypatch.setattr(choice, "_opengl", pytest.fail)
     assert chosen() is SoftwareDrawer
 
 
