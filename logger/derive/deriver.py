@@ -27,7 +27,7 @@ _SCORES = {"lead", "sideScore", *(f"{role}Score" for role in ("player", "killer"
 
 
 class Deriver:
-    """Takes a recording's frames in order, and keeps none of them. With no `maps`, what needs a map is left out.
+    """Takes a recording's frames in order, and keeps few of them. With no `maps`, what needs a map is left out.
 
     Live, `startgame` holds the modes as far as its frame shows them; `endgame` holds them in full, and its
     `scoreKnown` says whether the scores that came before it hold.

@@ -11,7 +11,8 @@ from fragreel.logger.derive.damage import distance_between
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.volumes import FlagVolume, Volume
 from fragreel.quake2.assets.bsp import Bsp, Contents
-from fragreel.quake2.assets.tracing import Collision, MoverWatch, Probe
+from fragreel.quake2.assets.mover_watch import MoverWatch
+from fragreel.quake2.assets.tracing import Collision, Probe
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.state.frames import TICK, Entity, Frame, Vec3
 

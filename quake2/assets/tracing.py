@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike, NDArray
 from fragreel.core.geometry import Floats, Vec3
 from fragreel.quake2.assets.bsp import Bsp, Contents, Records
 from fragreel.quake2.assets.machine_code import MachineCode
+from fragreel.quake2.assets.mover_watch import MoverWatch
 from fragreel.quake2.state.frames import Entity, Frame
 from fragreel.quake2.state.limits import MOVER_FRAMES
 
@@ -86,6 +87,10 @@ class Collision:
         self.hull_table = array("q", (one.ctypes.data for one in self._hull)).tobytes()
         self._latest = _Addresses(NO_MOVERS, (), self.hull_table + array("q", (0, 0, 0, 1)).tobytes())
 
+    def __reduce__(self) -> tuple[type, tuple[Bsp]]:
+        """A copy must not share addresses."""
+        return Collision, (self.bsp,)
+
     def trace(
         self,
         starts: ArrayLike,
@@ -141,50 +146,14 @@ class Collision:
         return latest
 
 
-class MoverWatch:
-    """Follows a level's doors and lifts through frames in a row. `shown` has their entities, by the map's model."""
-
-    def __init__(self, bsp: Bsp) -> None:
-        self.shown: dict[int, Entity] = {}
-        self._numbers = {f"*{number}": number for number in range(1, len(bsp.models))}
-        self._inline: dict[int, int] = {}  # the map's model for each model index that names one
-        self._models: dict[int, int] = {}  # and for each entity that is shown
-        self._before: Frame | None = None
-
-    def update(self, frame: Frame) -> bool:
-        """Whether they may have changed. If so, `shown` is a new object."""
-        before, self._before, strings, entities = self._before, frame, frame.strings, frame.entities
-        if not self._numbers:
-            return False
-        if before is None or before.strings.settled is not strings.settled:  # all are declared before the first frame
-            base, end, numbers = strings.layout.models, strings.layout.sounds, self._numbers
-            self._inline = {
-                n - base: numbers[to] for n, to in strings.table.items() if base < n < end and to in numbers
-            }
-        elif self._models.keys() <= entities.keys():
-            inline, models = self._inline, self._models
-            moved = [one for one in frame.changed_since(before) if one.models[0] in inline or one.number in models]
-            if not moved:
-                return False
-            if len(models) == len(self.shown) and all(
-                models.get(e.number, 0) == inline.get(e.models[0]) for e in moved
-            ):
-                self.shown = self.shown | {models[one.number]: entities[one.number] for one in moved}
-                return True
-        self._models = {n: self._inline[one.models[0]] for n, one in entities.items() if one.models[0] in self._inline}
-        self.shown = {model: entities[number] for number, model in self._models.items()}
-        return True
-
-
 class Probe:
     """Quick questions, for one thread, about a map with its doors and lifts as a `MoverWatch` shows them."""
 
     def __init__(self, collision: Collision) -> None:
         self._collision, self._kernels, self._room = collision, _kernels(), array("d", bytes(8 * ROOM))
-        self._notes, self._line = array("i", [-1]) * (_WALLS + _MOST_BODIES**2), array("d", bytes(8 * 7))
-        self._room_at, self._notes_at, self._line_at = (
-            a.buffer_info()[0] for a in (self._room, self._notes, self._line)
-        )
+        self._notes, self._line = array("i", [-1]) * (_WALLS + _MOST_BODIES**2), array("d", bytes(_LINE.size))
+        self._room_at, self._line_at = self._room.buffer_info()[0], self._line.buffer_info()[0]
+        self._notes_at = self._notes.buffer_info()[0]
         self._shown: Mapping[int, Entity] = {}
         self._models, self._poses, self._table = array("i"), array("d"), b""
         self._lay_out({})
@@ -220,6 +189,7 @@ class Probe:
         self._shown = movers
 
     def _lay_out(self, movers: Mapping[int, Entity]) -> None:
-        self._shown, self._models, self._poses = {}, array("i", sorted(movers)), array("d", bytes(56 * len(movers)))
+        self._shown, self._models = {}, array("i", sorted(movers))
+        self._poses = array("d", bytes(_LINE.size)) * len(movers)
         table = array("q", (self._models.buffer_info()[0], self._poses.buffer_info()[0], len(movers), 1))
         self._table = self._collision.hull_table + table.tobytes()

@@ -8,11 +8,12 @@ import pytest
 from reference import reference
 
 from fragreel.core.errors import InputError
+from fragreel.core.geometry import unit
 from fragreel.quake2.assets import installs
 from fragreel.quake2.assets.bsp import Contents, lump_formats, map_checksum, parse_bsp
 from fragreel.quake2.assets.gamefiles import GameFiles
 from fragreel.quake2.assets.maps import Maps
-from fragreel.quake2.assets.tracing import Collision, Movers
+from fragreel.quake2.assets.tracing import Collision, Movers, Probe
 from fragreel.quake2.state.frames import Level
 
 CHECKSUM = 150481707  # as the demos of q2rdm2 state it
@@ -201,3 +202,18 @@ def test_a_missing_or_broken_map_is_looked_for_once(tmp_path, monkeypatch, name,
         with pytest.raises(InputError, match=message):
             maps.load(wanted)
     assert searches == ["maps/arena.bsp"]
+
+
+def test_sightings_that_try_the_last_wall_first_agree_with_plain_traces(sample_source):
+    bsp, random = sample_source.map(sample_source.replay.levels[0]), np.random.default_rng(5)
+    collision, (low, high) = Collision(bsp), (bsp.models[0][corner] for corner in ("mins", "maxs"))
+    probe, origins, seen = Probe(collision), random.uniform(low, high, (70, 3)), 0
+    for _ in range(10):
+        origins += random.uniform(-30, 30, origins.shape)
+        eyes, aims = np.add(origins, (0, 0, 22)), unit(random.normal(size=origins.shape))
+        free = [collision.trace(eyes[:, None], points, mask=Contents.SOLID) == 1 for points in (origins, eyes)]
+        ahead = np.sum(unit(origins - eyes[:, None]) * aims[:, None], axis=-1) > 0.2
+        expected = np.flatnonzero((free[0] | free[1]) & ahead & ~np.eye(len(eyes), dtype=bool)).tolist()
+        assert list(probe.sightings(np.hstack([origins, eyes, aims]).ravel().tolist(), 0.2, 1, {})) == expected
+        seen += len(expected)
+    assert seen > 200
