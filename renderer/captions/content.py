@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
 
@@ -36,7 +36,8 @@ class CaptionContent:
         # A track that was made without someone has no such name in its texts, though it may have the same word.
         self._to_strike = set(filter(None, unnamed)) - set(_stand_ins(track.match, events))
         self.times = [lead_camera(cameras).time for cameras in track.frames()]
-        news = [self._anonymised(event) for event in events if event.type in NEWS]
+        self._last_names: dict[object, str] = {one.id: one.name for one in self.match.players} if self.match else {}
+        news = [self._anonymised(with_names(event, self._last_names)) for event in events if event.type in NEWS]
         self.replays = {one.shot for one in track.shots if one.replay}
         self.replaying = [any(one.shot in self.replays for one in cameras) for cameras in track.frames()]
         story = {event.id for event in track.events}
@@ -67,10 +68,10 @@ class CaptionContent:
         return [side._replace(name=self._shown(side.name)) for side in self.scoreboard.sides(time)]
 
     def player(self, slot: int, time: float) -> str:
-        """The name of whoever is in a slot."""
+        """The name of whoever is in a slot. In a film of a whole match, it is the one on the scoreboard."""
         skin, pawn = self._replay.frame_at(time).strings.skin(slot), self._replay.roster.pawn_at(slot, time)
         name = (readable(skin.name) if skin else "") or (pawn.player_name if pawn else "")
-        return self._shown(name)
+        return self._shown(self._last_names.get(pawn.player.id, name) if pawn else name)
 
     def names(self) -> set[str]:
         """Each name that may appear: in the feed, on the score plate, on a player of the story, or in a text."""
@@ -79,7 +80,8 @@ class CaptionContent:
         names = {self.player(slot, time) for time in sorted(ticks) for slot in slots}
         names |= {side.name for time in self.times for side in self.sides(time)}
         if self.match:
-            names |= {player.name for player in self.match.players} | {side.name for side in self.match.sides}
+            names |= {name for player in self.match.players for name in (player.name, *player.names)}
+            names |= {side.name for side in self.match.sides}
         told = {row.event for rows in self.rows for row in rows}
         texts = [str(event.get("caption") or "") for event in self._track.events]
         texts = [*filter(None, texts), *(f"{card.title} {card.subtitle}" for card in self._track.cards)]
@@ -107,6 +109,13 @@ class CaptionContent:
             if (name := str(event.get(key := f"{role}Name"))) in self._unnamed
         }
         return replace(event, fields={**event.fields, **hidden}) if hidden else event
+
+
+def with_names(event: Event, names: Mapping[object, str]) -> Event:
+    """`names` are by `player_of`."""
+    new = {f"{role}Name": names[who] for role in event.roles if names and (who := player_of(event, role)) in names}
+    is_same = all(event.get(key) == name for key, name in new.items())
+    return event if is_same else replace(event, fields={**event.fields, **new})
 
 
 def _stand_ins(match: MatchSummary | None, events: Sequence[Event]) -> dict[str, str]:

@@ -80,6 +80,7 @@ class Captions:
         self._clearance = Clearance(track, studio.stage, size)
         self._title = Title(track, kicker, self._layout, self._clearance)
         if self._bug:
+            self._graph_opacities = self._clearance.opacities(self._bug.graph_rect)
             self._clearance.reserve(self._bug.rect, range(track.frame_count))
         self._cards = CardDeck(track, self._content, self._layout, self._clearance, under_bug)
         self._replays = list(self._replay_badges())
@@ -95,7 +96,7 @@ class Captions:
         if not (card := self._cards.filling(frame)):
             self._draw_play(picture, frame)
         if self._bug:
-            self._bug.draw(picture, frame, with_graph=card is None or card.kind != "lead")
+            self._bug.draw(picture, frame, float(card.kind != "lead") if card else self._graph_opacities[frame])
         self._cards.draw(picture, frame)
         if self._brand:
             rect = self._layout.rect(self._brand.size, LEFT, self._layout.brand_bottom, above=True)
@@ -249,7 +250,8 @@ class Captions:
                 continue
             if any(camera.first_person not in (None, pawn.slot) for camera in self._frames[frame]):
                 continue  # it would pass for the health of the player whose view this is
-            if self._bug and not any(pawn.slot in (*one.subjects, one.first_person) for one in self._frames[frame]):
+            cameras = (one for one in self._frames[frame] if one.opacity > 0.5)
+            if self._bug and not any(pawn.slot in (*one.subjects, one.first_person) for one in cameras):
                 continue
             if (health := players[pawn.slot].stats[Stat.HEALTH]) <= HURT:
                 gauge = self._player_plate(pawn.slot, time, layout.HEALTH, max(health, 0))

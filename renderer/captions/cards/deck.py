@@ -70,7 +70,7 @@ class CardDeck:
                 elif match := self._content.match:
                     now, share = self._content.graph_time(frame), float(eased(age, 0, PLOTTING))
                     time = now if share == 1 else match.start + share * (now - match.start)
-                    shown.draw(picture, rect.left, rect.top, time, now, min(opacity, ramp(age / FADE)))
+                    shown.draw(picture, rect.left, rect.top, time, min(opacity, ramp(age / FADE)))
 
     def _add_label(self, card: Card, frames: range) -> None:
         """Its subtitle stays put from one label to the next, if they share it."""

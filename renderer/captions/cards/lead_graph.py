@@ -1,7 +1,7 @@
 """The graph of a match's lead. It is drawn up to a marker at the present, so it gives nothing away."""
 
 from collections.abc import Iterator
-from functools import lru_cache
+from dataclasses import replace
 from itertools import groupby
 
 from PIL import Image as Pillow
@@ -36,10 +36,11 @@ class LeadGraph:
     """The last leader's lead is above the line, and anyone else's below. `text` is the height of a label, in pixels.
 
     A `detailed` one names each spell's leader and greatest lead, and gives the time.
+    Each stretch keeps the colour that its leader wore then.
     """
 
     def __init__(self, match: MatchSummary, size: Size, text: int, detailed: bool = False) -> None:
-        self._match, self.size, self._text, self._is_detailed = match, size, text, detailed
+        self._match, self.size, self._text = match, size, text
         leaders = [one for one in match.standings if one.leader is not None]
         self._upper = leaders[-1].leader if leaders else 0
         leads = [self._lead(one) for one in match.standings]
@@ -49,19 +50,18 @@ class LeadGraph:
         top, bottom = (1.1 * text, size[1] - 2 * text) if detailed else (0.4 * text, size[1] - 0.4 * text)
         self._unit = (bottom - top) / (above + below)
         self._axis = top + above * self._unit
-        self._layers, self._labels = lru_cache(2)(self._painted), lru_cache(2)(lambda now: [*self._notes(now)])
+        self._layers, self._labels = self._painted(), [*self._notes()] if detailed else []
         self._dot = _dot(max(text // 2, 4))
 
-    def draw(self, picture: Image, left: float, top: float, time: float, now: float, opacity: float = 1.0) -> None:
-        """As far as `time`, in the colours that the teams have `now`."""
-        since = max((swap for swap in self._match.swaps if swap <= now), default=self._match.start)
-        panel, area, line = self._layers(since)
+    def draw(self, picture: Image, left: float, top: float, time: float, opacity: float = 1.0) -> None:
+        """As far as `time`."""
+        panel, area, line = self._layers
         x, standing = self._x(time), self._match.standing_at(time)
         assert standing
         panel.draw(picture, left, top, opacity)
         area.draw(picture, left, top, opacity, x / self.size[0])
         line.draw(picture, left + x - line.width / 2, top + (self.size[1] - line.height) / 2, opacity)
-        for note, start, place in self._labels(since) if self._is_detailed else ():
+        for note, start, place in self._labels:
             note.draw(picture, left + place[0], top + place[1], opacity * (start <= time))
         y = self._axis - self._unit * self._lead(standing)
         self._dot.draw(picture, left + x - self._dot.width / 2, top + y - self._dot.height / 2, opacity)
@@ -70,15 +70,20 @@ class LeadGraph:
         leader = standing.leader
         return 0 if leader is None else (standing.lead(leader) or 0) * (1 if leader == self._upper else -1)
 
+    def _wearer(self, standing: Standing) -> tuple[int | None, int]:
+        return standing.leader, sum(swap <= standing.time for swap in self._match.swaps)
+
     def _x(self, time: float) -> float:
         match = self._match
         return self._left + (self._right - self._left) * ramp((time - match.start) / max(match.end - match.start, 1e-3))
 
     def _steps(self) -> Iterator[tuple[Standing, float]]:
-        standings = self._match.standings
+        """Each standing and its end. One that lasts through a swap of colours is two steps."""
+        halves = (replace(one, time=swap) for swap in self._match.swaps if (one := self._match.standing_at(swap)))
+        standings = sorted((*self._match.standings, *halves), key=lambda one: one.time)
         return zip(standings, [*(one.time for one in standings[1:]), self._match.end], strict=True)
 
-    def _painted(self, now: float) -> tuple[Sprite, Sprite, Sprite]:
+    def _painted(self) -> tuple[Sprite, Sprite, Sprite]:
         scale, thin = OVERSAMPLING, max(self._text * OVERSAMPLING // 14, 2)
         size, axis = (self.size[0] * scale, self.size[1] * scale), self._axis * scale
         panel, area = Pillow.new("RGBA", size, PANEL), Pillow.new("RGBA", size)
@@ -88,7 +93,7 @@ class LeadGraph:
             level = axis - self._unit * scale * self._lead(standing)
             outline += [(start, level), (stop, level)]
             if standing.leader is not None:
-                fill = (*side_colour(self._match, standing.leader, now)[:3], 225)
+                fill = (*side_colour(self._match, standing.leader, standing.time)[:3], 225)
                 pen.rectangle((start, min(level, axis), stop, max(level, axis)), fill)
         pen.line(outline, WHITE, thin)
         ruler = ImageDraw.Draw(panel)
@@ -98,19 +103,19 @@ class LeadGraph:
         marker = Pillow.new("RGBA", (max(thin, scale), size[1] - self._text * scale // 3), WHITE)
         return sprite_of(panel), sprite_of(area), sprite_of(marker)
 
-    def _notes(self, now: float) -> Iterator[tuple[Sprite, float, tuple[float, float]]]:
+    def _notes(self) -> Iterator[tuple[Sprite, float, tuple[float, float]]]:
         """Each label, the time from which it shows, and its place. The longest spells in front have first pick."""
         match, (width, height), small = self._match, self.size, round(0.8 * self._text)
         for share, words in ((0.0, clock(0)), (1.0, clock(match.end - match.start))):
             label = plate((Cell(words, GREY, CLEAR, "Medium"),), small)
             yield label, match.start, (share * (self._right - label.width), height - small)
         led = (step for step in self._steps() if step[0].leader is not None)
-        spells = [list(steps) for _, steps in groupby(led, key=lambda step: step[0].leader)]
+        spells = [list(steps) for _, steps in groupby(led, key=lambda step: self._wearer(step[0]))]
         taken: list[Rect] = []
         for steps in sorted(spells, key=lambda steps: steps[0][0].time - steps[-1][1]):
             peak, until = max(steps, key=lambda step: (abs(self._lead(step[0])), step[1] - step[0].time))
             assert peak.leader is not None
-            fill, lead = side_colour(match, peak.leader, now), self._lead(peak)
+            fill, lead = side_colour(match, peak.leader, peak.time), self._lead(peak)
             name = shortened(Cell(match.sides[peak.leader].name, face="Bold"), small, width / 3)
             label = plate((name, Cell(f"+{abs(lead)}", ink_on(fill), fill, "Bold")), small)
             left = min(max(self._x((peak.time + until) / 2) - label.width / 2, 0), self._right - label.width)

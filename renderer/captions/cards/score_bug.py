@@ -8,9 +8,10 @@ from fragreel.renderer.captions.cards.sides import colour_name, lined_up, side_c
 from fragreel.renderer.captions.content import CaptionContent
 from fragreel.renderer.captions.layout import CENTRE, LEFT, CaptionLayout
 from fragreel.renderer.captions.match import Side
-from fragreel.renderer.captions.typesetting import Sprite
+from fragreel.renderer.captions.typesetting import Cell, Sprite, plate
 
-NO_SCORE = "Score not recorded"
+NO_SCORE, GRAPH_NAME = "Score not recorded", "THE LEAD"
+_FAINTEST = 0.4  # the graph's opacity with a player behind it
 
 
 class ScoreBug:
@@ -24,11 +25,14 @@ class ScoreBug:
         self._room = (layout.size[0] - 2 * pixels(sizes.MARGIN)) * (1 if self._is_tall else 0.68)
         size = pixels(sizes.GRAPH_WIDTH), pixels(sizes.GRAPH_HEIGHT)
         self._graph = LeadGraph(self._match, size, pixels(sizes.GRAPH_TEXT)) if self._match.standings else None
+        self._name = plate((Cell(GRAPH_NAME, face="Bold", size=0.8),), pixels(sizes.GRAPH_TEXT))
         self._living = pixels(sizes.LIVING + sizes.GAP) * any(
             side.alive for time in content.times for side in content.sides(time)
         )
-        height = pixels(sizes.MATCH_SCORE + 2 * sizes.GAP) + self._living + (size[1] if self._graph else 0)
+        below = size[1] + self._name.height if self._graph else 0
+        height = pixels(sizes.MATCH_SCORE + 2 * sizes.GAP) + self._living + below
         self.rect = layout.rect((size[0], height), self._across, layout.score_top)
+        self.graph_rect = self.rect._replace(top=self.rect.top + height - below, height=below)
 
     def sides(self, frame: int) -> dict[int, Side]:
         """Those that it shows, by their index in the match."""
@@ -48,13 +52,13 @@ class ScoreBug:
             for side, key in colours.items()
         }
 
-    def draw(self, picture: Image, frame: int, with_graph: bool) -> None:
-        layout, time = self._layout, self._content.match_times[frame]
-        score = self._score(frame)
+    def draw(self, picture: Image, frame: int, graph_opacity: float) -> None:
+        layout, score = self._layout, self._score(frame)
         score.draw(picture, *layout.rect(score.size, self._across, layout.score_top)[:2])
-        if self._graph and with_graph:
-            top = self.rect.top + self.rect.height - self._graph.size[1]
-            self._graph.draw(picture, self.rect.left, top, self._content.graph_time(frame), time)
+        if self._graph and graph_opacity:
+            (left, top), opacity = self.graph_rect[:2], max(graph_opacity, _FAINTEST)
+            self._graph.draw(picture, left, top, self._content.graph_time(frame), opacity)
+            self._name.draw(picture, left, top + self._graph.size[1], opacity)
 
     def _score(self, frame: int) -> Sprite:
         match, time = self._match, self._content.match_times[frame]

@@ -51,7 +51,7 @@ def scoreboard(match: MatchSummary, height: int, room: Size) -> Sprite | None:
     """Best first. Players have a score of their own only where frags are what counts."""
     has_captures = any(one.captures for one in match.players)
     has_scores = any(one.score is not None for one in match.players) and not _BY_FRAGS.isdisjoint(match.modes.split())
-    headings = ("CAPS",) * has_captures + ("KILLS", "DEATHS") + ("SCORE",) * has_scores
+    headings = ("CAPS",) * has_captures + ("KILLS", "DEATHS") + ("POINTS",) * has_scores
     players = match.players if has_scores else sorted(match.players, key=lambda one: (-one.captures, -one.kills))
     columns = []
     for side, own in _groups(match, players, range(len(match.sides))):
@@ -64,11 +64,21 @@ def scoreboard(match: MatchSummary, height: int, room: Size) -> Sprite | None:
             )
         lines += [_line(match, one, height, has_captures)[: len(headings) + 1] for one in own[:MOST_ROWS]]
         columns.append(_table(lines, len(own), height))
-    if not (match.deaths_not_understood or any(one.score is None for one in match.players)):
+    if not (words := _footnote(match, has_scores)):
         return _arranged(columns, height, room)
-    note = plate((Cell(PARTIAL, GREY, face="Medium"),), round(0.7 * height) or 1)
+    note = plate((Cell(words, GREY, face="Medium"),), round(0.8 * height) or 1)
     table = _arranged(columns, height, (room[0], room[1] - height))
     return table and fitted(column((table, note), height // 4), room)
+
+
+def _footnote(match: MatchSummary, has_scores: bool) -> str:
+    """Why the figures may not add up."""
+    if match.deaths_not_understood or any(one.score is None for one in match.players):
+        return PARTIAL
+    extras = [(one.score or 0) - one.kills for one in match.players if has_scores]
+    penalties = "suicides and team kills" if any(side.is_team for side in match.sides) else "suicides"
+    bonuses = " plus bonuses," * any(extra > 0 for extra in extras)
+    return f"Points are kills,{bonuses} less {penalties}" if any(extras) else ""
 
 
 def _line(match: MatchSummary, player: PlayerSummary, height: int, has_captures: bool) -> list[Cell]:

@@ -13,8 +13,11 @@ from fragreel.core.events import Event
 from fragreel.core.narratives import Narrative
 from fragreel.core.results import MatchSummary
 from fragreel.core.tracks import Card, Track
-from fragreel.renderer.captions.feed import STALE, news_time
+from fragreel.quake2.state.frames import TICK
+from fragreel.renderer.captions.feed import STALE
+from fragreel.services.pipeline import moments
 from fragreel.services.pipeline.planning import PlanOptions, plan_story, track_of
+from fragreel.services.pipeline.recap.blind_spots import without_blind_starts
 from fragreel.services.pipeline.recap.labels import labelled
 from fragreel.services.pipeline.recap.outline import (
     FOLLOW_THROUGH,
@@ -28,6 +31,7 @@ from fragreel.services.pipeline.recap.outline import (
 from fragreel.services.pipeline.recap.scenery import Scenery
 from fragreel.services.pipeline.recap.splicing import from_time, joined
 from fragreel.services.pipeline.recap.turns import Weight
+from fragreel.services.pipeline.recorded import is_pawn_recorded
 from fragreel.services.pipeline.sources import Source
 
 log = logging.getLogger(__name__)
@@ -124,23 +128,41 @@ class RecapEditor:
         start = max(min(one.hit_time for one in events) - LEAD_IN - more, self._match.start)
         window = start, min(events[-1].timestamp + max(after, _HAIR), self._match.end + STALE, self._stage.span[1])
         is_whole = (story is None and window[1] - start < LONGEST_VIEW + 2 * LEAD_IN) or more > 0
+        film = self._planned(narrative, window if is_whole else None)
+        return film and without_blind_starts(film, events, self._stage)
+
+    def _planned(self, narrative: Narrative, window: tuple[float, float] | None) -> Track | None:
         try:
-            plan = plan_story(self._source, narrative, self._options, window if is_whole else None)
+            plan = plan_story(self._source, narrative, self._options, window)
         except InputError:
             raise
         except FragreelError as error:
-            log.debug("The recap does without its scene at %g s: %s", start, error)
+            log.debug("The recap does without its scene at %g s: %s", narrative.start, error)
             return None
         return track_of(self._source, plan, self._fps)
 
     def _with_outcome(self, film: Track, scene: Sequence[Part]) -> Track:
-        """A round is scored some seconds after its last death, so the film goes on to a view of the map just then."""
-        scores = [part.turn.event for part in scene if not part.story]
-        last = max(scores, key=lambda event: event.id, default=None)
-        if last is None or news_time(last) <= max(one.time for one in film.cameras):
+        """A round is scored some seconds after its last death, so the film goes on to a survivor, or else the map."""
+        last = max((part for part in scene if not part.story), key=lambda part: part.turn.event.id, default=None)
+        if last is None or last.told <= max(one.time for one in film.cameras):
             return film
-        cutaway = self._card(Card(0, FOLLOW_THROUGH + DISSOLVE, ""), last.timestamp, math.inf, self._view_for(last))
+        card, event = Card(0, FOLLOW_THROUGH + DISSOLVE, ""), last.turn.event
+        cutaway = self._survivor(last) or self._card(card, event.timestamp, math.inf, self._view_for(event))
         return joined([film, replace(cutaway, cards=())], DISSOLVE)
+
+    def _survivor(self, part: Part) -> Track | None:
+        """One of those who won a round, as it is told. Whoever made its last kill comes first."""
+        replay, won, start = self._source.replay, part.turn.event, part.told + _HAIR
+        assert replay
+        killers = [one.get("killerPawn") for one in part.events]
+        for pawn in sorted(replay.roster.pawns.values(), key=lambda one: one.name not in killers):
+            end = min(start + FOLLOW_THROUGH + DISSOLVE, (pawn.death or pawn.end) - TICK, self._match.end - TICK)
+            is_there = pawn.spawn <= start < end - FOLLOW_THROUGH / 2 and is_pawn_recorded(replay, pawn, start)
+            if is_there and pawn.team and pawn.team == won.get("winnerSide") and pawn not in self._excluded:
+                fields = {"playerName": pawn.player_name, "playerPawn": pawn.name, "playerID": pawn.player.id}
+                event = Event(moments.PATTERN, won.id, (start + end) / 2, fields)
+                return self._planned(Narrative(PATTERN, 0, (event,)), (start, end))
+        return None
 
     def _card(self, card: Card, start: float, latest: float, view: int) -> Track:
         """Over one view of the map or, if it is long, several. Time slows to stop short of `latest`, or of a score."""

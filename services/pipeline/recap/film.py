@@ -15,6 +15,7 @@ from fragreel.core.results import ANONYMOUS, MatchSummary
 from fragreel.core.tracks import Card, Track
 from fragreel.quake2.state.text import readable
 from fragreel.renderer.captions.cards.sides import lined_up
+from fragreel.renderer.captions.content import with_names
 from fragreel.renderer.captions.match import mode_names
 from fragreel.services.base.processes import Progress
 from fragreel.services.base.wording import counted
@@ -22,12 +23,14 @@ from fragreel.services.pipeline import highlights
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.report import Report
 from fragreel.services.pipeline.filming.story_planner import Story
+from fragreel.services.pipeline.library import is_built_in
 from fragreel.services.pipeline.players import ExcludedPlayers, Players, players_in
 from fragreel.services.pipeline.recap.editing import PATTERN, RecapEditor
 from fragreel.services.pipeline.recap.outline import PLAYS, candidates
+from fragreel.services.pipeline.recap.turns import hindsight
 from fragreel.services.pipeline.recorded import is_event_recorded
 from fragreel.services.pipeline.sources import Source
-from fragreel.services.pipeline.stories import StoryOptions, find_stories
+from fragreel.services.pipeline.stories import StoryOptions, find_narratives, find_stories
 from fragreel.services.pipeline.summaries import matches_in, summarise_match
 
 log = logging.getLogger(__name__)
@@ -40,6 +43,7 @@ PLAYERS_CARD, LEAD_CARD, RESULT_CARD = 5.0, 4.5, 6.5
 _SPARE_PLAYS = 5  # for a match with few turns
 _CREDITS = re.compile(r"\n|\\n| - |\s[(\[]|,? by\b", re.IGNORECASE)  # a map's title often goes on to its maker
 _LONGEST_MAP_TITLE = 32
+_ABOUT_THE_RESULT = frozenset(("decider", "lastsecond", "matchround"))
 _TIMES = {1: "once", 2: "twice"}
 
 
@@ -100,14 +104,29 @@ def _recap(source: Source, events: Sequence[Event], summary: MatchSummary, optio
         return absent.isdisjoint(players_in(events))
 
     plays = options.stories.top or PLAYS
-    found = find_stories(replace(source, events=events), replace(options.stories, top=plays + _SPARE_PLAYS))
+    own, choice = replace(source, events=events), replace(options.stories, top=plays + _SPARE_PLAYS)
+    events = _under_last_names(events, summary)
+    narratives = find_narratives(replace(source, events=events), choice)
+    found = find_stories(own, choice, [one for one in narratives if not _tells_the_result(one)])
     stories = [story for story in found if is_allowed(*story.events) and not excluded.is_in(story)]
     parts = candidates(match, events, stories, plays, lambda one: is_allowed(one) and is_event_recorded(replay, one))
     editor = RecapEditor(source, match, replace(options.plan, aspect=options.aspect), options.fps, absent)
-    track = editor.track(_opening(match, replay.level_at(match.start).title), parts, list(_ending(match)))
+    ending = list(_ending(match, hindsight(match, {event.id: event for event in events})))
+    track = editor.track(_opening(match, replay.level_at(match.start).title), parts, ending)
     told = {one.id: one for one in (events[0], *track.events, events[-1]) if is_allowed(one)}
     kept = tuple(_renamed(told[number], match, excluded) for number in sorted(told))
     return replace(track, demo=replay.fingerprint, pattern=PATTERN, title=_title(match), events=kept, match=match)
+
+
+def _tells_the_result(story: Narrative) -> bool:
+    """Its title would give the end away. The turns tell that score as it comes."""
+    return story.pattern in _ABOUT_THE_RESULT and is_built_in(Path(story.pattern_file))
+
+
+def _under_last_names(events: Sequence[Event], match: MatchSummary) -> Sequence[Event]:
+    """So that titles call each player what the scoreboard does."""
+    names: dict[object, str] = {player.id: player.name for player in match.players if len(player.names) > 1}
+    return [with_names(event, names) for event in events] if names else events
 
 
 def _named_for_good(match: MatchSummary) -> MatchSummary:
@@ -157,20 +176,21 @@ def _opening(match: MatchSummary, map_title: str) -> Card:
     return Card(0, PLAYERS_CARD, title, "  \u00b7  ".join((*mode_names(match.modes), *place)), "players")
 
 
-def _ending(match: MatchSummary) -> Iterator[Card]:
+def _ending(match: MatchSummary, lesson: str | None) -> Iterator[Card]:
     leaders = [side for side, _ in groupby(one.leader for one in match.standings if one.leader is not None)]
     if leaders:
         turns, name = len(leaders) - 1, match.sides[leaders[0]].name
         if turns:
             words = f"The lead changed hands {_TIMES.get(turns, f'{turns} times')}"
         elif match.standings[-1].leader is None:
-            words = f"{name} led, but was caught"
+            words = f"{name} led, but could not hold on"
         elif all((one.lead(leaders[0]) or 0) >= 0 for one in match.standings):
             words = f"{name} never trailed"
         else:
             words = f"Only {name} ever led alone"
-        span = "From where the recording begins" if any(match.standings[0].scores) else "How it went"
-        yield Card(0, LEAD_CARD, words, span, "lead")
+        is_whole = not any(match.standings[0].scores)
+        span = "How it went" if is_whole else "From where the recording begins"
+        yield Card(0, LEAD_CARD, words, lesson if lesson and is_whole else span, "lead")
     if match.outcome.is_result:
         yield Card(0, RESULT_CARD, match.outcome.headline, "Final result", "result")
     else:

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from fragreel.core.narratives import Narrative
 from fragreel.core.tracks import Card, Track
 from fragreel.quake2.state.frames import TICK
 from fragreel.renderer.base.segments import lead_camera
-from fragreel.renderer.captions.feed import news_time
-from fragreel.services.pipeline.recap.outline import FOLLOW_THROUGH, Part
+from fragreel.renderer.captions.feed import STALE
+from fragreel.services.pipeline.recap.outline import DEEDS, FOLLOW_THROUGH, Part
 from fragreel.services.pipeline.recap.splicing import held
 from fragreel.services.pipeline.recap.turns import Turn
 
@@ -34,15 +35,31 @@ def labelled(film: Track, scene: Sequence[Part]) -> Track:
         return int(np.searchsorted(clock, time - 1e-6)) / film.fps
 
     cues: list[_Cue] = []
-    for turn in sorted((part.turn for part in scene if not part.story), key=lambda turn: -turn.event.id):
-        start, latest = second_of(news_time(turn.event)), second_of(turn.until - TICK)
+    for part in sorted((one for one in scene if not one.story), key=lambda one: -one.turn.event.id):
+        start, latest = second_of(part.told), second_of(part.turn.until - TICK)
         if not cues and latest == film.duration < start + SHORTEST_READ:
             film = held(film, start + FOLLOW_THROUGH - latest)
             latest = film.duration
         if (latest := min(latest, cues[0].start) if cues else latest) - start >= FLASH:
-            cues.insert(0, _Cue(turn, start, latest))
-    play = next((part.turn for part in scene if part.story), None)
+            cues.insert(0, _Cue(part.turn, start, latest))
+    play = next((_owning_up(part.turn, part.story, film) for part in scene if part.story), None)
     return replace(film, cards=tuple(_labels(cues, play, (play or scene[0].turn).heading, film.duration)))
+
+
+def _owning_up(play: Turn, story: Narrative, film: Track) -> Turn:
+    """A title speaks of a whole story, so the heading says if the film has only some of it."""
+    times = np.array([camera.time for camera in film.cameras])
+    deeds = [one for one in story.events if one.type in DEEDS]
+    missed = [one for one in deeds if np.abs(times - one.hit_time).min() > STALE]
+    kills = sum(one.type == "kill" for one in deeds)
+    shown = kills - sum(one.type == "kill" for one in missed)
+    if any("runIndex" in one.fields for one in deeds):
+        part = "part of the run"
+    elif 0 < shown < kills:
+        part = f"{shown} of the {kills} kills"
+    else:
+        part = "the finish" if missed else ""
+    return replace(play, heading=f"{play.heading}: {part}") if part else play
 
 
 def _labels(cues: Sequence[_Cue], play: Turn | None, heading: str, length: float) -> Iterator[Card]:

@@ -8,6 +8,8 @@ from fragreel.core.difficulty import Difficulty, difficulties
 from fragreel.core.events import Event
 from fragreel.core.narratives import Narrative
 from fragreel.core.results import MatchSummary
+from fragreel.renderer.captions.cards.sides import colour_name, lined_up
+from fragreel.renderer.captions.feed import news_time
 from fragreel.services.pipeline.recap.turns import Turn, Weight, turns
 
 PLAYS = 3
@@ -25,6 +27,7 @@ _STRETCHES = 6
 _NO_JUMP = LEAD_IN + FOLLOW_THROUGH  # demo seconds between two events within which a film stays with the play
 _REPLAY, _LONGEST_SCENE = 3.0, 18.0  # seconds of film
 _DEATHS = ("kill", "suicide")
+DEEDS = (*_DEATHS, "flagpickup", "flagscore", "flagreturning")
 _ROUND_LINGERS = 12.0  # seconds from the death that settles a round to its end
 
 
@@ -46,6 +49,12 @@ class Part:
     @property
     def first(self) -> float:
         return min((one.hit_time for one in self.events), default=self.turn.event.timestamp)
+
+    @property
+    def told(self) -> float:
+        """When its words come."""
+        time = news_time(self.turn.event)
+        return max(time - self.turn.early, min(max(map(news_time, self.events), default=time), time))
 
     @property
     def end(self) -> float:
@@ -112,7 +121,7 @@ def _by_difficulty(part: Part, hardness: dict[int, Difficulty]) -> Part:
 def _play(story: Narrative, hardness: dict[int, Difficulty]) -> Part:
     acts = [one for one in story.events if one.roles] or story.events
     recent = [one for one in acts if acts[-1].timestamp - one.timestamp <= LONGEST_PLAY]
-    key = [one for one in recent if one.type in (*_DEATHS, "flagpickup", "flagscore", "flagreturning")]
+    key = [one for one in recent if one.type in DEEDS]
     events = recent if len(recent) <= MOST_EVENTS else (key or recent)[-MOST_EVENTS:]
     hardest = max((hardness[one.id] for one in events if one.id in hardness), key=lambda one: one.value, default=None)
     interest = story.score + (hardest.value / 3 if hardest else 0.0)
@@ -122,7 +131,8 @@ def _play(story: Narrative, hardness: dict[int, Difficulty]) -> Part:
 def _interruptions(match: MatchSummary, events: Sequence[Event]) -> Iterator[Part]:
     for time in match.swaps[:1]:
         event = [one for one in events if one.type == "switchsides" and one.timestamp == time][-1]
-        yield Part(Turn(event, "The teams swap colours and keep their scores", "Half-time", Weight.ESSENTIAL))
+        worn = (f"{match.sides[side].name} now in {colour_name(match, side, time).lower()}" for side in lined_up(match))
+        yield Part(Turn(event, f"The teams swap colours: {', '.join(worn)}", "Half-time", Weight.ESSENTIAL))
     for event in [one for one in events if one.type == "overtime"][:1]:
         heading = "The next score wins" if event.get("suddenDeath") else "The scores are level"
         yield Part(Turn(event, heading, "Overtime", Weight.ESSENTIAL))

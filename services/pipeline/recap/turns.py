@@ -11,7 +11,10 @@ from fragreel.core.results import MatchSummary, Standing, whole_number
 from fragreel.services.base.wording import counted
 
 _AT_THE_END = 2.0  # seconds between a score and the end of the match that it brings about
+_LAST_LOOK = 2.8  # seconds for the winners of the last round, who are gone as it is scored
 _MOST_OVERTAKINGS, _FEW_SCORES, _ALL_TOLD = 4, 14, 8
+_DECIDER, _KEY = "The decider", "Key moment"
+_FIRSTS = {"kill": "blood", "flagscore": "capture", "endround": "round"}
 
 
 class Weight(IntEnum):
@@ -27,7 +30,7 @@ class Weight(IntEnum):
 class Turn:
     """`words` are true from `event` `until` a time, and `heading` names the part of the film.
 
-    Among turns of one weight, `interest` decides.
+    Among turns of one weight, `interest` decides. Words that do not rest on the score may come so many seconds `early`.
     """
 
     event: Event
@@ -36,6 +39,7 @@ class Turn:
     weight: Weight
     interest: float = 0.0
     until: float = math.inf
+    early: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -87,23 +91,24 @@ def _changes(match: MatchSummary, events: Mapping[int, Event]) -> Iterator[_Chan
 
 
 def _words(change: _Change, match: MatchSummary, is_first: bool) -> str:
+    """No verb has a side for its subject, since a name may be singular or plural."""
     name, lead, event = match.sides[change.side].name, change.lead, change.event
     if not change.is_gain:
         is_blunder = event.type == "suicide" or event.get("teamkill")
-        return f"A rival's mistake puts {name} ahead" if is_blunder else f"{name} is now in front"
+        return f"A rival's mistake puts {name} ahead" if is_blunder else f"{name} now in front"
     if is_first:
-        return f"{name} takes the first round" if event.type == "endround" else f"{name} strikes first"
+        return f"First {_FIRSTS.get(event.type, 'points')} to {name}"
     if change.overtakes:
-        return f"{name} takes the lead{' back' if change.side in change.led and len(match.sides) == 2 else ''}"
+        return f"The lead goes{' back' if change.side in change.led and len(match.sides) == 2 else ''} to {name}"
     if change.goes_ahead:
-        return f"{name} goes back in front" if change.led else f"{name} takes the lead"
+        return f"{name} back in front" if change.led else f"The lead goes to {name}"
     if lead > 0:
         score = change.after.scores[change.side] or 0
-        return f"{name} makes it {score} to {score - lead}" if len(match.sides) == 2 else f"{name} leads by {lead}"
+        return f"{name} ahead, {score} to {score - lead}" if len(match.sides) == 2 else f"{name} ahead by {lead}"
     if lead == 0:
         deficit = _deficit(change, match)
-        return f"From {deficit} down, {name} draws level" if deficit > 1 else f"{name} draws level"
-    return f"{name} closes to within {-lead}" if lead >= -2 else f"{name} pulls one back"
+        return f"{name} level, from {deficit} down" if deficit > 1 else f"An equaliser for {name}"
+    return f"{name} back to within {-lead}" if lead >= -2 else f"One back for {name}"
 
 
 def _when(event: Event, match: MatchSummary) -> str:
@@ -117,25 +122,31 @@ def _when(event: Event, match: MatchSummary) -> str:
 
 
 def _decider(changes: list[_Change], match: MatchSummary) -> tuple[_Change, str] | None:
-    """The score that ended the match, or else the first after which the winner had more than anyone ever would."""
+    """With its heading: the score that ended the match, or else the first that left the winner out of reach."""
     outcome = match.outcome
     if not changes or not outcome.is_result or outcome.reason == "forfeit":
         return None
     last = changes[-1]
     if outcome.winner is None:
-        is_equaliser = last.lead == 0 and last.after == match.standings[-1]
-        return (last, _words(last, match, False)) if is_equaliser else None
-    own, name = [one for one in changes if one.side == 0], match.sides[0].name
+        return (last, "The equaliser") if last.lead == 0 and last.after == match.standings[-1] else None
     is_sudden = outcome.reason == "scorelimit" or (last.goes_ahead and last.event.type != "endround")
     if last.side == 0 and last.is_gain and is_sudden and match.end - last.after.time <= _AT_THE_END:
-        return last, f"{name} wins the match"
+        return last, _DECIDER
     bar = max(outcome.runner_up_score or 0, min((outcome.score or 0) - 1, 0))  # a win is not decided on nothing
     in_doubt = [one.event for one in match.standings if one.leader != 0 or (one.scores[0] or 0) <= bar]
-    if (change := next((one for one in own if in_doubt and one.event.id > in_doubt[-1]), None)) is None:
+    return next(((one, _KEY) for one in changes if one.side == 0 and in_doubt and one.event.id > in_doubt[-1]), None)
+
+
+def hindsight(match: MatchSummary, events: Mapping[int, Event]) -> str | None:
+    """Why the key moment was one. Nobody could know at the time, so it is said at the end."""
+    change, heading = _decider(list(_changes(match, events)), match) or (None, "")
+    if change is None or heading != _KEY:
         return None
-    if change.goes_ahead:
-        return change, f"{name} {'takes the lead' if change.overtakes else 'goes ahead'} for good"
-    return change, f"{name} gets to {change.after.scores[0]}, which will be enough"
+    score = change.after.scores[0] or 0
+    if any(other >= score for one in match.standings for other in one.scores[1:] if other is not None):
+        return f"The key moment won it: {match.sides[0].name} led from then on"
+    rivals = f"{match.sides[1].name} never" if len(match.sides) == 2 else "nobody else"
+    return f"The key moment won it: {rivals} got to {score}"
 
 
 def _deficit(change: _Change, match: MatchSummary) -> int:
@@ -172,11 +183,8 @@ def turns(match: MatchSummary, events: Mapping[int, Event]) -> list[Turn]:
         heading, interest = _when(change.event, match), 0.0
         weight = Weight.MINOR if len(gains) <= _FEW_SCORES else Weight.FILLER
         if decider and change is decider[0]:
-            heading, weight = "The decider" if match.outcome.winner else "The equaliser", Weight.ESSENTIAL
-            is_only_the_start = is_first and words.endswith((" first", " first round")) and change is not gains[-1]
-            heading, words = (
-                ("The opener", f"{words}, and that is enough") if is_only_the_start else (heading, decider[1])
-            )
+            heading, weight = decider[1], Weight.ESSENTIAL
+            words = f"The match goes to {match.sides[0].name}" if heading == _DECIDER else words
         elif is_first:
             heading, weight = "The opener", Weight.ESSENTIAL
         elif change.event.id in lasting or change in overtakings[-1:]:
@@ -192,6 +200,10 @@ def turns(match: MatchSummary, events: Mapping[int, Event]) -> list[Turn]:
         elif change.lead == 0 or change.goes_ahead:
             weight, interest = Weight.FILLER if is_crowd else Weight.MINOR, (change.after.time - match.start) / length
         weight = Weight.ESSENTIAL if change.is_gain and len(gains) <= _ALL_TOLD else weight
+        early = 0.0
+        if change.event.type == "endround" and match.end - change.after.time <= _AT_THE_END:
+            early = _LAST_LOOK
+            words = words if heading == _DECIDER else f"The last round to {match.sides[change.side].name}"
         if change.lead >= -1 or not is_crowd:
-            found.append(Turn(change.event, heading, words, weight, interest, _until(change, match, words)))
+            found.append(Turn(change.event, heading, words, weight, interest, _until(change, match, words), early))
     return found

@@ -141,7 +141,7 @@ def test_the_graph_is_drawn_up_to_its_marker_with_the_last_leader_on_top():
 
     def coloured(time):
         picture = np.zeros((80, 200, 3), np.uint8)
-        graph.draw(picture, 0, 0, time, time)
+        graph.draw(picture, 0, 0, time)
         red, green, _ = picture.astype(int).transpose(2, 0, 1)
         marker = np.flatnonzero((picture.min(axis=-1) > 120).mean(axis=0) > 0.7)
         return np.nonzero(green > red + 80), np.nonzero(red > green + 80), marker.mean()
@@ -213,3 +213,36 @@ def test_points_for_holding_a_flag_are_on_screen_as_they_mount():
     bug = ScoreBug(content, CaptionLayout.of(WIDE))
     for sides in (lambda n: bug.sides(n).values(), lambda n: content.sides(content.times[n])):
         assert [[side.score for side in sides(frame)] for frame in range(3)] == [[0, 1], [0, 2], [0, 3]]
+
+
+def test_the_graph_keeps_the_colour_that_a_team_wore_when_it_led(shared):
+    source, picture = reference(shared, "ctf-tjt.mvd2"), np.zeros((80, 200, 3), np.uint8)
+    match = summarise_match(source.events, source.replay)
+    LeadGraph(match, (200, 80), 10).draw(picture, 0, 0, match.end)
+    assert [picture[30, x].argmax() for x in (90, 110)] == [0, 2]
+
+
+@pytest.mark.parametrize(
+    ("scorers", "bonus", "notes"),
+    [
+        ("AAB", 0, []),
+        ("AABa", 0, ["Points are kills, less suicides"]),
+        ("AAB", 2, ["Points are kills, plus bonuses, less suicides"]),
+    ],
+)
+def test_the_result_names_its_graph_and_says_why_points_are_not_kills(sample_source, written, scorers, bonus, notes):
+    match = summarise_match(scoreline(scorers))
+    match.players[0].score += bonus
+    drawn(sample_source, track(cameras([30.0] * 10), match=match, cards=(Card(0, 1, "Over", kind="result"),)), 9)
+    assert {"POINTS", "THE LEAD"} <= set(written)
+    assert [text for text in written if text.startswith("Points are")] == notes
+
+
+def test_health_goes_with_its_scene_at_the_middle_of_a_dissolve(shared, written):
+    source = reference(shared, "ctf-tjt.mvd2")
+    capture = next(one for one in of_type(source, "flagscore") if one.get("playerHealth") <= 30)
+    slot, times = source.replay.roster.pawns[capture.get("playerPawn")].slot, [capture.timestamp] * 2
+    for opacity in (0.4, 0.6):
+        going, coming = cameras(times, subjects=(slot,), opacity=opacity), cameras(times, shot=1, opacity=1 - opacity)
+        drawn(source, track(going, coming, events=(capture,), match=summarise_match(source.events, source.replay)), 1)
+        assert ("HEALTH" in written) == (opacity > 0.5)

@@ -17,6 +17,7 @@ from fragreel.renderer.captions.layout import CaptionLayout
 from fragreel.services import FilmOptions, StoryOptions
 from fragreel.services.pipeline.planning import PlanOptions
 from fragreel.services.pipeline.recap.film import recap_stories
+from fragreel.services.pipeline.stories import find_stories
 
 FEW = tuple(Path(str(resources.files("fragreel.patterns") / f"{name}.pattern")) for name in ("definitions", "frag"))
 SLACK = 0.25  # seconds: a score is shown at its hit, just before the server prints it
@@ -106,7 +107,7 @@ def test_a_duel_has_the_count_of_its_obituaries_in_every_frame(shared):
 def test_a_clients_demo_tells_by_the_graph_a_turn_that_it_did_not_see(shared):
     (track,) = recaps(shared, "ctf-a-pov.dm2")
     said = {card.title: card.kind for card in track.cards}
-    assert (said["Blue takes the lead"], said["Red takes the lead for good"]) == ("lead", "label")
+    assert (said["The lead goes to Blue"], said["The lead goes back to Red"]) == ("lead", "label")
     assert "The lead changed hands twice" in said
 
 
@@ -142,10 +143,48 @@ def test_another_match_of_a_demo_can_be_asked_for(shared):
     assert track.title == "No result on q2rdm2: the recording stops with <QX>Vortex ahead, 6 to 4"
     assert (track.cards[-1].title, 40 <= track.duration <= 100) == ("No result", True)
     assert min(camera.time for camera in track.cameras) >= 70
-    assert not {"The decider", "Final result"} & {card.subtitle for card in track.cards}
+    assert not {"The decider", "Key moment", "Final result"} & {card.subtitle for card in track.cards}
 
 
 def test_a_match_in_which_nothing_happens_has_no_recap_and_that_is_said(shared, caplog):
     caplog.set_level("INFO", "fragreel")
     assert recaps(shared, "two-seconds.dm2") == []
     assert "no death and no score" in caplog.text
+
+
+def test_a_player_who_is_renamed_has_one_name_throughout(shared):
+    source = reference(shared, "ctf-a.mvd2")
+    options = FilmOptions(StoryOptions(FEW, top=3, players=("Pixelmoth",)), PlanOptions("pov"), fps=5)
+    (track,) = (story.track for story in recap_stories(source, options))
+    content = CaptionContent(track, source.events, source.replay)
+    opener = next(one for one in source.events if one.type == "flagscore")
+    slot = source.replay.roster.pawns[opener.get("playerPawn")].slot
+    feed = {row.event.get(f"{role}Name") for rows in content.rows for row in rows for role in row.event.roles}
+    words = " ".join(card.title for card in track.cards)
+    assert (opener.get("playerName"), content.player(slot, opener.timestamp)) == ("Pixelmoth", "Mothra Prime")
+    assert "Mothra Prime" in feed <= {player.name for player in track.match.players}
+    assert ("Mothra Prime" in words, "Pixelmoth" in words) == (True, False)
+
+
+def test_no_highlight_gives_the_result_away(sample_source):
+    choice = StoryOptions((*FEW, FEW[0].with_stem("decider")), top=3)
+    assert any("wins the match" in story.title for story in find_stories(sample_source, choice))
+    (story,) = recap_stories(sample_source, FilmOptions(choice, PlanOptions("pov"), fps=5))
+    assert not [card for card in story.track.cards[:-1] if "wins" in card.title]
+
+
+def test_each_round_is_told_over_one_who_survived_to_win_it(shared):
+    source, (track,) = reference(shared, "tp3-asylum.mvd2.gz"), recaps(shared, "tp3-asylum.mvd2.gz")
+    frames, ends = list(track.frames()), [one for one in source.events if one.type == "endround"]
+    told = [card for card in track.cards if card.kind == "label" and card.title and "Highlight" not in card.subtitle]
+    assert (len(told) >= 5, told[-1].title) == (True, "The last round to Crazies")
+    for card in told:
+        camera = frames[round((card.start + card.end) / 2 * track.fps)][-1]
+        pawn = source.replay.roster.pawn_at(camera.first_person, camera.time)
+        won = min(ends, key=lambda one: abs(one.timestamp - camera.time))
+        assert (pawn.team, pawn.death) == (won.get("winnerSide"), None)
+
+
+def test_half_time_says_who_wears_what(shared):
+    (card,) = (one for one in recaps(shared, "ctf-tjt.mvd2")[0].cards if one.title == "Half-time")
+    assert card.subtitle.endswith("Team Harry now in blue, Team Emile now in red")
