@@ -39,7 +39,7 @@ class OpenAir:
         self.wall = wall
 
     def trace(self, starts, ends, times, radius=0.0):
-        return np.where(ends[:, 0] > self.wall, 0.5, 1.0)
+        return np.where(ends[..., 0] > self.wall, 0.5, 1.0)
 
 
 def sound_studio(server, game=None, stage=None):

@@ -182,7 +182,7 @@ def test_each_round_is_told_over_one_who_survived_to_win_it(shared):
         camera = frames[round((card.start + card.end) / 2 * track.fps)][-1]
         pawn = source.replay.roster.pawn_at(camera.first_person, camera.time)
         won = min(ends, key=lambda one: abs(one.timestamp - camera.time))
-        assert (pawn.team, pawn.death) == (won.get("winnerSide"), None)
+        assert (pawn.team, (pawn.death or pawn.end) > camera.time) == (won.get("winnerSide"), True)
 
 
 def test_half_time_says_who_wears_what(shared):

@@ -45,7 +45,7 @@ def test_each_score_is_told_for_what_it_meant():
         ("ABAA", {}, [(30, "Ana back in front")]),
         ("AAAB", {}, [(20, "Ana ahead, 2 to 0")]),
         ("AABA", {"reason": "scorelimit", "wait": 0}, [(40, "The match goes to Ana")]),
-        ("ABa", {}, [(30, "The lead goes to Bo")]),
+        ("ABa", {}, [(30, "A rival's mistake puts Bo ahead")]),
         ("AABB", {}, [(40, "Bo level, from 2 down")]),
         ("AAB", {"finished": 0, "reason": "cut"}, []),
         ("AAB", {"reason": "forfeit"}, []),
