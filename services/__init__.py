@@ -3,8 +3,9 @@
 The public names are imported when first used, so that `fragreel --help` need not load every stage.
 """
 
-from importlib import import_module
 from typing import TYPE_CHECKING
+
+from fragreel import lazy_exports
 
 if TYPE_CHECKING:
     from fragreel.services.pipeline.cuts.filming import film_cut as film_cut
@@ -24,9 +25,4 @@ _MODULES |= {"PlanOptions": "planning", "FilmOptions": "filming.options", "Repor
 _MODULES |= {"film_stories": "highlights", "highlights": "highlights"}
 _MODULES |= {"film_cut": "cuts.filming", "film_recaps": "recap.film"}
 __all__ = list(_MODULES)
-
-
-def __getattr__(name: str) -> object:
-    if name not in _MODULES:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.pipeline.{_MODULES[name]}"), name)
+__getattr__ = lazy_exports(f"{__name__}.pipeline", _MODULES)

@@ -14,6 +14,7 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 # Left out of `make quick`, as are the tests that need ../shared. They start first, in this order, so that neither
 # worker is left with a long file at the end.
 SLOW = (
+    "services/studio/",
     "test_wheel.py",
     "services/daemon/test_killed_renders.py",
     "services/daemon/test_backends.py",
@@ -23,10 +24,11 @@ SLOW = (
     "services/cli/test_filming_commands.py",
     "discourse/editor/",
     "services/daemon/",
+    "services/pipeline/cuts/",
+    "services/pipeline/recap/",
     "services/pipeline/filming/",
     "services/pipeline/test_planning.py",
     "services/publishers/",
-    "services/studio/",
     "services/gallery/test_browser.py",
     "renderer/test_films.py",
     "renderer/picture/test_painter.py",
@@ -46,6 +48,14 @@ settings.load_profile("seeded")
 def _own_cache(tmp_path_factory):
     """Keeps the tests out of the user's cache folder."""
     os.environ["XDG_CACHE_HOME"] = str(tmp_path_factory.mktemp("cache"))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _compiled_tracing():
+    """Otherwise whichever test comes first would be told that it is being compiled."""
+    from fragreel.quake2.assets.tracing import _kernels
+
+    _kernels()
 
 
 def _slow_rank(item):

@@ -11,7 +11,7 @@ from duels import Duel
 from filming import probed
 from typer.main import get_command
 
-from fragreel.services.cli.main import app
+from fragreel.services.cli.main import app_for
 from fragreel.services.settings.file import read_settings
 from fragreel.services.settings.model import Settings
 
@@ -20,7 +20,7 @@ PAGES = {path.name: path.read_text(encoding="utf-8") for path in (ROOT / "README
 MANUAL = "\n".join(PAGES.values())
 BLOCK = re.compile(r"```(\w*)\n(.*?)```", re.DOTALL)
 PACKAGES = ("core", "quake2", "logger", "matcher", "discourse", "renderer", "sample", "services")
-FRAGREEL = get_command(app)
+FRAGREEL = get_command(app_for())
 
 
 def blocks(text, *languages):

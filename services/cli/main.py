@@ -6,20 +6,26 @@ import logging
 import os
 import re
 import sys
+from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.services.cli import check, copy, demos, filming, match, plan, recap
-from fragreel.services.cli.editing import frags, studio
-from fragreel.services.cli.server import clips, daemon, jobs, youtube
 from fragreel.services.cli.terminal import BAD_INPUT, FAILED, WarningHandler, eprint
 
 _BAD_PATH = (errno.EACCES, errno.EEXIST, errno.EISDIR, errno.ENAMETOOLONG, errno.ENOENT, errno.ENOTDIR, errno.EROFS)
 _FROM_HOME = re.compile(r"(--[a-z-]+=)?(~/.*)", re.DOTALL)
 
-app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+COMMANDS = {
+    "Filming": "filming.highlights filming.clip recap.recap filming.render filming.sample",
+    "Making a frag movie": "editing.studio.studio editing.frags.frags",
+    "Demos and stories": "demos.info demos.events copy.copy match.match check.check plan.plan",
+    "Beside a game server": "server.daemon.init server.daemon.doctor server.daemon.serve server.daemon.submit "
+    "server.daemon.worker server.daemon.send server.daemon.backup server.clips.forget server.youtube.login "
+    "server.youtube.upload server.jobs.jobs server.clips.clips",
+}
+"""By their heading in `--help`: each command's module in this folder, and its name."""
 
 
 def _show_version(asked: bool) -> None:
@@ -30,7 +36,6 @@ def _show_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def fragreel(
     version: Annotated[
         bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and exit.")
@@ -39,18 +44,18 @@ def fragreel(
     """Find the best stories in a Quake II match and film them."""
 
 
-for command in (studio.studio, frags.frags):
-    app.command(rich_help_panel="Making a frag movie")(command)
-for command in (filming.highlights, filming.clip, recap.recap, filming.render, filming.sample):
-    app.command()(command)
-for command in (demos.info, demos.events, copy.copy, match.match, check.check, plan.plan):
-    app.command()(command)
-for command in (daemon.init, daemon.doctor, daemon.serve, daemon.submit, daemon.worker, daemon.send, daemon.backup):
-    app.command(rich_help_panel=daemon.PANEL)(command)
-for command in (clips.forget, youtube.login, youtube.upload):
-    app.command(rich_help_panel=daemon.PANEL)(command)
-app.add_typer(jobs.jobs, name="jobs", rich_help_panel=daemon.PANEL)
-app.add_typer(clips.clips, name="clips", rich_help_panel=daemon.PANEL)
+def app_for(command: str | None = None) -> typer.Typer:
+    """With only this command, if it is one: building them all takes as long as `info` on a duel."""
+    app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
+    app.callback()(fragreel)
+    places = [(panel, *place.rpartition(".")[::2]) for panel, group in COMMANDS.items() for place in group.split()]
+    for panel, module, name in [place for place in places if place[2] == command] or places:
+        found = getattr(import_module(f"fragreel.services.cli.{module}"), name)
+        if isinstance(found, typer.Typer):
+            app.add_typer(found, name=name, rich_help_panel=panel)
+        else:
+            app.command(rich_help_panel=panel)(found)
+    return app
 
 
 def _with_home(argument: str) -> str:
@@ -65,7 +70,9 @@ def _run(arguments: list[str] | None) -> None:
     if sys.platform != "win32":  # there typer expands `~` and `*`, but only in arguments that it fetches itself
         arguments = list(map(_with_home, sys.argv[1:] if arguments is None else arguments))
     try:
-        app(args=arguments, prog_name="fragreel")
+        app_for(next(iter(sys.argv[1:] if arguments is None else arguments), None))(
+            args=arguments, prog_name="fragreel"
+        )
     finally:
         sys.stdout.flush()  # left until exit, a closed pipe or a full disk would end in Python's own complaint
 

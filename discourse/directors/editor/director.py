@@ -27,8 +27,8 @@ def direct(brief: Brief) -> list[Shot]:
     beats = story_beats(with_aims(beats, brief, settings.aim) if settings.aim else beats, brief, settings)
     if not beats:
         raise FragreelError("nobody is in the recording at the time of this story, so it cannot be filmed.")
-    replayed = best_kill(beats) if settings.replay and not brief.window else None
-    speeds = speeds_around([beat.time for beat in slowed_beats(beats, replayed)], settings.slow_motion)
+    replayed = best_kill(beats, brief) if settings.replay and not brief.window else None
+    speeds = speeds_around([beat.time for beat in slowed_beats(beats, brief, replayed)], settings.slow_motion)
     groups = grouped(beats, brief, settings)
     scenes = [scene_of(group, span, speeds, brief) for group, span in zip(groups, _spans(groups, brief), strict=True)]
     edits = best_sequence([cut_search(scene, brief, settings) for scene in scenes], settings)

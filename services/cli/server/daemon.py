@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from fragreel.services.settings.model import Settings
     from fragreel.services.store.store import Store
 
-PANEL = "Beside a game server"
+
 SETTINGS = Path("fragreel.toml")
 
 Config = Annotated[

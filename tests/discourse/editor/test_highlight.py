@@ -1,3 +1,4 @@
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -189,3 +190,11 @@ def test_when_two_players_shoot_each_other_both_aims_are_shown():
     film = highlight(BoxStage([killer, victim]), [kill(10, "k", "v"), kill(10, number=2)])
     assert (film.measures.aims_shown, film.measures.on_target, film.measures.replayed_share) == (2, 2, 1)
     assert eyes(film)[0].first_person == 0, "the hero's comes first"
+
+
+def test_the_kill_that_is_replayed_is_the_one_rated_hardest():
+    lives = [Walker(f"v{n}", n, [(0, 300, 0)], spawn=10 * n - 8, death=10 * n, end=10 * n + 2) for n in (1, 2, 3)]
+    stage = BoxStage([Walker("k", 0, [(time, -200, time % 4 * 100) for time in range(0, 40, 2)], watches="v1"), *lives])
+    events = [kill(10 * n, f"v{n}", number=n) for n in (1, 2, 3)]
+    rated = [replace(one, fields={**one.fields, "difficulty": 8.0 if one.id == 1 else 2.0}) for one in events]
+    assert {round(camera.time, -1) for camera in replay(highlight(stage, rated))} == {10}

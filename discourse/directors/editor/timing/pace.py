@@ -7,6 +7,7 @@ import numpy as np
 
 from fragreel.core.difficulty import difficulty_of
 from fragreel.core.geometry import Floats
+from fragreel.discourse.camera.briefs import Brief
 from fragreel.discourse.camera.smoothing import key_times
 from fragreel.discourse.camera.solver.proxies import STEP
 from fragreel.discourse.directors.editor.timing.aims import hero_of
@@ -19,13 +20,14 @@ Speeds = tuple[tuple[float, float], ...]
 
 # Demo seconds from the event: full speed until the first, slow from the second to the third, full again at the fourth.
 _RAMP = np.array([-0.5, -0.25, 0.15, 0.5])
+_A_POINT_OF_RANGE = 300.0  # units
 _STRAIGHT_AFTER = 2.5  # demo seconds within which another kill leaves no room for a replay
 
 
-def best_kill(beats: Sequence[Beat]) -> Beat | None:
+def best_kill(beats: Sequence[Beat], brief: Brief) -> Beat | None:
     """Of the hero's kills, the one most worth seeing again."""
     kills = _kills_of_the_hero(beats)
-    return max(reversed(kills), key=lambda beat: _merit(beat, kills), default=None)
+    return max(reversed(kills), key=lambda beat: _merit(beat, kills, brief), default=None)
 
 
 def _kills_of_the_hero(beats: Sequence[Beat]) -> list[Beat]:
@@ -33,10 +35,12 @@ def _kills_of_the_hero(beats: Sequence[Beat]) -> list[Beat]:
     return [beat for beat in beats if beat.is_kill and beat.shooter == hero]
 
 
-def _merit(beat: Beat, kills: Sequence[Beat]) -> float:
-    hard = difficulty_of(beat.event) if beat.event else None
+def _merit(beat: Beat, kills: Sequence[Beat], brief: Brief) -> float:
+    shooter, victim = (brief.stage.poses(name or "", [beat.time]).positions for name in (beat.shooter, beat.victim))
+    guess = min(float(np.linalg.norm(victim - shooter)) / _A_POINT_OF_RANGE, 4.0) + 2.0 * beat.airborne
+    hard = difficulty_of(beat.event) if beat.event else None  # a kill from the socket has none
     reasons = [
-        hard.value if hard else 2.0 * beat.airborne,
+        hard.value if hard else guess,
         1.2 * any(other is not beat and abs(other.time - beat.time) < AT_ONCE for other in kills),
         1.0 * (beat.aim is not None),
         -1.0 * any(AT_ONCE <= other.time - beat.time < _STRAIGHT_AFTER for other in kills),
@@ -45,11 +49,11 @@ def _merit(beat: Beat, kills: Sequence[Beat]) -> float:
     return sum(map(float, reasons))
 
 
-def slowed_beats(beats: Sequence[Beat], replayed: Beat | None) -> list[Beat]:
+def slowed_beats(beats: Sequence[Beat], brief: Brief, replayed: Beat | None) -> list[Beat]:
     """The hero's best kill and last one, or else the death that ends the story. An aim is never slowed."""
     kills = _kills_of_the_hero(beats)
     deaths = [beat for beat in beats if beat.event and beat.event.type == "suicide"]
-    wanted = [] if replayed else [*filter(None, [best_kill(beats)]), *(kills or deaths)[-1:]]
+    wanted = [] if replayed else [*filter(None, [best_kill(beats, brief)]), *(kills or deaths)[-1:]]
     late_falls = [beat for beat in beats[-1:] if beat.event and beat.event.type == "kill" and not beat.victim]
     wanted += late_falls
     aims = [beat.aim for beat in beats if beat.aim]
