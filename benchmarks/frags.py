@@ -1,20 +1,24 @@
-"""A first and a second search of a folder of demos, each as a whole command with its start-up.
+"""A first search of one demo and a second search of 200, each as a whole command with its start-up.
 
-usage: python benchmarks/frags.py [DEMOS]
+usage: python benchmarks/frags.py
 
-The folder holds 200 different recordings unless DEMOS says otherwise: the five-minute CTF match, cut off at as many
-places in its second half. Times are CPU seconds, and the second search's is the least of three. The exit status is 1
-if it takes over MOST_STARTUPS times as long as `fragreel --help`.
+The demos are copies of the five-minute CTF match, with its 104 frags. To spare 200 readings, one is read, and its record
+is cached for each copy under a fingerprint of its own. Times are CPU seconds, the least of three for a second search.
+The exit status is 1 if that takes over MOST_STARTUPS times as long as `fragreel --help`.
 """
 
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 
+from fragreel.services.pipeline.frags.index import DemoIndex
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
-MOST_STARTUPS = 6
+DEMOS, MOST_STARTUPS = 200, 6
 SEARCHES = (("--player", "vortex", "--weapon", "rail"), ("--format", "cut", "--top", "20"), (), ("--format", "json"))
 
 
@@ -25,29 +29,27 @@ def run(*arguments: object) -> tuple[float, int]:
     return sum(os.times()[2:4]) - sum(before[2:4]), lines
 
 
-def main(count: int) -> int:
-    match = (SHARED / "demos/scripted/ctf-a.mvd2").read_bytes()
+def main() -> int:
+    game, ratios = SHARED / "game", []
     with tempfile.TemporaryDirectory() as scratch:
         os.environ["XDG_CACHE_HOME"] = f"{scratch}/cache"
         (folder := Path(scratch, "demos")).mkdir()
-        for number in range(count):
-            (folder / f"{number}.mvd2").write_bytes(match[: len(match) - number * len(match) // (2 * count)])
-        search = ("frags", folder, "-g", SHARED / "game")
+        demos = [Path(shutil.copy(SHARED / "demos/scripted/ctf-a.mvd2", folder / f"{n}.mvd2")) for n in range(DEMOS)]
         startup = min(run("--help")[0] for _ in range(3))
-        print(f"fragreel --help: {startup:.2f} s")
-        # The processes that read are killed once done, so only the clock has their time.
-        before = os.times().elapsed
-        run(*search)
-        print(f"first search of {count} demos: {os.times().elapsed - before:.0f} s by the clock")
-        ratios = []
+        print(
+            f"fragreel --help: {startup:.2f} s\nfirst search of 1 demo: {run('frags', demos[0], '-g', game)[0]:.2f} s"
+        )
+        index = DemoIndex(demos, [game])
+        for task in list(index.unread):
+            index.add(task, replace(index.records[demos[0]], fingerprint=task.demo.name))
         for flags in SEARCHES:
-            seconds, lines = min(run(*search, *flags) for _ in range(3))
+            seconds, lines = min(run("frags", folder, "-g", game, *flags) for _ in range(3))
             ratios.append(seconds / startup)
             print(
-                f"again, {' '.join(flags) or 'every frag'}: {seconds:.2f} s, {ratios[-1]:.1f} start-ups, {lines} lines"
+                f"{DEMOS} again, {' '.join(flags) or 'all'}: {seconds:.2f} s, {ratios[-1]:.1f} start-ups, {lines} lines"
             )
     return int(max(ratios) > MOST_STARTUPS)
 
 
 if __name__ == "__main__":
-    sys.exit(main(int(sys.argv[1]) if sys.argv[1:] else 200))
+    sys.exit(main())

@@ -3,6 +3,7 @@
 import logging
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from fragreel.core.errors import InputError
@@ -27,7 +28,9 @@ def name_of(cut: Path) -> str:
 def files_of(cut: Cut) -> Iterator[Path]:
     """Every file and folder that filming it would read, but for the game's."""
     yield from (clip.demo for clip in cut.clips)
-    yield from (*cut.film.patterns, *cut.film.add, *filter(None, [cut.film.series, cut.music and cut.music.file]))
+    yield from (*cut.film.patterns, *cut.film.add, *filter(None, [cut.film.series]))
+    if cut.music:
+        yield cut.music.file
 
 
 class Access:
@@ -45,7 +48,10 @@ class Access:
         own = [path for path in map(real, files_of(cut)) if path.is_relative_to(home)]
         self.roots = tuple(dict.fromkeys([*map(real, (*demos, *music)), self.song_folder]))
         self._own = {*own}
-        found = demo_paths(demos)
+        found: list[Path] = []
+        for path in demos:
+            with suppress(InputError):  # a folder may be there for its songs
+                found += demo_paths([path])
         for link in (path for path in found if not self.allows(path)):
             log.warning("%s is left out, since it is a link to outside the folders given.", link)
         named = (clip.demo for clip in cut.clips if clip.demo.is_file())
@@ -64,6 +70,7 @@ class Access:
 
     def check(self, cut: Cut) -> None:
         for path in files_of(cut):
-            self.checked(path)
-            for inner in path.rglob("*") if path.is_dir() else ():
-                self.checked(inner)
+            found = self.checked(path)
+            for inner in found.rglob("*") if found.is_dir() else ():
+                if not real(inner).is_relative_to(found):
+                    self.checked(inner)

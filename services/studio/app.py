@@ -44,6 +44,7 @@ class StoryRequest(BaseModel):
     pattern: str
     events: list[int]
     film: FilmSettings = FilmSettings()
+    to_watch: bool = False
 
 
 class Moment(BaseModel):
@@ -91,7 +92,7 @@ def _library_routes(library: DemoLibrary, previewer: Previewer, access: Access) 
     @api.post("/story")
     def story(asked: StoryRequest) -> Json:
         found = library.story(access.checked(asked.demo), asked.events, asked.pattern)
-        return as_json(previewer.story_clip(Cut(film=asked.film), asked.demo, found))
+        return as_json(previewer.story_clip(Cut(film=asked.film), asked.demo, found, to_watch=asked.to_watch))
 
     @api.post("/pictures")
     def pictures(wanted: list[Moment]) -> dict[int, str | None]:

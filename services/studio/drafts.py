@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
@@ -37,7 +38,8 @@ _START_AT_ONCE = {"probesize": "32", "analyzeduration": "0"}
 
 
 class SupersededError(FragreelError):
-    """A newer preview was asked for."""
+    def __str__(self) -> str:
+        return "Another preview took this one's place."
 
 
 class ClipTask(NamedTuple):
@@ -113,17 +115,21 @@ def _excerpt(track: Track, span: tuple[float, float]) -> Track:
     return replace(track, cameras=cameras, cards=())
 
 
-def draw(job: tuple[Draft, Path, Path | None], _: Progress) -> None:
+def draw(job: tuple[Draft, Path, Path | None], progress: Progress) -> None:
     """Write an MP4 as it is drawn. Deleting the second file stops it, and leaves this process warm."""
     (demo, track, video, volume), mp4, ticket = job
-    studio = studio_at(source_of(demo), track.cameras[len(track.cameras) // 2].time)
+
+    def check_wanted() -> None:
+        if ticket and not ticket.exists():
+            raise SupersededError
 
     def frames() -> Iterator[memoryview]:
-        for picture in pictures(track, studio, video):
-            if ticket and not ticket.exists():
-                raise SupersededError("Another preview took this one's place.")
+        for picture in pictures(track, studio, video, partial(progress, mp4.name)):
+            check_wanted()
             yield i420(picture).data
 
+    check_wanted()
+    studio = studio_at(source_of(demo), track.cameras[len(track.cameras) // 2].time)
     with TemporaryDirectory(dir=mp4.parent) as scratch:
         streams = [piped("yuv420p", video.size, track.fps, **COLOUR_TAGS, **_START_AT_ONCE)]
         if volume is not None:

@@ -16,15 +16,14 @@ from pydantic import BaseModel, Field
 from fragreel.core.errors import InputError
 from fragreel.services.base.processes import result_or_error
 from fragreel.services.pipeline.cuts.model import CutTable
-from fragreel.services.pipeline.frags.clips import clip_of_frag
+from fragreel.services.pipeline.frags.clips import clip_of_frag, title_of
 from fragreel.services.pipeline.frags.index import MOST_PROCESSES, DemoIndex
 from fragreel.services.pipeline.frags.reading import ReadTask, read_record
-from fragreel.services.pipeline.frags.records import DemoRecord, StoryRecord
+from fragreel.services.pipeline.frags.records import LONG_RANGE, DemoRecord, StoryRecord
 from fragreel.services.pipeline.frags.search import FoundFrag, FragQuery, find_frags
 from fragreel.services.studio.worker import BACKGROUND, WarmWorker
 
 Json = dict[str, Any]
-LONG_RANGE = 800
 HARD = 5
 
 
@@ -150,6 +149,7 @@ def _story_card(found: FoundStory) -> Json:
 
 def _frag_card(found: FoundFrag) -> Json | None:
     frag, clip = found.frag, clip_of_frag(found)
-    told = {"title": f"{frag.player} frags {frag.victim}", "detail": " · ".join(frag.reasons), "weapon": frag.means}
+    told = {"title": title_of(frag), "detail": " · ".join(frag.reasons), "weapon": frag.means}
     where = {"demo": str(found.demo), "map": frag.map, "time": frag.hit_time, "player": frag.player}
-    return clip and {**told, **where, "name": found.demo.name, "score": frag.difficulty, "clip": as_json(clip)}
+    where["name"] = found.demo.name
+    return {**told, **where, "score": frag.difficulty, "clip": as_json(clip)} if clip else None

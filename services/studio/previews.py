@@ -85,10 +85,10 @@ class Previewer:
         self._access.check(settings := Cut(film=cut.film))
         return ClipTask(self._demo(clip.demo), clip, replace(options_for(settings), max_megabytes=None))
 
-    def _timing(self, task: ClipTask, worker: WarmWorker) -> Elastic:
+    def _timing(self, task: ClipTask) -> Elastic:
         if task not in self._timings:
             try:
-                self._timings[task] = worker.run(drafts.clip_timing, task)
+                self._timings[task] = self._background.run(drafts.clip_timing, task)
             except InputError as error:
                 self._timings[task] = error
         if isinstance(found := self._timings[task], InputError):
@@ -120,7 +120,7 @@ class Previewer:
         unplanned = [task for task in tasks if isinstance(task, ClipTask) and task not in self._timings]
         with suppress(InputError):
             for task in sorted(unplanned, key=lambda one: one.demo.path)[:1]:
-                self._timing(task, self._background)
+                self._timing(task)
         fps, placed = options_for(cut).fps, self._placements(cut, cut.clips)
         clips = [
             {"title": one.fit.plan.title, "start": one.start / fps, "duration": one.fit.frames / fps}
@@ -133,11 +133,14 @@ class Previewer:
     def duration(self, cut: Cut) -> float:
         """Of its last clip."""
         task = self._task(cut, cut.clips[-1])
-        return frame_count(self._timing(task, self._foreground).plan, task.options.fps) / task.options.fps
+        return frame_count(self._timing(task).plan, task.options.fps) / task.options.fps
 
-    def story_clip(self, cut: Cut, demo: Path, story: StoryRecord) -> Clip:
+    def story_clip(self, cut: Cut, demo: Path, story: StoryRecord, *, to_watch: bool) -> Clip:
+        """One that is `to_watch` is planned where its preview will be, in place of any other."""
         file, _, options = self._task(cut, Clip.model_validate({"demo": demo, "from": 0, "to": 1}))
-        return self._foreground.run(drafts.story_clip, (file, story, options))
+        if to_watch:
+            self._stop_drawing()
+        return (self._foreground if to_watch else self._background).run(drafts.story_clip, (file, story, options))
 
     def preview(self, cut: Cut) -> Json:
         """Start drawing the cut's last clip. It stops the preview before, and a later one stops it."""
@@ -149,23 +152,27 @@ class Previewer:
         if (known := self.videos.get(name)) and known.answer and known.done.done() and not known.has_failed:
             return known.answer
         self._newest = mine = next(self._requests)
-        if (latest := self._latest) and latest is not known and latest.ticket:
-            latest.ticket.unlink(missing_ok=True)
+        if self._latest is not known:
+            self._stop_drawing()
         with self._turn:
             if mine != self._newest:
-                raise SupersededError("Another preview took this one's place.")
+                raise SupersededError
             if (known := self.videos.get(name)) and known.answer and known.is_wanted and not known.has_failed:
                 return known.answer
             planned = self._foreground.run(drafts.planned_clip, (task, beats, after))
             self._timings[self._task(cut, clip)] = planned.timing
             answer = _account_of(planned, beats, task.options.fps) | {"video": f"/api/videos/{name}"}
             if mine != self._newest:
-                raise SupersededError("Another preview took this one's place.")
+                raise SupersededError
             captions = cut.film.captions if clip.captions is None else clip.captions
             video = VideoOptions(drafts.small_size(task.options), captions, cards=True)
             volume = cut.film.game_volume if clip.game_volume is None else clip.game_volume
             self._latest = self._drawn(name, Draft(task.demo, planned.track, video, volume), answer)
             return answer
+
+    def _stop_drawing(self) -> None:
+        if (latest := self._latest) and latest.ticket:
+            latest.ticket.unlink(missing_ok=True)
 
     def _drawn(self, name: str, draft: Draft, answer: Json | None = None) -> Video:
         path = self._scratch / f"{next(self._requests)}.mp4"

@@ -1,6 +1,7 @@
 """Starts the studio on a loopback port, and leaves no process or scratch file when it ends."""
 
 import os
+import shutil
 import socket
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -9,6 +10,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import uvicorn
+from filelock import FileLock
 
 from fragreel.core.errors import InputError
 from fragreel.renderer.base.ffmpeg import program
@@ -22,6 +24,7 @@ from fragreel.services.studio.library import DemoLibrary
 from fragreel.services.studio.previews import Previewer
 
 USUAL_PORT = 8642
+_SCRATCH = "fragreel-studio-"
 
 
 @dataclass(frozen=True)
@@ -63,11 +66,11 @@ def _listening(port: int | None) -> socket.socket:
 def open_studio_server(options: StudioOptions) -> Iterator[StudioServer]:
     program("ffmpeg")
     with ExitStack() as stack:
-        scratch = Path(stack.enter_context(TemporaryDirectory(prefix="fragreel-studio-", ignore_cleanup_errors=True)))
+        scratch = stack.enter_context(_scratch_folder())
         document = CutDocument(options.cut, _lock_folder(scratch))
         access = Access(options.demos, options.music, document.path, document.read().cut)
         if not access.demos:
-            raise InputError("there is no demo to edit. Give demos, or folders of them.")
+            raise InputError("there is no demo to edit. Give .mvd2 or .dm2 files, or folders that hold them.")
         listener = stack.enter_context(_listening(options.port))
         library = stack.enter_context(closing(DemoLibrary(access.demos, options.games)))
         previewer = stack.enter_context(closing(Previewer(access, options.games, scratch)))
@@ -84,6 +87,19 @@ def open_studio_server(options: StudioOptions) -> Iterator[StudioServer]:
             timeout_graceful_shutdown=2,
         )
         yield StudioServer(_Server(config, previewer), listener)
+
+
+@contextmanager
+def _scratch_folder() -> Iterator[Path]:
+    """Each is locked while in use, so that one left by a studio that was killed can be told and removed."""
+    with TemporaryDirectory(prefix=_SCRATCH, ignore_cleanup_errors=True) as folder, FileLock(Path(folder, "lock")):
+        Path(folder, "locked").touch()
+        for mark in Path(folder).parent.glob(f"{_SCRATCH}*/locked"):
+            with suppress(OSError):
+                if not mark.parent.is_symlink() and mark.parent != Path(folder):
+                    FileLock(mark.with_name("lock")).acquire(blocking=False).lock.release()
+                    shutil.rmtree(mark.parent)
+        yield Path(folder)
 
 
 def _lock_folder(scratch: Path) -> Path:

@@ -117,4 +117,4 @@ def _print_cut(found: Sequence["FoundFrag"], top: int | None) -> None:
         eprint(f"A cut holds {MAX_CLIPS} clips, so these are the best {MAX_CLIPS}.")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    sys.stdout.write(cut_text(Cut(clip=clips), None))
+    sys.stdout.write(cut_text(Cut(clips=clips), None))

@@ -4,12 +4,20 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fragreel.services.pipeline.cuts.model import MAX_CLIPS, MAX_TEXT, MIN_CLIP_SECONDS, Clip
+from fragreel.services.pipeline.frags.records import LONG_RANGE, Frag
 from fragreel.services.pipeline.frags.search import FoundFrag
 
 BEFORE, AFTER = 3.0, 1.5
 """Seconds around the shot."""
 SAME_MOMENT = 1.0
 """Seconds within which a player's kills are one moment, which a film should not show twice."""
+
+
+def title_of(frag: Frag) -> str:
+    verb = "rails" if frag.damagetype == "railgun" else "frags"
+    how = " in mid-air" if frag.is_victim_in_air else " from mid-air" if frag.is_player_in_air else ""
+    far = f" from {frag.distance:,.0f} units" if not how and (frag.distance or 0) >= LONG_RANGE else ""
+    return f"{frag.player} {verb} {frag.victim}{how}{far}"
 
 
 def clip_of_frag(found: FoundFrag) -> Clip | None:
@@ -19,7 +27,7 @@ def clip_of_frag(found: FoundFrag) -> Clip | None:
     if not frag.filmable or end - start < MIN_CLIP_SECONDS:
         return None
     values = {"demo": found.demo.absolute(), "player": frag.player[:MAX_TEXT] or None, "from": start, "to": end}
-    return Clip.model_validate(values)
+    return Clip.model_validate(values | {"title": title_of(frag)[:MAX_TEXT]})
 
 
 def clips_of_frags(frags: Iterable[FoundFrag]) -> tuple[Clip, ...]:

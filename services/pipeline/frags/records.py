@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 
 from fragreel.core.events import Value
 
+LONG_RANGE = 800
 JUMP = 45
 """Units. Players hop all the time, so only one who is higher than this counts as in the air."""
 

@@ -10,7 +10,7 @@ from duels import Duel
 from fragreel.core import InputError
 from fragreel.services.pipeline.cuts.cutfile import parse_cut
 from fragreel.services.pipeline.frags import cache, index, reading
-from fragreel.services.pipeline.frags.clips import clips_of_frags
+from fragreel.services.pipeline.frags.clips import clips_of_frags, title_of
 from fragreel.services.pipeline.frags.records import DemoRecord, Frag, LevelRecord
 from fragreel.services.pipeline.frags.search import FragQuery, find_frags
 
@@ -131,6 +131,16 @@ def test_a_cut_has_the_frags_in_order_wherever_it_is_saved(demos, sample, search
 def test_a_cut_shows_no_moment_twice_and_none_that_was_not_recorded():
     frags = [replace(PLAIN, time=time, hit_time=time, filmable=time != 20) for time in (10, 10.2, 20, 30)]
     assert [(clip.start, clip.end) for clip in clips_of_frags(found(*frags))] == [(8, 11.5), (27, 31)]
+
+
+def test_a_clips_title_says_only_what_the_kill_shows():
+    changes = ({}, {"victim_height": 90}, {"damagetype": "m4", "distance": 1200}, {"player_height": 90})
+    assert [title_of(replace(PLAIN, **one)) for one in changes] == [
+        "Ana rails Bo",
+        "Ana rails Bo in mid-air",
+        "Ana frags Bo from 1,200 units",
+        "Ana rails Bo from mid-air",
+    ]
 
 
 def test_a_second_search_reads_no_demo_and_nothing_is_written_beside_them(search, demos, reads):

@@ -1,6 +1,7 @@
 import os
 import subprocess
 import sys
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
@@ -77,7 +78,7 @@ def test_an_unrelated_or_newer_file_is_refused_untouched(duels, tmp_path, name, 
     assert (status, name in err, (tmp_path / name).read_text()) == (2, True, text)
 
 
-def test_the_work_survives_a_kill(duels, sample, clip, tmp_path, running_studio):
+def test_the_work_survives_a_kill(duels, sample, clip, tmp_path, running_studio, monkeypatch):
     command = [sys.executable, "-m", "fragreel", "studio", duels, "-g", sample.game, "--port", "0", "--no-browser"]
     scratch = {**os.environ, "TMPDIR": str(tmp_path)}
     with subprocess.Popen(command, cwd=tmp_path, stdout=subprocess.PIPE, text=True, env=scratch) as process:
@@ -88,5 +89,8 @@ def test_the_work_survives_a_kill(duels, sample, clip, tmp_path, running_studio)
             httpx.put(f"{address}api/cut", json=body, trust_env=False, timeout=120).raise_for_status()
         finally:
             process.kill()
+    [left] = tmp_path.glob("fragreel-studio-*")
+    monkeypatch.setattr(tempfile, "tempdir", str(tmp_path))
     with running_studio([duels], tmp_path / "movie.cut.toml", [sample.game]) as again:
+        assert not left.exists()
         assert again.get("cut").json()["cut"] == {"clip": [clip]}

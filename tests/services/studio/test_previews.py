@@ -21,8 +21,8 @@ def test_the_library_is_filtered(studio):
     def titles(**filters):
         return [card["title"] for card in studio.get("library", kind="frags", **filters).json()["cards"]]
 
-    assert sorted(titles()) == ["<img src=x> frags Bo", "Ana frags Bo", "Ana frags Bo"]
-    assert titles(player="Ana") == titles(text="FIRST bo") == ["Ana frags Bo"] * 2
+    assert sorted(titles()) == ["<img src=x> rails Bo", "Ana rails Bo", "Ana rails Bo"]
+    assert titles(player="Ana") == titles(text="FIRST bo") == ["Ana rails Bo"] * 2
     assert titles(weapon="Railgun") == titles()
     assert titles(weapon="Chaingun") == titles(map="q2dm1") == titles(air=True) == titles(far=True) == []
     stories = studio.get("library").json()

@@ -8,6 +8,7 @@ import { preview, stop, watchPreview } from "./viewer.js";
 const dialog = $("#angles");
 let abort = new AbortController();
 let clip;
+let awaited = null; // a clip whose angles were asked for before its preview came
 
 function choose(angles) {
   dialog.close();
@@ -24,14 +25,17 @@ async function offer(shot) {
   note(dialog);
   try {
     const { choices, reset } = await call("POST", `angles/${shot.number}`, { film: state.cut.film, clip: [clip] }, { signal });
-    $("#angle-choices").replaceChildren(...choices.map(({ angles, label, video }, index) => element(
-      "button",
-      { onclick: () => choose(angles) },
-      element("video", { src: video, muted: true, loop: true, autoplay: true, playsInline: true }),
-      `${index + 1}. ${label}`,
-    )));
+    for (const spare of places.slice(choices.length)) spare.remove();
+    choices.forEach(({ angles, label }, index) => {
+      Object.assign(places[index], { disabled: false, onclick: () => choose(angles) }).lastChild.textContent = `${index + 1}. ${label}`;
+    });
     Object.assign($("#reset-angle"), { hidden: !shot.angle, onclick: () => choose(reset) });
     note(dialog, choices.length ? "Click the one that you like." : "No other camera can see this shot. Try another shot, or another view.");
+    for (const [index, { video }] of choices.entries()) {
+      const src = URL.createObjectURL(await (await fetch(video, { signal })).blob());
+      signal.addEventListener("abort", () => URL.revokeObjectURL(src));
+      places[index].firstChild.replaceWith(element("video", { src, muted: true, loop: true, autoplay: true, playsInline: true }));
+    }
   } catch (error) {
     if (signal.aborted) return;
     $("#angle-choices").replaceChildren();
@@ -52,15 +56,19 @@ function open() {
     `Shot ${index + 1}: ${shot.replay ? "replay" : shot.first_person ? "eyes" : "outside"}, ${(shot.screen_end - shot.screen_start).toFixed(1)} s`,
   )));
   dialog.showModal();
+  $("#shots :checked").focus();
   offer(first);
 }
 
 export function startAngles() {
-  $("#open-angles").onclick = () => preview?.shots.length && open();
+  $("#open-angles").onclick = () => (preview ? open() : (awaited = currentClip()));
   dialog.onkeydown = ({ key }) => $("#angle-choices").children[Number(key) - 1]?.click();
   dialog.onclose = () => {
     abort.abort();
     $("#angle-choices").replaceChildren();
   };
-  watchPreview(() => ($("#open-angles").ariaDisabled = String(!preview)));
+  watchPreview(() => {
+    if (preview && awaited === currentClip()) open();
+    if (preview) awaited = null;
+  });
 }

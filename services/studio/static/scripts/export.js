@@ -92,6 +92,7 @@ async function open() {
   const isCurrent = job.state === "done" && job.revision === (await whenSaved().catch(() => null));
   show(job.state === "running" || job.isUnseen || isCurrent ? { ...job, isUnseen: false } : { state: "none" });
   dialog.showModal();
+  $(job.state === "done" ? "#download" : "#presets:not([hidden]) :checked")?.focus();
 }
 
 function render() {
@@ -101,8 +102,14 @@ function render() {
 export function startExport() {
   $("#open-export").onclick = open;
   $("#start-export").onclick = start;
-  $("#export-again").onclick = () => ($("#exported video").pause(), show({ state: "none" }));
+  $("#export-again").onclick = () => {
+    $("#exported video").pause();
+    show({ state: "none" });
+  };
   $("#cancel-export").onclick = () => call("DELETE", "export").then(show, error => note(dialog, error.message, true));
+  $("#presets").onkeydown = ({ key }) => {
+    if (key === "Enter") start();
+  };
   dialog.onclose = () => $("#exported video").pause();
   watch(render);
   get("export").then(follow, () => {});

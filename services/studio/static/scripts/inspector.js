@@ -41,7 +41,11 @@ function render() {
 export function startInspector() {
   for (const form of forms) form.oninput = onInput;
   $("#title").oninput = ({ target }) => editClip({ title: target.value || undefined }, "title");
-  $("#title").onkeydown = event => ["Enter", "Escape"].includes(event.key) && (event.preventDefault(), $("#play").focus());
+  $("#title").onkeydown = event => {
+    if (event.isComposing || !["Enter", "Escape"].includes(event.key)) return;
+    event.preventDefault();
+    $("#play").focus();
+  };
   $("#add").onclick = () => state.trial && addClip(state.trial);
   $("#earlier").onclick = () => moveClip(state.selected, state.selected - 1);
   $("#later").onclick = () => moveClip(state.selected, state.selected + 1);

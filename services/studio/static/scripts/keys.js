@@ -7,7 +7,10 @@ import { trim } from "./timeline.js";
 import { demoTime, stepBy, togglePlay } from "./viewer.js";
 
 const click = selector => () => $(selector).click();
-const focus = selector => () => $(selector)?.focus();
+const focus = selector => () => {
+  $(selector)?.focus();
+  $(selector)?.select?.();
+};
 const view = name => () => setView(name);
 
 const SHORT_CUTS = [

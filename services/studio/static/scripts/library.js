@@ -1,7 +1,7 @@
 // The stories and frags to choose from.
 
 import { call, get } from "./api.js";
-import { $, arrange, clock, counted, element, oneTabStop, pause, setIcon, toast } from "./page.js";
+import { $, arrange, clock, element, oneTabStop, pause, setIcon, toast } from "./page.js";
 import { picture } from "./pictures.js";
 import { reelLength } from "./reel.js";
 import { addClip, currentClip, edit, removeClip, state, update, watch } from "./store.js";
@@ -20,17 +20,18 @@ let timer;
 
 const query = () => Object.fromEntries(new FormData(form));
 const shows = (clip, card) => clip.demo === card.demo && clip.from <= card.time && card.time <= clip.to && (clip.player ?? card.player) === card.player;
-const placeOf = card => state.cut.clip.findIndex(clip => shows(clip, card));
+const isOf = (clip, card) => shows(clip, card) && (card.story ? clip.story?.startsWith(`${card.story.pattern} `) : !clip.story);
+const placeOf = card => state.cut.clip.findIndex(clip => isOf(clip, card));
 const itemOf = card => items.get(JSON.stringify(card));
-const clipOf = async card => card.clip ?? call("POST", "story", { demo: card.demo, ...card.story, film: state.cut.film });
+const clipOf = async (card, to_watch = false) => card.clip ?? call("POST", "story", { demo: card.demo, ...card.story, film: state.cut.film, to_watch });
 
 async function watchCard(card) {
   const before = currentClip();
   watched = card;
   if (placeOf(card) >= 0) return update({ selected: placeOf(card), trial: null });
-  const done = showWaiting(itemOf(card).querySelector("img")?.src);
+  const done = showWaiting();
   try {
-    const trial = await clipOf(card);
+    const trial = await clipOf(card, true);
     if (watched === card && currentClip() === before) update({ trial });
   } catch (error) {
     toast(error.message);
@@ -43,7 +44,7 @@ async function toggle(card, button) {
   if (placeOf(card) >= 0) return removeClip(placeOf(card));
   button.ariaBusy = "true";
   try {
-    addClip(state.trial && shows(state.trial, card) ? state.trial : await clipOf(card));
+    addClip(state.trial && isOf(state.trial, card) ? state.trial : await clipOf(card));
   } catch (error) {
     toast(error.message);
   }
@@ -69,7 +70,7 @@ function markCards() {
   for (const card of cards) {
     const [open, add] = itemOf(card).children;
     const isIn = placeOf(card) >= 0;
-    open.ariaCurrent = String(Boolean(clip && shows(clip, card)));
+    open.ariaCurrent = String(Boolean(clip && isOf(clip, card)));
     add.ariaPressed = String(isIn);
     add.title = add.ariaLabel = isIn ? "In your reel. Press to take it out" : "Add to reel";
     setIcon(add, isIn ? "check" : "plus");
@@ -81,7 +82,7 @@ function showOverview({ demos, unread, problems, choices }) {
   $("#reading span").textContent = `Reading demo ${demos - unread + 1} of ${demos}`;
   Object.assign($("#reading progress"), { max: demos + 1, value: demos - unread + 1 });
   $("#problems").hidden = !problems.length;
-  $("#problems summary").textContent = `${counted(problems.length, "demo or map")} could not be used`.replace("demo or maps", "demos or maps");
+  $("#problems summary").textContent = `${problems.length} ${problems.length === 1 ? "demo or map" : "demos or maps"} could not be used`;
   $("#problems ul").replaceChildren(...problems.map(text => element("li", {}, text)));
   for (const [name, values] of Object.entries(choices)) {
     const listed = new Set([...form.elements[name].options].map(option => option.value));
@@ -92,7 +93,7 @@ function showOverview({ demos, unread, problems, choices }) {
 /** Has the best card filmed before anyone asks, so that the first click finds the worker ready. */
 function warmUp(card) {
   if (!isWarm && !watched && !currentClip() && !$("#fill").ariaBusy) {
-    clipOf(card).then(clip => currentClip() || watched || call("POST", "preview", { film: state.cut.film, clip: [clip] })).catch(() => {});
+    clipOf(card, true).then(clip => currentClip() || watched || call("POST", "preview", { film: state.cut.film, clip: [clip] })).catch(() => {});
   }
   isWarm = true;
 }
@@ -136,11 +137,11 @@ async function fill() {
     const frags = query().kind === "stories" ? (await get("library", { ...query(), kind: "frags", limit: 40 })).cards : [];
     let length = reelLength();
     for (const card of [...answer.cards, ...frags]) {
-      if (length >= MINUTE - 3) break;
-      if (placeOf(card) >= 0) continue;
+      if (length >= MINUTE - 4) break;
+      if (state.cut.clip.some(clip => shows(clip, card))) continue;
       const clip = await clipOf(card);
       const { duration } = await call("POST", "measure", { film: state.cut.film, clip: [clip] });
-      if (length + duration > MINUTE + 5) continue;
+      if (length + duration > MINUTE + 8) continue;
       length += duration;
       edit({ clip: [...state.cut.clip, clip] }, { trial: null });
     }

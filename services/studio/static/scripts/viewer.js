@@ -5,7 +5,7 @@ import { $, clamp, same, setIcon } from "./page.js";
 import { layoutOf } from "./reel.js";
 import { currentClip, heardMusic, select, state, watch } from "./store.js";
 
-const SETTLE = 250; // milliseconds without a change before a preview is asked for
+const [SETTLE, TYPING] = [150, 700]; // milliseconds without a change before a preview is asked for
 const DRIFT = 0.12; // seconds by which the song may stray from the picture
 const video = $("#video");
 const song = new Audio();
@@ -37,20 +37,24 @@ function showState() {
   const isWaiting = waits > 0 || isLoading;
   $("#working").hidden = !isWaiting;
   $("#working").textContent = isWaiting ? "Filming…" : "";
+  video.hidden = !isWaiting && !currentClip();
   $("#welcome").hidden = isWaiting || Boolean(currentClip());
   $("#play").ariaLabel = video.paused ? "Play" : "Pause";
   setIcon($("#play"), video.paused ? "play" : "pause");
   setIcon($("#play-reel"), playsReel ? "pause" : "play").lastChild.textContent = playsReel ? "Stop" : "Play reel";
 }
 
-/** Until the result is called, the screen says that a clip is coming, over its picture. */
-export function showWaiting(poster = "") {
-  video.pause();
-  if (!preview) video.poster = poster;
+/** Until the result is called, the screen says that a clip is coming. */
+export function showWaiting() {
+  const dropped = abort;
+  stop();
+  abort.abort();
+  clearTimeout(timer);
   waits++;
   showState();
   return () => {
     waits--;
+    if (abort === dropped && !waits) refresh(true);
     showState();
   };
 }
@@ -61,7 +65,7 @@ async function load() {
     const answer = await call("POST", "preview", wanted, { signal });
     const onReady = () => {
       [preview, isLoading] = [answer, false];
-      if (isWantedPlaying && !$("#export").open) play();
+      if (isWantedPlaying && !$("dialog[open]")) play();
       showState();
       announce();
     };
@@ -87,7 +91,7 @@ function refresh(isForced = false) {
   video.pause();
   [abort, wanted, preview, isLoading, isWantedPlaying] = [new AbortController(), request, null, Boolean(request), hasInteracted];
   $("#failure").hidden = true;
-  if (request) timer = setTimeout(load, playsReel ? 0 : SETTLE);
+  if (request) timer = setTimeout(load, playsReel ? 0 : document.activeElement.matches("input:not([type])") ? TYPING : SETTLE);
   showState();
   announce();
 }
