@@ -51,7 +51,7 @@ export function startKeys() {
   $("#keys dl").append(...SHORT_CUTS.flatMap(([keys, meaning]) => [element("dt", {}, keys), element("dd", {}, meaning)]));
   $("#open-keys").onclick = () => $("#keys").showModal();
   addEventListener("keydown", event => {
-    const action = !event.defaultPrevented && !$("dialog[open]") && actionFor(event);
+    const action = !event.defaultPrevented && !$("dialog[open]") && !event.target.closest("dialog") && actionFor(event);
     if (!action) return;
     event.preventDefault();
     action();
