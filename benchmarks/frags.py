@@ -2,9 +2,9 @@
 
 usage: python benchmarks/frags.py
 
-The demos are copies of the five-minute CTF match, with its 104 frags. To spare 200 readings, one is read, and its record
-is cached for each copy under a fingerprint of its own. Times are CPU seconds, the least of three for a second search.
-The exit status is 1 if that takes over MOST_STARTUPS times as long as `fragreel --help`.
+The demos are copies of the five-minute CTF match, with its 104 frags. To spare 200 readings, one is read, and its
+record is cached for each copy under a fingerprint of its own. Times are CPU seconds, the least of three for a second
+search. The exit status is 1 if that takes over MOST_STARTUPS times as long as `fragreel --help`.
 """
 
 import os
