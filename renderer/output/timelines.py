@@ -10,7 +10,7 @@ from fragreel.renderer.base.segments import lead_camera, showings_of
 from fragreel.renderer.output.footage import Footage
 from fragreel.renderer.output.takes import stretches
 
-_SPEED_STEP = 1.3  # a take is split where its speed changes by this factor
+_SPEED_STEP = 1.7  # a take is split where its speed changes by this factor
 
 
 class TakeFile(NamedTuple):
