@@ -9,7 +9,7 @@ from itertools import pairwise
 import numpy as np
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.core.events import Event
+from fragreel.core.events import Event, Value
 from fragreel.core.narratives import Narrative
 from fragreel.core.results import MatchSummary
 from fragreel.core.tracks import Card, Track
@@ -159,8 +159,8 @@ class RecapEditor:
             end = min(start + FOLLOW_THROUGH + DISSOLVE, (pawn.death or pawn.end) - TICK, self._match.end - TICK)
             is_there = pawn.spawn <= start < end - FOLLOW_THROUGH / 2 and is_pawn_recorded(replay, pawn, start)
             if is_there and pawn.team and pawn.team == won.get("winnerSide") and pawn not in self._excluded:
-                fields = {"playerName": pawn.player_name, "playerPawn": pawn.name, "playerID": pawn.player.id}
-                event = Event(moments.PATTERN, won.id, (start + end) / 2, fields)
+                fields: dict[str, Value] = {"playerName": pawn.player_name, "playerPawn": pawn.name}
+                event = Event(moments.PATTERN, won.id, (start + end) / 2, fields | {"playerID": pawn.player.id})
                 return self._planned(Narrative(PATTERN, 0, (event,)), (start, end))
         return None
 

@@ -42,8 +42,10 @@ def labelled(film: Track, scene: Sequence[Part]) -> Track:
             latest = film.duration
         if (latest := min(latest, cues[0].start) if cues else latest) - start >= FLASH:
             cues.insert(0, _Cue(part.turn, start, latest))
-    play = next((_owning_up(part.turn, part.story, film) for part in scene if part.story), None)
-    return replace(film, cards=tuple(_labels(cues, play, (play or scene[0].turn).heading, film.duration)))
+    plays = ((_owning_up(part.turn, part.story, film), second_of(part.first)) for part in scene if part.story)
+    play, begins = next(plays, (None, 0.0))
+    heading = (cues[0].turn if cues and cues[0].start < begins - STALE else play or scene[0].turn).heading
+    return replace(film, cards=tuple(_labels(cues, play, begins, heading, film.duration)))
 
 
 def _owning_up(play: Turn, story: Narrative, film: Track) -> Turn:
@@ -62,12 +64,12 @@ def _owning_up(play: Turn, story: Narrative, film: Track) -> Turn:
     return replace(play, heading=f"{play.heading}: {part}") if part else play
 
 
-def _labels(cues: Sequence[_Cue], play: Turn | None, heading: str, length: float) -> Iterator[Card]:
-    """A play's title takes the first gap that it fits. Where there are no words, the last heading stays."""
+def _labels(cues: Sequence[_Cue], play: Turn | None, begins: float, heading: str, length: float) -> Iterator[Card]:
+    """A play's title takes the first gap that it fits and that lasts until it `begins`. Headings outstay words."""
     said = 0.0
     for cue in (*cues, None):
         start = cue.start if cue else length
-        if play and (start - said >= SHORTEST_READ or not cues):
+        if play and (start >= max(said + SHORTEST_READ, begins - STALE) or not cues):
             yield (card := Card(said, _read_by(said, start), play.words, play.heading, "label"))
             said, heading, play = card.end, card.subtitle, None
         if start > said:

@@ -36,3 +36,15 @@ def test_a_wait_facing_a_wall_is_dropped_but_never_the_moment_before_the_hit(tur
     assert [one.frame for one in film.cameras] == list(range(film.frame_count))
     assert (film.cameras[10].time, film.cameras[-1].time) == pytest.approx((resumes, 4.9))
     assert film.shots[1].follows == (0 if resumes == 1 else None)
+
+
+def test_a_highlights_title_does_not_stand_over_another_players_score():
+    capture, kill = Event("flagscore", 1, 3.0, {}), Event("kill", 2, 7.0, {})
+    score = Part(Turn(capture, "The opener", "First capture to Red", Weight.MAJOR), (capture,))
+    play = Part(Turn(kill, "Highlight", "A feat", Weight.MAJOR), (kill,), Narrative("feat", 0, (kill,)))
+    cards = labelled(track(cameras(span(0, 9))), [score, play]).cards
+    assert [(card.subtitle, card.title) for card in cards] == [
+        ("The opener", ""),
+        ("The opener", "First capture to Red"),
+        ("Highlight", "A feat"),
+    ]
