@@ -1,7 +1,7 @@
 FROM python:3.11-slim-bookworm
 
 RUN apt-get update \
- && apt-get install -y --no-install-recommends ffmpeg libegl1 libegl-mesa0 libgl1 libgl1-mesa-dri \
+ && apt-get install -y --no-install-recommends ffmpeg libegl1 libgl1 \
  && rm -rf /var/lib/apt/lists/*
 
 COPY . /tmp/fragreel
