@@ -55,7 +55,7 @@ def pulse_of(song: Path) -> Pulse:
         from fragreel.renderer.sound import beats
     except ImportError:
         raise MissingExtraError(
-            "finding a song's beats needs librosa. Install the extra `beats`: pip install 'fragreel[beats]'"
+            'finding beats needs librosa, the extra `beats`. In Fragreel\'s folder, run: pip install ".[beats]"'
         ) from None
     samples = mono_samples(song, LONGEST_SONG, beats.RATE)
     pulse = Pulse(tuple(beats.beats_in(samples).round(4).tolist()), len(samples) / beats.RATE)

@@ -115,7 +115,7 @@ def test_without_librosa_the_message_names_the_extra(timings, tmp_path, monkeypa
     placements(timings[:1], replace(options, on_the_beat=False))
     assert not caplog.text
     (placed,) = placements(timings[:1], options)
-    assert (placed.fit.plan, "fragreel[beats]" in caplog.text) == (timings[0].plan, True)
+    assert (placed.fit.plan, "[beats]" in caplog.text) == (timings[0].plan, True)
 
 
 def test_a_reel_to_a_short_song_from_its_middle_has_each_kill_on_a_click_that_is_heard(sample, tmp_path):
