@@ -43,7 +43,7 @@ def _ways_to_open() -> Iterator[dict[str, Any]]:
 def program(
     context: moderngl.Context, vertex: str, fragment: str, library: str = "", **constants: int
 ) -> moderngl.Program:
-    """Link `shaders/VERTEX.vert.glsl` and `shaders/FRAGMENT.frag.glsl`, with `constants` defined in both.
+    """Link `VERTEX.vert.glsl` and `FRAGMENT.frag.glsl` of `shaders/`, with `constants` defined in both.
 
     The fragment shader may use what is in `shaders/LIBRARY.glsl`.
     """
@@ -53,7 +53,9 @@ def program(
         folder = files("fragreel.renderer.picture.opengl") / "shaders"
         return head + "".join((folder / f"{name}.glsl").read_text("utf-8") for name in ("common", *names) if name)
 
-    return context.program(vertex_shader=source(f"{vertex}.vert"), fragment_shader=source(library, f"{fragment}.frag"))
+    return context.program(
+        vertex_shader=source(f"vertex/{vertex}.vert"), fragment_shader=source(library, f"fragment/{fragment}.frag")
+    )
 
 
 def set_uniforms(shader: moderngl.Program, **values: Any) -> None:
