@@ -58,7 +58,7 @@ class Previewer:
         self._games = cache(lambda demo: tuple(game_folders(games, demo)))
         self._foreground, self._background = WarmWorker(), WarmWorker(BACKGROUND)
         self._timings: dict[object, Elastic | InputError] = {}
-        self._turn, self._requests, self._newest = threading.Lock(), count(), 0
+        self._turn, self._numbers, self._newest = threading.Lock(), count(), ""
         self._latest: Video | None = None
         self._last_still: Path | None = None
         self.listener = Listener()
@@ -151,18 +151,18 @@ class Previewer:
         name = digest_of(task, cut.film, beats and (beats, after))
         if (known := self.videos.get(name)) and known.answer and known.done.done() and not known.has_failed:
             return known.answer
-        self._newest = mine = next(self._requests)
+        self._newest = name
         if self._latest is not known:
             self._stop_drawing()
         with self._turn:
-            if mine != self._newest:
+            if name != self._newest:
                 raise SupersededError
             if (known := self.videos.get(name)) and known.answer and known.is_wanted and not known.has_failed:
                 return known.answer
             planned = self._foreground.run(drafts.planned_clip, (task, beats, after))
             self._timings[self._task(cut, clip)] = planned.timing
             answer = _account_of(planned, beats, task.options.fps) | {"video": f"/api/videos/{name}"}
-            if mine != self._newest:
+            if name != self._newest:
                 raise SupersededError
             captions = cut.film.captions if clip.captions is None else clip.captions
             video = VideoOptions(drafts.small_size(task.options), captions, cards=True)
@@ -175,7 +175,7 @@ class Previewer:
             latest.ticket.unlink(missing_ok=True)
 
     def _drawn(self, name: str, draft: Draft, answer: Json | None = None) -> Video:
-        path = self._scratch / f"{next(self._requests)}.mp4"
+        path = self._scratch / f"{next(self._numbers)}.mp4"
         path.touch()
         if ticket := path.with_suffix(".wanted") if answer else None:
             ticket.touch()

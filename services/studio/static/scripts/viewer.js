@@ -6,7 +6,7 @@ import { layoutOf } from "./reel.js";
 import { currentClip, heardMusic, select, state, watch } from "./store.js";
 
 const [SETTLE, TYPING] = [150, 700]; // milliseconds without a change before a preview is asked for
-const DRIFT = 0.12; // seconds by which the song may stray from the picture
+const DRIFT = 0.2; // seconds from the picture past which the song jumps. A jump itself takes time, so less is caught up
 const video = $("#video");
 const song = new Audio();
 const watchers = [];
@@ -147,7 +147,9 @@ function followSong() {
   Object.assign(song, { volume: clamp(0.35 * (music.volume ?? 1), 0, 1), muted: video.muted, loop: true });
   const first = music.start ?? 0;
   const time = first + ((start + video.currentTime) % Math.max(state.song.duration - first, 0.1));
-  if (!song.seeking && Math.abs(song.currentTime - time) > DRIFT) song.currentTime = time;
+  const lag = time - song.currentTime;
+  if (!song.seeking && Math.abs(lag) > DRIFT) song.currentTime = time;
+  song.playbackRate = Math.abs(lag) < 0.025 || Math.abs(lag) > DRIFT ? 1 : 1 + 0.05 * Math.sign(lag);
   song.play().catch(() => {});
 }
 
