@@ -15,6 +15,7 @@ const watchers = [];
 export let preview = null;
 let wanted = null;
 let abort = new AbortController();
+let checkedLayout;
 let timer;
 let waits = 0;
 let isLoading = false;
@@ -96,6 +97,14 @@ function refresh(isForced = false) {
   announce();
 }
 
+/** A preview that was made before the clips ahead of it were planned may have met other beats. */
+function checkPlace() {
+  const { layout, cut } = state;
+  if (!preview?.beats.length || layout === checkedLayout || layout?.cut !== cut || !layout.music || !layout.is_whole) return;
+  checkedLayout = layout;
+  if (Math.abs(layoutOf(currentClip())?.start - preview.start) > 1e-3) refresh(true);
+}
+
 const play = () => video.play().catch(() => {}); // a browser may refuse before the first click
 
 export function togglePlay() {
@@ -167,4 +176,6 @@ export function startViewer() {
     setIcon($("#mute"), video.muted ? "mute" : "sound").ariaPressed = String(video.muted);
   };
   watch(() => refresh());
+  watch(checkPlace);
+  watchPreview(checkPlace);
 }
