@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from fragreel.quake2.replay.pawns import ALIVE, DEAD, HEALTH, Condition, Pawn, sight_of
-from fragreel.quake2.replay.world import has_jumped, teleported
+from fragreel.quake2.replay.world import FARTHEST_PLAYER_STEP, has_jumped, teleported
 from fragreel.quake2.state.constants import Stat
 from fragreel.quake2.state.frames import Entity, Frame, Vec3, record
 
@@ -77,7 +77,8 @@ class Bodies(NamedTuple):
         for slot, pawn in pawns.items():
             if conditions.get(slot) in _SHOWN and (entity := entities.get(slot + 1)):
                 old, was = before.get(pawn), self.entities.get(slot + 1)
-                if was is None or has_jumped(was, entity, frame, teleports):
+                is_near = was and not teleports and math.dist(was.origin, entity.origin) <= FARTHEST_PLAYER_STEP
+                if not is_near and (was is None or has_jumped(was, entity, frame, teleports)):
                     old = None
                 now[pawn] = _body(frame, pawn, entity.origin, old)
         return record(Bodies, (now, before, (*self.history[1 - _HISTORY :], now), entities))
@@ -85,6 +86,10 @@ class Bodies(NamedTuple):
     def latest(self, pawn: Pawn | None) -> Body | None:
         """This frame's body; or the last one's, since a match's final frame has no players in it."""
         return (self.now.get(pawn) or self.before.get(pawn)) if pawn else None
+
+    def vital(self, pawn: Pawn, time: float) -> Body | None:
+        """The same, but one who has just died is as they were."""
+        return (self.before.get(pawn) if pawn.death == time else None) or self.now.get(pawn) or self.before.get(pawn)
 
     def past(self, pawn: Pawn | None) -> list[Body]:
         """A pawn's bodies of the last two seconds, oldest first."""

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 from fragreel.core.events import Event, Value
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.game import HITS, Game
+from fragreel.logger.derive.hindsight.packing import Packer
 from fragreel.logger.derive.hit_time import frame_of
-from fragreel.logger.derive.packing import Packer
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import Ending
 from fragreel.quake2.replay.replay import Replay

@@ -3,21 +3,23 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
+from copy import copy
 from functools import cache
 from typing import TYPE_CHECKING
 
 from fragreel.core.events import Value
 from fragreel.logger.derive.blame import Evidence
 from fragreel.logger.derive.bleeding.states import States
-from fragreel.logger.derive.bleeding.wounds import BLOWS, Shot, Wounds
-from fragreel.logger.derive.bodies import Bodies, Body, crossing_speed, degrees_off, turn_of
-from fragreel.logger.derive.damage import damage, distance_between
+from fragreel.logger.derive.bleeding.wounds import BLOWS, Wounds
+from fragreel.logger.derive.bodies import Bodies
+from fragreel.logger.derive.damage import damage
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.flagplay import FlagPlay
 from fragreel.logger.derive.gunfire import Gunfire
 from fragreel.logger.derive.hit_time import early_in, hit_time
 from fragreel.logger.derive.items import PowerUps, pickups
 from fragreel.logger.derive.scores import Scores, side_of
+from fragreel.logger.derive.shots import Shots
 from fragreel.quake2.mods.baseq2 import QUAD
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import Ending, Weapon, Winner
@@ -41,16 +43,6 @@ _FINISHED = ("timelimit", "scorelimit", "ended", "forfeit")
 def _names(role: str) -> tuple[str, ...]:
     """Interned, or each event would hold its own copy of every name, which doubles its size."""
     return tuple(sys.intern(role + suffix) for suffix in _SUFFIXES)
-
-
-def _vital(bodies: Bodies, pawn: Pawn, time: float) -> Body | None:
-    """One who has just died is described as they were."""
-    body = bodies.latest(pawn)
-    return bodies.before.get(pawn, body) if pawn.death == time else body
-
-
-def _speed(body: Body | None) -> int | None:
-    return round(body.speed) if body and body.speed is not None else None
 
 
 class Game:
@@ -235,7 +227,7 @@ class Game:
             return
         attacks = [*self._mod.attacks(frame)]
         yield from self._states.postures(frame, pawns, attacks)
-        hurts = self._wounds.update(self._before, evidence, pawns, attacks, self._hit)
+        hurts = self._wounds.update(self._before, evidence, pawns, attacks, self._shots)
         self._hit_time = early_in(frame) if hurts or changes.reports else None
         hurts += self._states.bleedings(frame.time, pawns, self._wounds.bleeding)
         yield from () if self._between_rounds else hurts
@@ -265,7 +257,7 @@ class Game:
     def _describe(self, pawn: Pawn) -> tuple[Value | None, ...]:
         """In the order of `_SUFFIXES`."""
         player, time, side, mod = pawn.player, self._frame.time, side_of(pawn), self._mod
-        body, vital = self._bodies.latest(pawn), _vital(self._bodies, pawn, time)
+        body, vital = self._bodies.latest(pawn), self._bodies.vital(pawn, time)
         if vital and self._terrain and pawn not in self._heights:
             self._heights[pawn] = self._terrain.ground.height(vital)
         has_quad = self._power_ups.has(pawn, QUAD)
@@ -280,7 +272,7 @@ class Game:
             round(time - pawn.spawn, 1) if pawn.seen_to_spawn else None,
             vital.health if vital else None,
             vital.armour if vital else None,
-            _speed(vital),
+            round(vital.speed) if vital and vital.speed is not None else None,
             self._heights.get(pawn),
             int(self._flags.carries(pawn)),
             int(has_quad) if body or has_quad else None,
@@ -296,44 +288,9 @@ class Game:
             )
         return values
 
-    def _shot(self, killer: Pawn | None, victim: Pawn) -> Shot:
-        """The fields of a kill that describe its shot, as they stand now."""
-        bodies, ground = self._bodies, self._terrain and self._terrain.ground
-        held, last_shot = self._gunfire.weapon_of(victim), self._gunfire.since_shot(victim, self.time)
-
-        def fields() -> dict[str, Value | None]:
-            fallen, shooter = bodies.latest(victim), bodies.latest(killer)
-            shooting, fleeing = bodies.past(killer), bodies.past(victim)
-            turn, turn_speed = turn_of(shooting)
-            return {
-                "distance": distance_between(killer, victim, bodies),
-                "killerTurn": turn,
-                "killerTurnSpeed": turn_speed,
-                "killerAirTime": ground.air_time(shooting) if ground and shooting else None,
-                "victimAirTime": ground.air_time(fleeing[:-1]) if ground and fleeing[:-1] else None,
-                "victimCrossing": crossing_speed(fleeing, shooter.eye) if shooter else None,
-                "victimWeapon": held.name if held else None,
-                "victimLastShot": last_shot,
-                "victimFacing": round(degrees_off(fallen, shooter.eye)) if fallen and shooter else None,
-            }
-
-        return fields
-
-    def _hit(self, killer: Pawn | None, victim: Pawn) -> Shot:
-        """The same, with how the two stood, for a kill that may come later."""
-        bodies, ground, time = self._bodies, self._terrain and self._terrain.ground, self.time
-        shot = self._shot(killer, victim)
-        zooms = self._states.zoom(killer) if killer else None, self._states.zoom(victim)
-
-        def fields() -> dict[str, Value | None]:
-            found = dict(shot())
-            for role, pawn, zoom in zip(("killer", "victim"), (killer, victim), zooms, strict=True):
-                vital = _vital(bodies, pawn, time) if pawn else None
-                height = ground.height(vital) if ground and vital else None
-                found |= {f"{role}Speed": _speed(vital), f"{role}Height": height, f"{role}Zoom": zoom}
-            return found
-
-        return fields
+    def _shots(self) -> Shots:
+        ground = self._terrain and self._terrain.ground
+        return Shots(self.time, self._bodies, ground, copy(self._gunfire), copy(self._states))
 
     def _death(self, death: Death) -> Iterator[Draft]:
         victim, killer, means, team_kill, *_ = death
@@ -347,7 +304,8 @@ class Game:
             standing = self._scores.standing(side_of(victim))
             yield Draft("suicide", {"player": victim, "instigator": killer}, fields | standing)
         else:
-            fields |= {"teamkill": int(team_kill), **((hit and hit.shot) or self._shot(killer, victim))()}
+            fields["teamkill"] = int(team_kill)
+            fields |= hit.shot() if hit and hit.shot else self._shots().shot(killer, victim)
             burst = (one for one in self._roster.in_flight.landed if (one.owner, one.weapon) == (killer, means.weapon))
             fields["flightTime"] = min((round(self.time - one.spawn, 1) for one in burst), default=None)
             fields["victimBaseDistance"] = self._flags.base_distance(victim, self._bodies.latest(victim))

@@ -10,7 +10,10 @@ from fragreel.quake2.state.frames import Frame
 
 
 class Gunfire:
-    """A burst is a run of frames with a muzzle flash, so a weapon that fires single shots has one for each."""
+    """A burst is a run of frames with a muzzle flash, so a weapon that fires single shots has one for each.
+
+    A shallow copy goes on answering `weapon_of` and `since_shot` as of then.
+    """
 
     def __init__(self) -> None:
         self._bursts: dict[Pawn, tuple[Weapon, float]] = {}
@@ -43,7 +46,7 @@ class Gunfire:
             if fired.get(pawn.slot) is not weapon or pawns.get(pawn.slot) is not pawn:
                 del self._bursts[pawn]
                 yield Draft("endfire", {"player": pawn}, {"weapon": weapon.name, "duration": round(time - start, 1)})
-        self._last_shots.update((slot, (pawns[slot], time)) for slot in fired if slot in pawns)
+        self._last_shots = self._last_shots | {slot: (pawns[slot], time) for slot in fired if slot in pawns}
         for slot, weapon in fired.items():
             if slot in pawns and pawns[slot] not in self._bursts:
                 self._bursts[pawns[slot]] = weapon, time

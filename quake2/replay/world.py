@@ -1,6 +1,5 @@
 """The world between two frames."""
 
-import math
 from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -10,7 +9,7 @@ from fragreel.quake2.state.constants import EntityEventKind, MoveType
 from fragreel.quake2.state.frames import Entity, Frame, Level, PlayerState, Vec3
 
 _FARTHEST_STEP = 512  # units along an axis in one frame; more is a teleport
-_FARTHEST_PLAYER_STEP = 256
+FARTHEST_PLAYER_STEP = 256
 _FASTEST_MISSILE_STEP = 160
 _TELEPORTS = (int(EntityEventKind.PLAYER_TELEPORT), int(EntityEventKind.OTHER_TELEPORT))
 
@@ -73,10 +72,8 @@ def teleported(frame: Frame) -> set[int]:
 
 def has_jumped(old: Entity, new: Entity, frame: Frame, teleports: set[int]) -> bool:
     """Whether an entity arrived without travelling, so that it must not be drawn on the way."""
-    reach = _FARTHEST_PLAYER_STEP if new.number <= frame.level.max_clients else _FARTHEST_STEP
-    if new.number in teleports:
-        return True
-    return math.dist(old.origin, new.origin) > reach and _step(old.origin, new.origin) > reach  # the first is quicker
+    reach = FARTHEST_PLAYER_STEP if new.number <= frame.level.max_clients else _FARTHEST_STEP
+    return new.number in teleports or _step(old.origin, new.origin) > reach
 
 
 def _placed(old: Entity | None, new: Entity, share: float, frame: Frame, teleports: set[int]) -> Placed:
@@ -94,7 +91,7 @@ def _placed(old: Entity | None, new: Entity, share: float, frame: Frame, telepor
 
 def view_between(old: PlayerState | None, new: PlayerState, share: float, jumped: bool) -> View:
     revived = old is not None and old.move_type != new.move_type == MoveType.NORMAL
-    if old is None or jumped or revived or _step(old.origin, new.origin) > _FARTHEST_PLAYER_STEP:
+    if old is None or jumped or revived or _step(old.origin, new.origin) > FARTHEST_PLAYER_STEP:
         old = new
     eye = between(_sum(old.origin, old.view_offset), _sum(new.origin, new.view_offset), share)
     angles = _turned(_sum(old.view_angles, old.kick_angles), _sum(new.view_angles, new.kick_angles), share)

@@ -4,8 +4,8 @@ import tracemalloc
 import pytest
 
 from fragreel.core.formats.eventlog import events_xml_pieces
-from fragreel.logger.derive import packing
 from fragreel.logger.derive.deriver import derive_events
+from fragreel.logger.derive.hindsight import packing
 from fragreel.services.pipeline.sources import Source
 from fragreel.services.pipeline.stories import find_stories
 

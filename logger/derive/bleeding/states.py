@@ -12,6 +12,8 @@ _DRIP = 1.5  # seconds; the slowest wound takes 1 health a second
 
 
 class States:
+    """A shallow copy goes on answering `zoom` as of then."""
+
     def __init__(self, mod: Mod) -> None:
         self._mod = mod
         self._bled: dict[Pawn, float] = {}

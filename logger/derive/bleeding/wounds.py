@@ -7,6 +7,7 @@ have made it. The obituary names the last attacker, which settles what the signs
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import IntEnum
+from functools import partial
 from typing import Generic, NamedTuple, TypeVar
 
 from fragreel.core.events import Value
@@ -16,6 +17,7 @@ from fragreel.logger.derive.bodies import Bodies
 from fragreel.logger.derive.damage import distance_between
 from fragreel.logger.derive.drafts import Draft
 from fragreel.logger.derive.hit_time import early_in, frame_of
+from fragreel.logger.derive.shots import Shots
 from fragreel.quake2.mods.mod import Mod
 from fragreel.quake2.mods.rows import Means, Notice
 from fragreel.quake2.replay.clients import Player
@@ -103,7 +105,7 @@ class Wounds:
         evidence: Evidence,
         pawns: Mapping[int, Pawn],
         made: Sequence[tuple[int, Means]],
-        shot_at: Callable[[Pawn | None, Pawn], Shot],
+        shots: Callable[[], Shots],
     ) -> list[Draft]:
         """The frame's `damage` and `disarm` events. `made` are its attacks, by slot."""
         frame, bodies = evidence.frame, evidence.bodies
@@ -116,9 +118,7 @@ class Wounds:
         if frame.time > self._swept_at + _LEFT_OPEN:
             self._sweep(frame.time)
         if not (self._signs.wounded or made or frame.happenings.prints):
-            self._unexplained, self._awaiting_flash = {}, []
-            self.bleeding = [pawn for pawn in self._wounded if self._signs.losses.get(pawn)]
-            return []
+            return self._rest()
         signs, attacks = self._signs.wounded, [*_attacks(evidence, pawns, made)]
         told = _one_time_a_shot(self._noticed(before, evidence, pawns, attacks), bodies)
         guessed = [*self._landed(before, evidence, signs)]
@@ -126,18 +126,25 @@ class Wounds:
             guessed += self._aimed(before, evidence, victim, victim in signs, attacks)
         guessed = _one_time_a_shot(guessed, bodies)
         late = [hit for hit in self._awaiting_flash if (hit.attacker, hit.means) in attacks and hit.victim not in signs]
-        for hit in (*late, *_described((*guessed, *told), shot_at)):
+        for hit in (*late, *_described([*guessed, *told], shots)):
             self._remember(hit)
+        if not (signs or told or late):  # all were misses, for all that shows
+            return self._rest()
         hits = [*told, *self._likely(guessed, told, signs), *self._likely(late, [], self._unexplained)]
         self._unexplained = {pawn: signs[pawn] for pawn in signs if all(hit.victim is not pawn for hit in hits)}
         unflashed = (hit for victim in signs for hit in self._unflashed(before, evidence, victim, attacks))
-        self._awaiting_flash = _described(_one_time_a_shot(unflashed, bodies), shot_at)
+        self._awaiting_flash = _described(_one_time_a_shot(unflashed, bodies), shots)
         for hit in self._awaiting_flash:  # an obituary confirms these as well as a flash does
             is_open = hit.victim in self._unexplained or hit.victim.death is not None
             if is_open and hit.victim not in self._signs.doubtful:
                 self._remember(hit)
         self._wounded.update(signs)
         return self._drafts(hits, evidence)
+
+    def _rest(self) -> list[Draft]:
+        self._unexplained, self._awaiting_flash = {}, []
+        self.bleeding = [pawn for pawn in self._wounded if self._signs.losses.get(pawn)]
+        return []
 
     def _drafts(self, hits: list[Hit], evidence: Evidence) -> list[Draft]:
         signs, bodies = self._signs.wounded, evidence.bodies
@@ -276,8 +283,11 @@ def _attacks(evidence: Evidence, pawns: Mapping[int, Pawn], made: Sequence[tuple
             yield pawn, Means("punch") if means.name == "kick" and stands else means  # they sound alike
 
 
-def _described(hits: Iterable[Hit], shot_at: Callable[[Pawn | None, Pawn], Shot]) -> list[Hit]:
-    return [record(Hit, (*hit[:-1], _Later(shot_at(hit.attacker, hit.victim)))) for hit in hits]
+def _described(hits: list[Hit], shots: Callable[[], Shots]) -> list[Hit]:
+    if not hits:
+        return hits
+    describe = shots().hit
+    return [record(Hit, (*hit[:-1], _Later(partial(describe, hit.attacker, hit.victim)))) for hit in hits]
 
 
 def _one_time_a_shot(hits: Iterable[Hit], bodies: Bodies) -> list[Hit]:

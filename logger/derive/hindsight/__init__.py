@@ -1,1 +1,1 @@
-"""What only a whole match can tell of its kills and captures."""
+"""What is done only for a whole recording: what came of its kills and captures, and the packing of its events."""
