@@ -289,7 +289,7 @@ class Game:
         return values
 
     def _shots(self) -> Shots:
-        ground = self._terrain and self._terrain.ground
+        ground = self._terrain.ground if self._terrain else None
         return Shots(self.time, self._bodies, ground, copy(self._gunfire), copy(self._states))
 
     def _death(self, death: Death) -> Iterator[Draft]:
