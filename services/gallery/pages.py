@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated
-from urllib.parse import urlencode
 
 from fastapi import Depends, HTTPException, Query, Request
 from fastapi import Path as InPath
@@ -81,7 +80,7 @@ class Pages:
         return render(
             request,
             "match.html",
-            entry=match.entries[0],
+            entry=next(iter(match.entries), None),
             headers=UNFRAMED if is_open else None,
             match=match,
             players=self.catalogue.people.linked([one.name for one in record.players] if record else names),
@@ -101,8 +100,7 @@ class Pages:
         ):
             raise HTTPException(403)
         before = [one for one in record.frags[:place] if not player or one.killer_id == frag.killer_id]
-        query = urlencode({"player": player} if player else {}) + "&" * bool(player)
-        back = f"../../{number}?{query}page={len(before) // FRAGS_A_PAGE + 1}#frag-{place}"
+        back = f"../../{number}?{f'player={player}&' * bool(player)}page={len(before) // FRAGS_A_PAGE + 1}#frag-{place}"
         rules = profile.requests
         limits = RequestLimits(rules.per_visitor, rules.per_hour, rules.waiting)
         if limit := self.requests.ask(number, place, visitor_of(request), limits):

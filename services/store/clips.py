@@ -51,7 +51,7 @@ class Clip(BaseModel, frozen=True):
     deciding event, on the clock of the match's record, and `star` is the one of its players whose play it is.
 
     `moments` are the demo times of the deaths and captures that it tells, and `holds` the keys of the clips that it was
-    joined from. An `outdated` one was not chosen when its match was filmed again.
+    joined from. An `outdated` one gives way to a new take of its match, once that may be published.
     """
 
     title: str
@@ -220,8 +220,8 @@ class ClipStore:
         """Its own, and those of other jobs that are on its page."""
         return self._where("match = ? ORDER BY job, rank", (match.id,))
 
-    def weekly_reels(self) -> list[StoredClip]:
-        return self._where("kind = 'weekly'")
+    def weekly_reels(self, since: float = 0.0) -> list[StoredClip]:
+        return self._where("kind = 'weekly' AND played >= ?", [since])
 
     def of(self, job: Job) -> list[StoredClip]:
         return self._where("job = ? ORDER BY rank", (job.id,))

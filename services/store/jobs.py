@@ -9,6 +9,7 @@ from enum import StrEnum
 from typing import Any
 
 from fragreel.services.settings.model import Jobs
+from fragreel.services.store.data_folder import GIGABYTE
 from fragreel.services.store.database import Database, Parameters
 
 log = logging.getLogger(__name__)
@@ -16,6 +17,7 @@ log = logging.getLogger(__name__)
 MAX_BACKOFF = 64  # times the first wait
 HISTORY_LINES = 100
 REMOVING = -1  # as a job's `bytes`
+REQUESTS_SHARE = 0.1  # of `disk_gigabytes`
 CLOCK_SLACK = 1.0  # seconds
 READING_LEAD = 3600.0
 """A recording is read before matches up to this much newer are filmed, since it may be a fuller copy of one."""
@@ -29,12 +31,13 @@ class Way(StrEnum):
     WEEKLY = "weekly"
     REQUEST = "request"
     ADDED = "added"
+    RECORD = "record"  # reads an old match again for its result
 
 
 FILE_WAYS = (Way.FOLDER, Way.SUBMIT)
 """Those that bring a demo and no events. Until it is read, it may hold any number of matches."""
-EXTRA_WAYS = (Way.WEEKLY, Way.REQUEST, Way.ADDED)
-"""Those of a job that has one film, and is no match. If the film is of a match, `wanted` is that job's key."""
+EXTRA_WAYS = (Way.WEEKLY, Way.REQUEST, Way.ADDED, Way.RECORD)
+"""Those of a job that is no match. If it is about one, `wanted` is that job's key."""
 
 
 class Step(StrEnum):
@@ -64,7 +67,7 @@ _ACTIVE = "state IN ('waiting', 'running')"
 _UNREAD = "step IN ('fetch', 'read')"
 _PAST_FILMING = "state IN ('done', 'unconfirmed', 'held') AND step != 'read'"
 _NEWEST = "played DESC, id DESC"
-_MATCH = "way NOT IN ('weekly', 'request', 'added')"
+_MATCH = "way NOT IN ('weekly', 'request', 'added', 'record')"
 # New matches, then recaps, then requests in the order of asking, then the rest.
 _URGENCY = f"CASE WHEN way = 'request' THEN 2 WHEN step = 'refilm' OR NOT {_MATCH} THEN 3 ELSE step = 'recap' END"
 _WORKERS_ORDER = f"{_URGENCY}, (way = 'request') * id, played + (step = 'read') * {READING_LEAD} DESC, id DESC"
@@ -228,10 +231,15 @@ class JobStore:
         return self._database.value(f"SELECT sum(bytes) FROM jobs WHERE bytes > 0 AND ({_REMOVABLE}) = ?", (removable,))
 
     def next_to_expire(self) -> Job | None:
-        """The oldest job whose files may be removed. The newest that is published never is."""
+        """The oldest job whose files may be removed. The newest that is published never is.
+
+        Requests go first once they have more than their share, so that visitors cannot push the matches out.
+        """
+        asked = self._database.value("SELECT sum(bytes) FROM jobs WHERE way = 'request' AND state = 'done'")
+        first = "way != 'request', " * (asked > REQUESTS_SHARE * self.limits.disk_gigabytes * GIGABYTE)
         published = "state = 'done' AND step = 'publish'"
         newest = f"SELECT id FROM jobs WHERE {published} ORDER BY {_MATCH} DESC, {_AGE} DESC LIMIT 1"
-        found = self._where(f"bytes > 0 AND {_REMOVABLE} AND id NOT IN ({newest}) ORDER BY {_AGE}, id LIMIT 1")
+        found = self._where(f"bytes > 0 AND {_REMOVABLE} AND id NOT IN ({newest}) ORDER BY {first}{_AGE}, id LIMIT 1")
         return next(iter(found), None)
 
     def with_takedowns(self) -> list[Job]:

@@ -32,7 +32,9 @@ class RecordStore:
     def __init__(self, database: Database, players: PlayerStore) -> None:
         self._database, self._players = database, players
 
-    def put(self, job: Job, record: MatchSummary, opt_outs: Collection[str], *, recalled: bool = False) -> None:
+    def put(
+        self, job: Job, record: MatchSummary, opt_outs: Collection[str], *, recalled: bool = False, restore: bool = True
+    ) -> None:
         """Keep a match's record, in place of any earlier one. Nothing of it is shown until it is published.
 
         One that is `recalled` was put together from a list of deaths, which does not say who changed their name.
@@ -40,7 +42,8 @@ class RecordStore:
         change = self._database.change
         with self._database.transaction():
             self.add_match(job)
-            change("UPDATE matches SET mod = ? WHERE job = ?", (record.mod, job.id))
+            facts = record.mod, record.outcome.is_result, job.id
+            change("UPDATE matches SET mod = ?, decided = ? WHERE job = ?", facts)
             teams = json.dumps([side.name for side in record.sides if side.is_team and side.name != side.key])
             change(
                 "INSERT INTO records (job, recalled, teams, content) VALUES (?, ?, ?, ?) ON CONFLICT (job) DO UPDATE"
@@ -62,7 +65,7 @@ class RecordStore:
                     )
             if not recalled:  # Those come by the thousand, and are regrouped once.
                 self._players.regroup_after(job.id)
-            self.hide(job, opt_outs)
+            self.hide(job, opt_outs, restore=restore)
 
     def of(self, job: Job) -> MatchSummary | None:
         """With `Player` for each who opts out."""
@@ -104,6 +107,21 @@ class RecordStore:
                 (public, json.dumps(hidden_teams), job.id),
             )
         return bool(stored) and public != stored[0]["public"]
+
+    def discount(self, job: Job) -> None:
+        """Keep a record for its page, but leave it out of its players' figures."""
+        query = f"UPDATE lines SET scored = 0, seat = NULL, {_FIGURES} = (NULL, 0, 0, 0) WHERE job = ?"
+        self._database.change(query, [job.id])
+
+    def is_published(self, job: Job) -> bool:
+        return bool(self._database.value("SELECT published FROM matches WHERE job = ?", [job.id]))
+
+    def next_recalled(self) -> int:
+        """The job of the latest record that is `recalled`, and whose demo has not been tried, or 0."""
+        return self._database.value("SELECT max(job) FROM records WHERE recalled = 1")
+
+    def set_tried(self, job: Job) -> None:
+        self._database.change("UPDATE records SET recalled = 2 WHERE job = ?", [job.id])
 
     def drop(self, job: Job) -> None:
         """For a job with no clips, whose match another job has taken over."""

@@ -20,7 +20,7 @@ class RequestState(StrEnum):
 
 
 class RequestLimits(NamedTuple):
-    """The most in any hour from one visitor and from all, and the most that may wait."""
+    """The most in any hour from one visitor and from all, and the most that may wait for a worker or approval."""
 
     each: int
     overall: int
@@ -62,7 +62,7 @@ class RequestStore:
             recent = self._where("asked BETWEEN ? AND ?", (now - HOUR, now + HOUR))
             if sum(one.visitor == visitor for one in recent) >= limits.each:
                 return Limit.VISITOR
-            if len(recent) >= limits.overall or len(self.in_state(RequestState.WAITING)) >= limits.waiting:
+            if len(recent) >= limits.overall or len(self.unfinished()) >= limits.waiting:
                 return Limit.OVERALL
             database.change(
                 "INSERT INTO requests (match, frag, asked, visitor, state) VALUES (?, ?, ?, ?, 'waiting')",
@@ -73,6 +73,9 @@ class RequestStore:
     def in_state(self, *states: RequestState) -> list[FilmRequest]:
         """The oldest first."""
         return self._where(f"state IN ({', '.join('?' * len(states))})", states)
+
+    def unfinished(self) -> list[FilmRequest]:
+        return self.in_state(RequestState.WAITING, RequestState.FILMING, RequestState.HELD)
 
     def of_match(self, match: int) -> list[FilmRequest]:
         return self._where("match = ?", (match,))

@@ -38,7 +38,8 @@ class Crew:
         record, clips = summarise_matches(source.events, source.replay)[0], []
         for rank, (title, time) in enumerate(self.stories.items() if order.step != "recap" else ()):
             if not share_a_moment([time], order.avoid):
-                clips.append(self._film(order, title, moments=[time], score=9 - rank, players=self.players))
+                cast = {"players": self.players, "star": self.players[0]}
+                clips.append(self._film(order, title, moments=[time], score=9 - rank, **cast))
         wants_recap = self.has_recap and order.films.recap != "never"
         if wants_recap and order.step != "film":
             names = [one.name for one in record.players]

@@ -39,6 +39,11 @@ def opt_outs(settings: Settings, store: Store, job: Job, holding: Iterable[str] 
     return opt_outs_on(settings, store, _servers_of(store, job, holding))
 
 
+def knows_all_rules(settings: Settings, store: Store, job: Job) -> bool:
+    """The opt-outs of a server that is no longer listed are not known, so nobody whom they hid may return."""
+    return all(map(settings.lists, _servers_of(store, job)))
+
+
 def approval_needed(settings: Settings, store: Store, job: Job) -> str:
     """The reason to hold a job for approval, or nothing. A server that is no longer listed may have asked for it."""
     needed = any(settings.profile(name).films.approve or not settings.lists(name) for name in _servers_of(store, job))
@@ -57,8 +62,11 @@ def shows_any(clip: Clip, names: Collection[str], job: Job | None = None) -> boo
 
 def is_out(store: Store, stored: StoredClip) -> bool:
     """Whether any destination has been given it."""
-    receipts = store.clips.all_receipts(stored.job)
-    return stored.shown or any(stored.key in (item, *one.get("videos", "").split()) for _, item, one in receipts)
+    unlisted = "" if stored.clip.take else stored.key  # A post of version 0.1 does not list its videos.
+    return stored.shown or any(
+        stored.key in (item, *one.get("videos", unlisted * (item == "post")).split())
+        for _, item, one in store.clips.all_receipts(stored.job)
+    )
 
 
 def with_moments(store: Store, match: Job) -> list[StoredClip]:
@@ -124,15 +132,15 @@ def _apply(store: Store, job: Job, names: Collection[str], *, restore: bool) -> 
                 store.clips.set_withheld(stored.key, Withheld.NO)
         elif not stored.withheld:
             withhold(store, stored, Withheld.OPTED_OUT)
-        elif stored.withheld == Withheld.REPLACED and job.state in (State.WAITING, State.FAILED):
-            store.jobs.request_takedown(job.id)  # It would otherwise wait for its successors to be published.
 
 
 def apply_rules_of_duplicate(settings: Settings, store: Store, number: int) -> None:
     """For a job that has just gained a duplicate, perhaps from a stricter server, and may be filmed already."""
     keeper = store.jobs.numbered(number)
     assert keeper
-    apply_opt_outs_to(settings, store, keeper)
+    films = (*store.clips.of_match(keeper), *store.clips.weekly_reels(since=keeper.played))
+    for job in filter(None, map(store.jobs.numbered, {number, *(one.job for one in films)})):
+        apply_opt_outs_to(settings, store, job)
     is_unpublished = keeper.step == Step.PUBLISH and keeper.state == State.WAITING and not keeper.pinned
     if is_unpublished and (reason := approval_needed(settings, store, keeper)):
         store.jobs.move(keeper, Step.PUBLISH, State.HELD, reason)

@@ -15,7 +15,7 @@ from fragreel.services.publishers.discord import UNCONFIRMED, DiscordPublisher
 from fragreel.services.publishers.gallery import GalleryPublisher
 from fragreel.services.publishers.youtube.publisher import YouTubePublisher
 from fragreel.services.settings.model import UNNAMED, Profile, Settings
-from fragreel.services.store.clips import Clip, ClipKind, Withheld, share_a_moment
+from fragreel.services.store.clips import Clip, ClipKind
 from fragreel.services.store.jobs import Job, JobStore, State, Step, Way
 from fragreel.services.store.store import Store
 
@@ -100,20 +100,9 @@ def reason_to_hold(settings: Settings, job: Job) -> str:
 def show_in_gallery(settings: Settings, store: Store, job: Job) -> None:
     """It needs no network, so it never waits for the other destinations."""
     apply_opt_outs_to(settings, store, job)
-    _retire_outdated(store, job)
     if (gallery := settings.profile(job.server).gallery).enabled and settings.lists(job.server):
         publisher = GalleryPublisher(gallery.address, store.clips.show)
         publisher.publish(release_of(store, job), store.clips.receipts(job, publisher.name))
-
-
-def _retire_outdated(store: Store, job: Job) -> None:
-    """One stays if it is pinned, or if the film that was to take its place has not been approved."""
-    with store.transaction():
-        clips = store.clips.of(job)
-        for old in (one for one in clips if one.clip.outdated and one.withheld < Withheld.REMOVED and not one.pinned):
-            refused = (one.clip for one in clips if not one.approved and one.clip.kind == old.clip.kind)
-            if not any(share_a_moment(clip.moments, old.clip.moments) for clip in refused):
-                store.clips.set_withheld(old.key, Withheld.REPLACED)
 
 
 def deliver(settings: Settings, store: Store, job: Job) -> None:
@@ -136,11 +125,6 @@ def deliver(settings: Settings, store: Store, job: Job) -> None:
     with store.transaction():
         names = [GalleryPublisher.name] * profile.gallery.enabled + [publisher.name for publisher in publishers]
         ended = _conclude(store, job, names, errors)
-        # Only now, since taking the old films out first could empty the post, and so delete it.
-        if DiscordPublisher.name not in errors and any(
-            one.withheld == Withheld.REPLACED for one in store.clips.of(job)
-        ):
-            store.jobs.request_takedown(job.id)
         if job.recap_due and (ended.state != State.WAITING or ended.due > time.time() + RECAP_IN_WAIT):
             store.jobs.move(ended, Step.RECAP, reason="Its recap is next.")
 

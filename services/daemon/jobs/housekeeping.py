@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from fragreel.core.errors import InputError
 from fragreel.logger.dispatcher.journal import SUFFIX, read_origin
-from fragreel.services.store.clips import StoredClip
+from fragreel.services.store.clips import StoredClip, Withheld
 from fragreel.services.store.data_folder import GIGABYTE, folder_bytes
 from fragreel.services.store.jobs import FILE_WAYS, REMOVING, Job, State, Step, Way
 from fragreel.services.store.store import Store
@@ -85,7 +85,7 @@ def _pinned_bytes(store: Store, clips: Iterable[StoredClip]) -> int:
 def remove_unused_films(store: Store, job: Job) -> None:
     """Those that a later take has replaced under the same key, or that it had no use for."""
     films = store.data.films(job.key)
-    used = {films / name for stored in store.clips.of(job) for name in stored.clip.files}
+    used = {films / name for one in store.clips.of(job) if one.withheld != Withheld.REPLACED for name in one.clip.files}
     for path in {*films.rglob("*.mp4"), *films.rglob("*.jpg")} - used:
         path.unlink(missing_ok=True)
 

@@ -5,6 +5,7 @@ from collections.abc import Collection
 from fragreel.core.errors import InputError
 from fragreel.services.daemon.jobs.admission import identity_of, keeper_among, known_on
 from fragreel.services.daemon.jobs.consent import is_out
+from fragreel.services.daemon.jobs.takes import retire_outdated
 from fragreel.services.publishers.discord import UNCONFIRMED
 from fragreel.services.settings.model import Settings
 from fragreel.services.store.clips import REEL, Withheld
@@ -118,6 +119,7 @@ def approve(settings: Settings, store: Store, number: int, only: Collection[int]
             raise InputError(f"--only {min(unknown)}: job {number}'s stories are numbered {_numbers(stories)}.")
         for stored in clips if only else ():
             store.clips.set_approved(stored.key, stored.rank in only or stories <= set(only))
+        retire_outdated(store, job)
         owner = settings.server_named(server) if server else job.server
         store.jobs.move(job, Step.PUBLISH, reason="Approved.", server=owner, pinned=True)
 

@@ -12,6 +12,7 @@ from fragreel.core.errors import FragreelError
 from fragreel.services.daemon.jobs.admission import admit, identity_of
 from fragreel.services.daemon.jobs.consent import with_current_server
 from fragreel.services.daemon.jobs.delivery import deliver, show_in_gallery
+from fragreel.services.daemon.jobs.extras.old_results import keep_old_result, queue_old_match
 from fragreel.services.daemon.jobs.extras.requests import follow_requests
 from fragreel.services.daemon.jobs.extras.weekly import is_week_unfinished, queue_weekly_reels
 from fragreel.services.daemon.jobs.fetching import UnreadCopies, can_wait_for_demo, fetch_demo, poll_seconds
@@ -88,7 +89,10 @@ class Scheduler:
         self._submissions.take()
         for job, result in self._pool.results():
             with self._failing_on_error(job):
-                (self._take_result if job.step == Step.READ or result.error else self._take_films)(job, result)
+                if job.way == Way.RECORD:
+                    keep_old_result(self._settings, self._store, job, result)
+                else:
+                    (self._take_result if job.step == Step.READ or result.error else self._take_films)(job, result)
         copies = UnreadCopies(self._store)
         for job in filter(self._may_start, self._jobs.due(Step.FETCH)):
             with self._failing_on_error(job):
@@ -201,6 +205,7 @@ class Scheduler:
 
     def _queue_extras(self) -> None:
         follow_requests(self._settings, self._store)
+        queue_old_match(self._store)
         if time.monotonic() >= self._next_weekly_check:
             self._next_weekly_check = time.monotonic() + WEEKLY_CHECK_SECONDS
             queue_weekly_reels(self._settings, self._store)

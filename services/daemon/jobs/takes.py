@@ -3,10 +3,13 @@
 import logging
 from collections.abc import Sequence
 
+from fragreel.core.results import MatchSummary
+from fragreel.services.daemon.jobs.admission import KnownMatch, identity_of, known_on
 from fragreel.services.daemon.jobs.consent import (
     apply_opt_outs_to,
     approval_needed,
     is_out,
+    knows_all_rules,
     match_of,
     opt_outs,
     shows_any,
@@ -39,7 +42,7 @@ def is_disallowed(settings: Settings, store: Store, job: Job, clips: Sequence[Cl
 def keep_films(settings: Settings, store: Store, job: Job, result: Result) -> None:
     with store.transaction():
         if result.record:
-            store.records.put(job, result.record, opt_outs(settings, store, job))
+            keep_record(settings, store, job, result.record)
         match = match_of(store, job)
         unwanted = unwanted_moments(store, match) if result.clips else ()
         clips = [clip for clip in result.clips if not share_a_moment(clip.moments, unwanted)]
@@ -50,6 +53,8 @@ def keep_films(settings: Settings, store: Store, job: Job, result: Result) -> No
             _keep_take(settings, store, job, [clip for clip, no in zip(clips, disallowed, strict=True) if not no])
             return
         keys = store.clips.add(job, clips, match if match is not job else None) if clips else []
+        if job.is_match and identity_of(job).filmed and not store.records.of(job):  # Another job tells the result.
+            store.records.discount(job)
         for key in (key for key, no in zip(keys, disallowed, strict=True) if no and store.clips.is_wanted(key)):
             store.clips.set_withheld(key, Withheld.OPTED_OUT)
         if job.step == Step.FILM and not (clips or result.recap_due):
@@ -59,6 +64,19 @@ def keep_films(settings: Settings, store: Store, job: Job, result: Result) -> No
             made = "Filmed its recap." if job.step == Step.RECAP else f"Filmed {len(clips)}."
             said = " ".join(filter(None, (made if clips else "", result.shortfall)))
             _go_on(settings, store, job, said, recap_due=result.recap_due)
+
+
+def keep_record(settings: Settings, store: Store, job: Job, record: MatchSummary) -> None:
+    """A recording that was filmed before a fuller one came counts for nothing, or its frags would count twice."""
+    names, restore = opt_outs(settings, store, job), knows_all_rules(settings, store, job)
+    is_again = store.records.of(job) is not None
+    store.records.put(job, record, names, restore=restore)
+    own = KnownMatch(job, identity_of(job))
+    for other in known_on(store, job.map) if is_again or own.identity.filmed else ():
+        if other.lead != job.id and store.records.of(other.job) and own.identity.same_match(other.identity):
+            lesser, fuller = sorted((own, other), key=lambda one: one.identity.duration)
+            if not lesser.identity.adds_to([fuller.identity]):
+                store.records.discount(lesser.job)
 
 
 def do_without_recap(settings: Settings, store: Store, job: Job, why: str) -> None:
@@ -87,36 +105,55 @@ def _end_unfilmed(settings: Settings, store: Store, job: Job, reason: str) -> No
 
 
 def _keep_take(settings: Settings, store: Store, job: Job, clips: Sequence[Clip]) -> None:
-    """A moment that is chosen again keeps its key, and so its links. The rest are outdated once this is published."""
+    """No link dies: a play that is chosen again keeps its key, and one that is not stays if it has been published."""
     old = [one for one in with_moments(store, job) if one.approved and one.withheld <= Withheld.OPTED_OUT]
-    was_held = any(not (one.withheld or is_out(store, one)) for one in old)
+    out = {one.key for one in old if is_out(store, one)}
+    was_held = any(not (one.withheld or one.key in out) for one in old)
     needs_approval, fresh = approval_needed(settings, store, job), list[Clip]()
-    if not any(clip.kind == ClipKind.STORY for clip in clips):
-        store.jobs.note(job, "It has no new story, so its earlier ones stay.")
-        old = [one for one in old if one.clip.kind == ClipKind.RECAP]
-    if not any(clip.kind == ClipKind.RECAP for clip in clips):
-        old = [one for one in old if one.clip.kind != ClipKind.RECAP]
+    remade = {kind for clip in clips for kind in (clip.kind, ClipKind.REEL if clip.kind == ClipKind.STORY else None)}
+    old = [one for one in old if one.clip.kind in remade]
     for clip in clips:
-        twin = next((one for one in old if not one.withheld and _is_twin(one.clip, clip)), None)
-        must_stay = twin is not None and (twin.pinned or bool(needs_approval and is_out(store, twin)))
-        if twin is None or (must_stay and not twin.pinned and twin.clip.title != clip.title):
-            fresh.append(clip)
-        else:
+        if twin := next((one for one in old if not one.withheld and _is_twin(one.clip, clip)), None):
             old.remove(twin)
-            store.clips.rewrite(twin, job, _marked(twin, outdated=False) if must_stay else _successor(twin.clip, clip))
+            must_stay = twin.pinned or bool(needs_approval and twin.key in out)
+            is_outdated = must_stay and not twin.pinned and twin.clip.title != clip.title
+            kept = _marked(twin, outdated=is_outdated) if must_stay else _successor(twin.clip, clip)
+            store.clips.rewrite(twin, job, kept)
+        fresh += [clip] * (not twin or is_outdated)
     for one in old:
-        store.clips.rewrite(one, job, _marked(one, outdated=True))
+        store.clips.rewrite(one, job, _marked(one, outdated=not (one.pinned or one.key in out)))
     if fresh:
         store.clips.add(job, fresh)
     apply_opt_outs_to(settings, store, job)
     is_held = was_held or (fresh and needs_approval)
     hold = reason_to_hold(settings, job) or (f"To publish: fragreel jobs approve {job.id}" if is_held else "")
-    said = f"Filmed again: {len(fresh)} new, {len(clips) - len(fresh)} chosen again, {len(old)} no longer. {hold}"
+    if not hold:
+        retire_outdated(store, job)
+    if staying := ", ".join(one.key for one in old if one.key in out and not one.withheld):
+        store.jobs.note(job, f"No longer chosen, but kept for their links until `fragreel clips remove`: {staying}.")
+    said = f"Filmed again: {len(fresh)} new, {len(clips) - len(fresh)} chosen again. {hold}"
     store.jobs.move(job, Step.PUBLISH, State.HELD if hold else State.WAITING, said.strip(), recap_due=False)
 
 
+def retire_outdated(store: Store, job: Job) -> None:
+    """Once a new take may be published. A film that is out lends its key to its successor, if that was approved."""
+    for old in (one for one in store.clips.of(job) if one.clip.outdated and one.withheld < Withheld.REMOVED):
+        if not (old.pinned or is_out(store, old)):
+            store.clips.set_withheld(old.key, Withheld.REPLACED)
+            continue
+        ready = (one for one in store.clips.of(job) if one.approved and not (one.withheld or one.clip.outdated))
+        new = next((one for one in ready if _is_twin(old.clip, one.clip) and not is_out(store, one)), None)
+        if new and not (old.pinned or old.withheld):
+            store.clips.rewrite(old, job, _successor(old.clip, new.clip))
+            store.clips.set_withheld(new.key, Withheld.REPLACED)
+        else:
+            store.clips.rewrite(old, job, _marked(old, outdated=False))
+
+
 def _is_twin(old: Clip, new: Clip) -> bool:
-    return old.kind == new.kind and (new.kind != ClipKind.STORY or share_a_moment(old.moments, new.moments))
+    """A link to one player's play must not come to show another's story of the same frag."""
+    is_same_play = share_a_moment(old.moments, new.moments) and old.star in ("", new.star)
+    return old.kind == new.kind and (new.kind != ClipKind.STORY or is_same_play)
 
 
 def _marked(stored: StoredClip, *, outdated: bool) -> Clip:

@@ -11,7 +11,7 @@ from fragreel.core.brands import Brand
 from fragreel.core.errors import FragreelError, InputError
 from fragreel.core.files import replacing
 from fragreel.services.daemon.jobs.admission import identity_of
-from fragreel.services.daemon.jobs.consent import match_of, opt_outs, unwanted_moments
+from fragreel.services.daemon.jobs.consent import match_of, opt_outs, shows_any, unwanted_moments
 from fragreel.services.daemon.jobs.delivery import small_bytes
 from fragreel.services.daemon.jobs.extras.requests import frag_of
 from fragreel.services.daemon.jobs.extras.weekly import films_of_the_week, weekly_title
@@ -25,6 +25,7 @@ from fragreel.services.store.store import Store
 
 LOGO = "logo"
 NO_WORKER = "No worker has taken it yet. All are busy, or `fragreel worker` is not running."
+_WITHOUT: dict[ClipKind, dict[str, object]] = {ClipKind.RECAP: {"recap": "never"}, ClipKind.REEL: {"reel": False}}
 
 
 class WorkerPool:
@@ -75,14 +76,12 @@ class WorkerPool:
 
     def _order(self, job: Job) -> Order:
         settings, store, profile = self._settings, self._store, self._settings.profile(job.server)
-        match, films = (
-            match_of(store, job),
-            profile.films.model_copy(update={"opt_out": opt_outs(settings, store, job)}),
-        )
+        match = match_of(store, job)
+        films = profile.films.model_copy(update={"opt_out": opt_outs(settings, store, job)})
         parts = [match] * (match is not job) + [one for one in self._jobs.kept_by(match) if one.state == State.JOINED]
-        recaps = (one for one in store.clips.of(job) if one.clip.kind == ClipKind.RECAP)
-        if any(one.withheld == Withheld.REMOVED or not one.approved for one in recaps):
-            films = films.model_copy(update={"recap": "never"})
+        for one in store.clips.of(job):  # One that went because of a player can be made again without them.
+            if not one.approved or (one.withheld == Withheld.REMOVED and not shows_any(one.clip, films.opt_out, job)):
+                films = films.model_copy(update=_WITHOUT.get(one.clip.kind))
         is_weekly, is_request = job.way == Way.WEEKLY, job.way == Way.REQUEST
         return Order(
             **dict(_recording(job)),
@@ -96,7 +95,7 @@ class WorkerPool:
             folder=next_folder(store, job),
             avoid=unwanted_moments(store, job),
             match_again=job.pinned or job.step == Step.REFILM,
-            brand=None if job.step == Step.READ or is_weekly else self._brand(job),
+            brand=None if job.step == Step.READ or job.way == Way.RECORD else self._brand(job),
             frag=frag_of(store, job) if is_request else None,
             title=weekly_title(settings, job) if is_weekly else "",
             films_to_join=films_of_the_week(settings, store, job) if is_weekly else {},

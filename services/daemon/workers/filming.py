@@ -51,14 +51,14 @@ def film_match(order: Order, profile: Profile, data: DataFolder) -> Result:
 class _Filming:
     def __init__(self, order: Order, profile: Profile, data: DataFolder) -> None:
         self._order, self._films, self.match = order, data.films(order.key), OpenMatch(order, profile, data)
-        films, logo = order.films, order.brand.logo if order.brand else None
+        films = order.films
         self._options = FilmOptions(
             stories=replace(story_options(profile), skip=order.skip, without=self.match.without),
             plan=PlanOptions(films.style or None, profile.series),
             size=films.size,
             fps=films.fps,
             quality=films.quality,
-            brand=order.brand and replace(order.brand, logo=logo and data.job(order.key) / logo),
+            brand=order.brand_in(data),
         )
 
     def wants_recap(self, record: MatchSummary) -> bool:

@@ -5,7 +5,7 @@ heartbeat, and writes the result. Removing the folder cancels the work. Workers 
 """
 
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
@@ -16,6 +16,7 @@ from fragreel.core.results import Frag, MatchSummary
 from fragreel.services.daemon.matches.identity import Identity
 from fragreel.services.settings.model import Films
 from fragreel.services.store.clips import Clip
+from fragreel.services.store.data_folder import DataFolder
 from fragreel.services.store.jobs import Step, Way
 
 VERSION = 3
@@ -54,6 +55,9 @@ class Order(Recording, frozen=True):
     frag: Frag | None = None
     title: str = ""
     films_to_join: dict[str, Clip] = {}
+
+    def brand_in(self, data: DataFolder) -> Brand | None:
+        return self.brand and replace(self.brand, logo=self.brand.logo and data.job(self.key) / self.brand.logo)
 
 
 class FoundMatch(BaseModel, frozen=True):

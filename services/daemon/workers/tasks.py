@@ -37,6 +37,10 @@ def _attempt(order: Order, data: DataFolder, profile: Profile) -> Result:
             from fragreel.services.daemon.workers.joining import join_weekly_reel
 
             return join_weekly_reel(order, data)
+        if order.way == Way.RECORD:
+            from fragreel.services.daemon.workers.recordings import OpenMatch
+
+            return Result(record=OpenMatch(order, profile, data).record())
         from fragreel.services.daemon.workers.filming import film_match  # Reading has no use for OpenGL or numba.
 
         return film_match(order, profile, data)

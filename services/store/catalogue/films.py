@@ -14,6 +14,7 @@ from fragreel.services.store.records import public_record
 CLIPS_A_PAGE, MATCHES_A_PAGE = 24, 8
 
 _VISIBLE = "shown = 1 AND withheld = 0"
+_LISTED = "clips > 0 OR decided AND published"
 _NEWEST = "played DESC, job, rank"
 _BEST = f"score DESC, {_NEWEST}"
 
@@ -32,7 +33,7 @@ class GalleryEntry(NamedTuple):
 
 
 class GalleryMatch(NamedTuple):
-    """It has at least one entry, with any recap first. `has_demo` says whether more of it can be filmed."""
+    """It has entries, with any recap first, or a record. `has_demo` says whether more of it can be filmed."""
 
     number: int
     map: str
@@ -68,15 +69,14 @@ class Catalogue:
     def match(self, number: int) -> GalleryMatch | None:
         rows = self._database.rows(
             "SELECT job, matches.map, mod, matches.server, matches.played, demo != '' AND coalesce(bytes, 1) > 0"
-            " FROM matches JOIN jobs ON id = job WHERE job = ?",
+            " FROM matches JOIN jobs ON id = job WHERE job = ? AND published",
             [number],
         )
-        if not (rows and (entries := self._entries("match = ?", [number]))):
-            return None
-        return GalleryMatch._make((*rows[0], entries, public_record(self._database, number)))
+        entries, record = self._entries("match = ?", [number]), public_record(self._database, number)
+        return GalleryMatch._make((*rows[0], entries, record)) if rows and (entries or record) else None
 
     def matches(self, page: int, filters: Filters = EVERY_MATCH) -> Page[GalleryMatch]:
-        wanted = all_of(Condition("clips > 0"), *filters.on("job"))
+        wanted = all_of(Condition(_LISTED), *filters.on("job"))
         query = Condition(f"SELECT job FROM matches WHERE {wanted.sql}", wanted.values)
         found = page_of_rows(self._database, query, Condition("played DESC, job"), page, MATCHES_A_PAGE)
         matches = [match for row in found.items if (match := self.match(row["job"]))]
@@ -136,7 +136,7 @@ class Catalogue:
 
     def facets(self, filters: Filters) -> dict[str, list[str]]:
         """The values of each of `FACETS` that the other filters leave, the commonest first."""
-        rows = self._database.rows("SELECT server, map, mod, count(*) FROM matches WHERE clips > 0 GROUP BY 1, 2, 3")
+        rows = self._database.rows(f"SELECT server, map, mod, count(*) FROM matches WHERE {_LISTED} GROUP BY 1, 2, 3")
         counts = {name: Counter[str]() for name in FACETS}
         for row in rows:
             misfits = {name for name in FACETS if getattr(filters, name) not in ("", row[name])}

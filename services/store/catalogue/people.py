@@ -51,12 +51,11 @@ class PlayerRecord(NamedTuple):
 
 
 class PlayedMatch(NamedTuple):
-    """`outcome` is 1 for a win, 0 for a tie and -1 for a loss. A match with no `clips` left has no page."""
+    """`outcome` is 1 for a win, 0 for a tie and -1 for a loss."""
 
     match: int
     map: str
     played: float
-    clips: int
     outcome: int | None
     kills: int
     deaths: int
@@ -133,7 +132,7 @@ class People:
         own = names_of([person])
         latest = f"SELECT * FROM lines WHERE player IN ({own.sql}) AND scored AND {_SHOWN_LINE} ORDER BY played DESC"
         rows = self._database.rows(
-            f"SELECT job, map, matches.played, matches.clips, outcome, kills, deaths FROM ({latest} LIMIT ?)"
+            f"SELECT job, map, matches.played, outcome, kills, deaths FROM ({latest} LIMIT ?)"
             " JOIN matches USING (job) ORDER BY 3 DESC",
             [*own.values, limit],
         )

@@ -27,19 +27,20 @@ CREATE INDEX players_by_folded ON players (folded);
 CREATE INDEX players_by_stem ON players (stem);
 CREATE INDEX players_listed ON players (person, listed) WHERE listed != '';
 
--- Every job whose match is known. `clips` counts those in the gallery, and it has a page while there is one. Once it is
--- `published`, it counts in its players' records for good.
+-- Every job whose match is known. `clips` counts those in the gallery, and one that is `decided` has a result. Once it is
+-- `published`, its record has a page and counts for its players, for good.
 CREATE TABLE matches (
     job INTEGER PRIMARY KEY REFERENCES jobs ON DELETE CASCADE,
     played REAL NOT NULL,
     server TEXT NOT NULL,
     map TEXT NOT NULL,
     mod TEXT NOT NULL DEFAULT '',
+    decided INTEGER NOT NULL DEFAULT 0,
     published INTEGER NOT NULL DEFAULT 0,
     clips INTEGER NOT NULL DEFAULT 0
 );
-CREATE INDEX matches_by_time ON matches (played DESC, job, clips);
-CREATE INDEX matches_by_facets ON matches (server, map, mod, clips);
+CREATE INDEX matches_by_time ON matches (played DESC, job, clips, decided, published);
+CREATE INDEX matches_by_facets ON matches (server, map, mod, clips, decided, published);
 
 -- How a match went; see `records.py`. `public` is the same without those who opt out, or NULL if nobody does.
 -- `teams` lists the names that teams chose, and `hidden_teams` has a `Withheld` for each that mentions such a player.
@@ -51,6 +52,7 @@ CREATE TABLE records (
     content TEXT NOT NULL,
     public TEXT
 );
+CREATE INDEX records_recalled ON records (job) WHERE recalled = 1;
 
 -- A name in a match. Those with one `seat` are one player's; a film that is of no match gives its names no seat.
 -- The line that is `scored` has that player's figures. `hidden` is a `Withheld`. `clips` counts those in the gallery

@@ -122,11 +122,12 @@ def test_a_players_page_has_their_record_and_own_plays_first_under_all_their_nam
     assert club.texts("/players/3", "//h1") == ["Rocketeer"]
 
 
-def test_a_match_stays_in_the_records_when_its_films_expire(club):
+def test_a_match_keeps_its_page_and_stays_in_the_records_when_its_films_expire(club):
     club.store.clips.expire(club.play("Ana>Bo"))
-    assert (club.cards("/"), club.visitor().get("/matches/1").status_code) == ([], 404)
+    assert (club.cards("/"), club.texts("/", "//h2/a")) == ([], ["Ana wins, 1 to 0"])
+    assert (club.texts("/matches/1", "//h1"), club.page("/matches/1").xpath("//video")) == (["Ana wins, 1 to 0"], [])
     assert club.texts("/leaderboard", RANKING)[0] == "1 Ana 1 1 1 0 0"
-    assert club.page("/players/1").xpath("//table//a") == []
+    assert club.page("/players/1").xpath("//table//a/@href") == ["../matches/1"]
 
 
 def test_a_record_that_is_stored_again_counts_once(club):

@@ -1,1 +1,1 @@
-"""Jobs that are no match: weekly reels, films that visitors ask for, and films made by hand."""
+"""Jobs that are no match: weekly reels, films that visitors ask for, films made by hand, old results."""

@@ -13,7 +13,7 @@ from fragreel.core.errors import InputError
 from fragreel.core.files import replacing
 from fragreel.renderer.base.ffmpeg import FfmpegError, file_url, probe, run
 from fragreel.services.base.ownership import give_to_owner_of
-from fragreel.services.daemon.jobs.consent import opt_outs, shows_any
+from fragreel.services.daemon.jobs.consent import approval_needed, opt_outs, shows_any
 from fragreel.services.daemon.jobs.delivery import small_bytes
 from fragreel.services.daemon.jobs.housekeeping import remove_folder
 from fragreel.services.daemon.matches.identity import Identity
@@ -76,6 +76,8 @@ def add_film(settings: Settings, store: Store, path: Path, clip: Clip, server: s
     if owner == UNNAMED and len(settings.server) > 1 and not (server or match):
         raise InputError(f"say whose film it is with --server: {', '.join(one.name for one in settings.server)}.")
     match = store.jobs.numbered(match.keeper) or match if match else None
+    if match and not store.records.is_published(match) and approval_needed(settings, store, match):
+        raise InputError(f"--match {match.id}: this would show a match that has not been approved. Approve it first.")
     if match and clip.named is None:
         clip = clip.model_copy(update={"named": tuple(sorted(Identity.model_validate_json(match.identity).names))})
     now, key = time.time(), f"added{file_digest(path)[:12]}"

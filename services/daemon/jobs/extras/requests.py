@@ -19,7 +19,7 @@ _STATES = {
 
 
 def follow_requests(settings: Settings, store: Store) -> None:
-    for request in store.requests.in_state(RequestState.WAITING, RequestState.FILMING, RequestState.HELD):
+    for request in store.requests.unfinished():
         with store.transaction():
             if job := store.jobs.numbered(request.job) or _queue(store, request):
                 is_unfilmed = (job.step, job.state) == (Step.FILM, State.WAITING)

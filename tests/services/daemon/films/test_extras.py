@@ -3,14 +3,17 @@
 import subprocess
 import time
 from datetime import UTC, datetime
+from functools import cache
 
 import pytest
 from daemon_rig import plain_clip
+from PIL import Image
 
 from fragreel.renderer.base.ffmpeg import probe
 from fragreel.services.daemon.jobs.consent import apply_opt_outs, follow_renamed_servers
 from fragreel.services.daemon.workers.tasks import result_of
 from fragreel.services.settings.schedule import parse_weekly_time
+from fragreel.services.store.data_folder import GIGABYTE
 from fragreel.services.store.requests import RequestLimits
 
 DAY = 86_400.0
@@ -18,6 +21,7 @@ DAY = 86_400.0
 
 @pytest.fixture(scope="module")
 def film(tmp_path_factory):
+    @cache
     def made(size="64x36", rate=4):
         path = tmp_path_factory.mktemp("film") / "My cut.mp4"
         inputs = ("-f", "lavfi", "-i", f"testsrc=size={size}:rate={rate}", "-f", "lavfi", "-i", "sine")
@@ -138,8 +142,10 @@ def test_a_reel_joins_films_of_any_size_and_rate(rig, bench, week, film):
     assert bench.settle() == ["done"] * 3
     [reel] = (one.clip for one in rig.store.clips.weekly_reels())
     found = probe(rig.data.films(rig.jobs()[-1].key) / reel.video)
-    assert (found.size, found.frames, round(found.sound_duration), reel.players) == ((64, 36), 4, 2, ("Bo", "Ana"))
-    assert reel.chapters == ((0.0, "b"), (1.0, "a"))
+    assert (found.size, found.frames, round(found.sound_duration), reel.players) == ((64, 36), 9, 4, ("Bo", "Ana"))
+    assert reel.chapters == ((0.0, "b"), (3.5, "a"))
+    with Image.open(rig.data.films(rig.jobs()[-1].key) / reel.thumbnail) as card:
+        assert card.convert("L").getextrema()[1] > 100  # words, on black
 
 
 @pytest.fixture
@@ -174,6 +180,41 @@ def test_a_request_obeys_approval(rig, bench, ask, verdict, state):
     rig.run("jobs", verdict, 2)
     bench.settle()
     assert (ask.states(), "Asked for" in rig.shown()) == ([state], state == "done")
+
+
+def test_requests_that_await_approval_count_as_waiting_or_visitors_could_fill_the_disk(rig, bench, ask):
+    rig.set({"films.approve": True})
+    bench.restart()
+    ask()
+    bench.settle()
+    assert rig.store.requests.ask(1, 1, "another", RequestLimits(9, 9, waiting=1)) == "overall"
+
+
+def test_requested_films_past_their_share_of_the_disk_go_before_any_match(rig, bench):
+    for key, way in enumerate(("folder", "request", "request", "folder")):
+        rig.add_filmed(f"k{key}", f"{way}{key}", way=way, played=1.7e9 + key, content=bytes(100_000))
+    rig.set({"jobs.disk_gigabytes": 350_000 / GIGABYTE})
+    bench.settle()
+    assert rig.shown() == ["folder3", "request2", "folder0"]
+
+
+def test_a_match_with_no_film_has_a_page_and_its_frags_can_be_asked_for(rig, bench, crew, ask):
+    crew.stories = {}
+    crew.play()
+    assert [(one.number, len(one.entries)) for one in rig.store.catalogue.matches(1).items] == [(2, 0), (1, 2)]
+    rig.store.requests.ask(2, 0, "someone", RequestLimits(9, 9, 9))
+    bench.settle()
+    assert [one.clip.title for one in rig.store.catalogue.match(2).entries] == ["Asked for"]
+
+
+def test_the_opt_outs_of_a_second_server_with_the_match_reach_a_requested_film(rig, bench, ask):
+    (rig.root / "more").mkdir()
+    rig.set({}, {"name": "ctf", "folders": "demos"}, {"name": "strict", "folders": "more", "films.opt_out": "Ana"})
+    bench.restart()
+    ask()
+    bench.settle()
+    (rig.root / "more/copy.mvd2").write_bytes((rig.demos / "1.mvd2").read_bytes())
+    assert (bench.settle()[-1], rig.shown()) == ("duplicate", ["First", "Second"])
 
 
 def test_a_request_fails_clearly_once_the_demo_has_been_cleared(rig, bench, ask):
@@ -228,6 +269,14 @@ def test_a_film_of_a_match_is_on_its_page_and_may_show_anyone_in_it(rig, bench, 
     assert [one.clip.title for one in rig.store.clips.of_match(rig.jobs()[0]) if one.shown][-1] == "By hand"
     rig.run("forget", "ana")
     assert rig.shown() == ["First", "Second"]
+
+
+def test_a_film_made_by_hand_does_not_bring_out_a_match_that_awaits_approval(rig, bench, crew, film):
+    rig.set({"films.approve": True})
+    bench.restart()
+    crew.play()
+    assert "Approve it first" in rig.run("clips", "add", film(), "--match", 1).err
+    assert (bench.settle(), rig.store.catalogue.match(1)) == (["held"], None)
 
 
 def test_what_cannot_be_added_is_refused_and_leaves_nothing(rig, bench, film):

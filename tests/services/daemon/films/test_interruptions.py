@@ -60,7 +60,8 @@ def test_nothing_is_lost_and_nothing_is_posted_twice(rig, bench, crew, discord, 
     bench.run_until(lambda: rig.jobs("way = 'weekly'"))
     settle()
     match, weekly = (post["files"] for post in discord.messages)
-    assert (sorted(match), len(weekly)) == ([b"take-2/New.mp4", b"take-2/Recap.mp4", b"take-2/Retitled.mp4"], 1)
+    assert sorted(match) == [b"Second.mp4", b"take-2/New.mp4", b"take-2/Recap.mp4", b"take-2/Retitled.mp4"]
+    assert len(weekly) == 1
     assert (len(rig.shown()), len(rig.jobs()), rig.store.requests.of_match(1)[0].state) == (5, 3, "done")
     died_in = {name for _, *frames in places for name, _ in frames}
     assert died_in >= {"_revise", "_retire_outdated", "take_down", "follow_requests", "queue_weekly_reels", "deliver"}

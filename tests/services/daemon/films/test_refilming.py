@@ -1,6 +1,7 @@
 """`jobs refilm`: nothing is posted twice, and no takedown, pin or approval is undone."""
 
 import pytest
+from daemon_rig import plain_clip
 from web_standin import Reply
 
 from fragreel.services.daemon.workers.orders import Result
@@ -22,13 +23,46 @@ def refilm(rig, bench, crew, discord):
     return again
 
 
-def test_the_post_is_edited_to_hold_the_new_films_and_the_old_files_go(rig, crew, refilm, discord):
+def test_the_post_is_edited_to_hold_the_new_films_and_only_the_files_that_were_replaced_go(rig, crew, refilm, discord):
     crew.play()
-    assert (refilm(New=4.0, Retitled=3.0), refilm.lines()) == (["done"], ["New", "Retitled"])
-    assert [post["files"] for post in discord.messages] == [[b"take-2/New.mp4", b"take-2/Retitled.mp4"]]
-    assert sorted(path.name for path in rig.data.matches.rglob("*.mp4")) == ["New.mp4", "Retitled.mp4"]
-    assert (refilm(Third=1.0), refilm.lines(), rig.shown()) == (["done"], ["Third"], ["Third"])
-    assert [post["files"] for post in discord.messages] == [[b"take-3/Third.mp4"]]
+    assert (refilm(New=4.0, Retitled=3.0), refilm.lines()) == (["done"], ["New", "Retitled", "Second"])
+    assert [post["files"] for post in discord.messages] == [[b"Second.mp4", b"take-2/New.mp4", b"take-2/Retitled.mp4"]]
+    assert sorted(path.name for path in rig.data.matches.rglob("*.mp4")) == ["New.mp4", "Retitled.mp4", "Second.mp4"]
+    assert (refilm(Third=3.0), rig.shown()) == (["done"], ["Third", "Second", "New"])
+    assert [post["files"] for post in discord.messages] == [[b"take-2/New.mp4", b"Second.mp4", b"take-3/Third.mp4"]]
+    assert f"until `fragreel clips remove`: {refilm.key(2)}, {refilm.key(3)}." in rig.history(rig.jobs()[0])
+
+
+def test_a_link_to_a_players_play_does_not_come_to_show_anothers_story_of_that_frag(rig, crew, refilm):
+    crew.play()
+    crew.players = ("Ana",)
+    assert (refilm(Anas=3.0), rig.shown()) == (["done"], ["First", "Second", "Anas"])
+
+
+def test_a_recap_that_went_with_a_forgotten_player_is_made_again_without_them(rig, crew, refilm):
+    crew.has_recap = True
+    crew.play()
+    rig.run("forget", "ana")
+    assert (refilm(First=3.0), rig.shown()) == (["done"], ["First", "Second", "Recap"])
+    assert rig.store.catalogue.clip(refilm.key(4)).clip.players == ("Bo",)
+
+
+def test_a_reel_that_was_removed_is_not_made_again(rig, bench, crew, refilm):
+    rig.set({"films.reel": True})
+    bench.restart()
+    crew.play()
+    rig.run("clips", "remove", *rig.store.clips.add(rig.jobs()[0], [plain_clip(pattern="reel")]))
+    refilm(First=3.0)
+    assert [order.films.reel for order in bench.filmed] == [True, False]
+
+
+def test_it_names_nobody_whom_a_server_that_is_no_longer_listed_had_hidden(rig, bench, crew, refilm):
+    rig.set({}, {"name": "ctf", "folders": "demos", "films.opt_out": "Ana"})
+    bench.restart()
+    crew.play()
+    rig.set({}, {"name": "other"})
+    bench.restart()
+    assert (refilm(First=3.0), rig.store.catalogue.match(1).record.result) == (["held"], "Player wins, 2 to 0")
 
 
 def test_a_moment_that_is_chosen_again_keeps_its_link_and_is_not_uploaded_again(
@@ -41,11 +75,11 @@ def test_a_moment_that_is_chosen_again_keeps_its_link_and_is_not_uploaded_again(
     assert rig.store.catalogue.clip(refilm.key(1)).clip.title == "Retitled"
     assert ([one["snippet"]["title"] for one in youtube.videos], youtube.deleted) == (
         ["First", "Second", "New"],
-        ["video1"],
+        [],
     )
     assert ([post["files"] for post in discord.messages], refilm.lines()) == (
         [[b"take-2/Retitled.mp4"]],
-        ["Retitled", "New"],
+        ["Retitled", "Second", "New"],
     )
 
 
@@ -90,14 +124,22 @@ def test_what_was_approved_stays_until_the_new_films_are_and_what_was_not_never_
     assert (refilm(First=3.0, New=4.0, Again=1.0), rig.shown()) == (["held"], ["First", "Second"])
     assert "numbered 4 to 4" in rig.run("jobs", "approve", 1, "--only", 3).err
     rig.run("jobs", "approve", 1)
-    assert (bench.settle(), rig.shown(), sorted(refilm.lines())) == (["done"], ["First", "New"], ["First", "New"])
+    assert (bench.settle(), rig.shown(), len(refilm.lines())) == (["done"], ["First", "Second", "New"], 3)
     assert rig.store.clips.with_key(refilm.key(1)).clip.video == "First.mp4"
 
 
 def test_an_approved_film_outlasts_a_successor_that_is_not_approved(rig, bench, refilm, approved):
     refilm(Retitled=3.0, New=4.0)
     rig.run("jobs", "approve", 1, "--only", 5)
-    assert (bench.settle(), rig.shown()) == (["done"], ["First", "New"])
+    assert (bench.settle(), rig.shown()) == (["done"], ["First", "Second", "New"])
+
+
+def test_a_successor_that_is_approved_takes_over_the_link(rig, bench, refilm, approved, discord):
+    refilm(Retitled=3.0)
+    rig.run("jobs", "approve", 1)
+    assert (bench.settle(), rig.shown()) == (["done"], ["Retitled", "Second"])
+    assert rig.store.catalogue.clip(refilm.key(1)).clip.title == "Retitled"
+    assert [post["files"] for post in discord.messages] == [[b"Second.mp4", b"take-2/Retitled.mp4"]]
 
 
 def test_a_held_match_is_still_held_after_it(rig, bench, crew, refilm, discord):
@@ -122,8 +164,8 @@ def test_the_old_films_stay_if_it_gives_no_new_ones(rig, bench, crew, refilm, re
 
 def test_a_post_that_cannot_be_edited_is_not_made_again(rig, crew, refilm, discord):
     discord.faults["post"] = [lambda: None]
-    assert (crew.play(), refilm(New=4.0), discord.count("post"), rig.shown()) == (["unconfirmed"],) * 2 + (1, ["New"])
-    assert "could not be given the new films" in rig.jobs()[0].reason
+    assert (crew.play(), refilm(New=4.0), discord.count("post")) == (["unconfirmed"], ["unconfirmed"], 1)
+    assert ("could not be given the new films" in rig.jobs()[0].reason, "New" in rig.shown()) == (True, True)
 
 
 def test_films_that_one_request_cannot_hold_are_attached_in_several_edits(
@@ -133,16 +175,16 @@ def test_films_that_one_request_cannot_hold_are_attached_in_several_edits(
     monkeypatch.setattr("fragreel.services.publishers.discord.MAX_REQUEST_BYTES", 30)
     rig.set({"discord.file_megabytes": 20 / 2**20})
     bench.restart()
-    refilm(One=1.0, Two=2.0, Six=6.0)
+    refilm(One=3.0, Two=5.0, Six=6.0)
     assert [post["files"] for post in discord.messages] == [[b"take-2/One.mp4", b"take-2/Two.mp4", b"take-2/Six.mp4"]]
 
 
 def test_a_failed_edit_does_not_cost_the_post(rig, bench, crew, refilm, discord):
     crew.play()
     discord.faults["patch"] = [Reply(502)] * 2
-    refilm(New=4.0)
-    bench.run_until(lambda: rig.jobs("state = 'done' AND NOT takedowns"))
-    assert ([post["files"] for post in discord.messages], discord.count("delete")) == ([[b"take-2/New.mp4"]], 0)
+    refilm(New=3.0)
+    bench.run_until(lambda: rig.jobs("state = 'done'"))
+    assert [post["files"] for post in discord.messages] == [[b"Second.mp4", b"take-2/New.mp4"]]
 
 
 def test_a_match_that_had_no_story_is_published_when_it_has_one(crew, refilm):
