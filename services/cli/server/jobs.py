@@ -45,13 +45,15 @@ def listing(
     context.obj = config
     if context.invoked_subcommand:
         return
-    from fragreel.services.store.jobs import State
+    from fragreel.services.store.jobs import State, Way
 
     if state and state.lower() not in list(State):
         raise InputError(f"--state {state}: no job is ever in that state.{did_you_mean(state, State)}")
     with opened_store(config) as (_, store):
         counts = {one: count for one, count in store.jobs.counts().items() if state.lower() in ("", one)}
         found, total = store.jobs.in_state(*counts, limit=last), sum(counts.values())
+    listed = [job for job in found if job.way != Way.RECORD]  # That is part of an upgrade, and gone in seconds.
+    found, total = listed, total - len(found) + len(listed)
     if as_json:
         print(json.dumps([{name: getattr(job, name) for name in LISTED} for job in found], indent=1))
     elif found:

@@ -73,7 +73,7 @@ def keep_record(settings: Settings, store: Store, job: Job, record: MatchSummary
     store.records.put(job, record, names, restore=restore)
     own = KnownMatch(job, identity_of(job))
     for other in known_on(store, job.map) if is_again or own.identity.filmed else ():
-        if other.lead != job.id and store.records.of(other.job) and own.identity.same_match(other.identity):
+        if other.lead != job.id and own.identity.same_match(other.identity) and store.records.of(other.job):
             lesser, fuller = sorted((own, other), key=lambda one: one.identity.duration)
             if not lesser.identity.adds_to([fuller.identity]):
                 store.records.discount(lesser.job)
@@ -151,9 +151,13 @@ def retire_outdated(store: Store, job: Job) -> None:
 
 
 def _is_twin(old: Clip, new: Clip) -> bool:
-    """A link to one player's play must not come to show another's story of the same frag."""
-    is_same_play = share_a_moment(old.moments, new.moments) and old.star in ("", new.star)
-    return old.kind == new.kind and (new.kind != ClipKind.STORY or is_same_play)
+    """A link to a play must not come to show another player's story of it, or only a part of it."""
+    if old.kind != new.kind or new.kind != ClipKind.STORY:
+        return old.kind == new.kind
+    if not old.moments:
+        return old.title == new.title
+    told = [share_a_moment([moment], new.moments) for moment in old.moments]
+    return old.star in ("", new.star) and (any(told) if old.pattern == new.pattern else all(told))
 
 
 def _marked(stored: StoredClip, *, outdated: bool) -> Clip:

@@ -2,6 +2,7 @@
 
 import shutil
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -77,17 +78,17 @@ def join_weekly_reel(order: Order, data: DataFolder) -> Result:
 
 
 def _title_card(order: Order, data: DataFolder, best: Clip) -> Image.Image:
-    """The reel's title and the community's mark, over a blur of its best play."""
+    """The reel's title and the community's logo, over a blur of its best play."""
     size, brand = order.films.size, order.brand_in(data)
     backdrop = Image.new("RGB", size)
     with suppress(OSError), Image.open(data.matches / best.thumbnail) as thumbnail:
-        backdrop = ImageOps.fit(thumbnail.convert("RGB"), size).filter(ImageFilter.GaussianBlur(min(size) / 30))
+        untitled = thumbnail.convert("RGB").crop((0, thumbnail.height // 3, *thumbnail.size))
+        backdrop = ImageOps.fit(untitled, size).filter(ImageFilter.GaussianBlur(min(size) / 30))
     pixels, picture = CaptionLayout.of(size).pixels, np.array(backdrop) // 2
     room = size[0] - 2 * pixels(MARGIN), size[1] - 2 * pixels(MARGIN)
     lines = plates.title(order.title, pixels(CARD_TITLE), room[0], 3, accent_of(brand))
-    words = fitted(
-        column([*filter(None, [brand_mark(brand, pixels(CARD_TITLE) * 2 // 3 or 1)]), *lines], pixels(GAP)), room
-    )
+    logo = brand_mark(brand and replace(brand, name=""), pixels(CARD_TITLE))  # The title says whose it is.
+    words = fitted(column([*filter(None, [logo]), *lines], pixels(GAP)), room)
     words.draw(picture, (size[0] - words.width) / 2, (size[1] - words.height) / 2)
     return Image.fromarray(picture)
 

@@ -6,6 +6,7 @@ import traceback
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from fragreel.services.daemon.jobs.takedown import remove_clips
 from fragreel.services.store.database import Database
 from fragreel.services.store.requests import RequestLimits
 
@@ -50,9 +51,11 @@ def test_nothing_is_lost_and_nothing_is_posted_twice(rig, bench, crew, discord, 
     settle()
     assert [post["files"] for post in discord.messages] == [[b"First.mp4", b"Second.mp4", b"recap/Recap.mp4"]]
 
-    crew.stories = {"Retitled": 3.0, "New": 4.0}
+    crew.stories = {"Retitled": 3.0, "New": 4.0, "Unwanted": 1.0}
     rig.run("jobs", "refilm", 1)
     rig.store.requests.ask(1, 1, "someone", RequestLimits(1, 1, 1))
+    settle()
+    remove_clips(rig.store, [f"{rig.jobs()[0].key}-5"])
     settle()
     rig.store.database.change("UPDATE clips SET played = played - 7200")
     rig.set({"weekly.at": f"{datetime.fromtimestamp(time.time() - 3600, UTC):%A %H:%M}", "weekly.timezone": "UTC"})
@@ -62,6 +65,6 @@ def test_nothing_is_lost_and_nothing_is_posted_twice(rig, bench, crew, discord, 
     match, weekly = (post["files"] for post in discord.messages)
     assert sorted(match) == [b"Second.mp4", b"take-2/New.mp4", b"take-2/Recap.mp4", b"take-2/Retitled.mp4"]
     assert len(weekly) == 1
-    assert (len(rig.shown()), len(rig.jobs()), rig.store.requests.of_match(1)[0].state) == (5, 3, "done")
+    assert (len(rig.shown()), len(rig.jobs()), rig.store.requests.of_match(1)[0].state) == (6, 3, "done")
     died_in = {name for _, *frames in places for name, _ in frames}
-    assert died_in >= {"_revise", "_retire_outdated", "take_down", "follow_requests", "queue_weekly_reels", "deliver"}
+    assert died_in >= {"_revise", "_take_films", "take_down", "follow_requests", "queue_weekly_reels", "deliver"}

@@ -39,6 +39,22 @@ def test_a_link_to_a_players_play_does_not_come_to_show_anothers_story_of_that_f
     assert (refilm(Anas=3.0), rig.shown()) == (["done"], ["First", "Second", "Anas"])
 
 
+@pytest.mark.parametrize(
+    ("old", "shown"),
+    [
+        ({"moments": [3.0, 5.0], "pattern": "double"}, ["Old", "New"]),
+        ({"moments": [3.0, 5.0]}, ["New"]),
+        ({"title": "New"}, ["New"]),
+    ],
+    ids=["a part of it", "the same story", "no moments"],
+)
+def test_only_a_film_of_the_same_play_takes_over_a_link(rig, bench, crew, refilm, old, shown):
+    bench.film = lambda order: crew(order) and Result(clips=[plain_clip("First.mp4", **{"title": "Old"} | old)])
+    crew.play()
+    bench.film = crew
+    assert (refilm(New=3.0), rig.shown()) == (["done"], shown)
+
+
 def test_a_recap_that_went_with_a_forgotten_player_is_made_again_without_them(rig, crew, refilm):
     crew.has_recap = True
     crew.play()
