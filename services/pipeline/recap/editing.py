@@ -160,7 +160,8 @@ class RecapEditor:
             is_there = pawn.spawn <= start < end - FOLLOW_THROUGH / 2 and is_pawn_recorded(replay, pawn, start)
             if is_there and pawn.team and pawn.team == won.get("winnerSide") and pawn not in self._excluded:
                 fields: dict[str, Value] = {"playerName": pawn.player_name, "playerPawn": pawn.name}
-                event = Event(moments.PATTERN, won.id, (start + end) / 2, fields | {"playerID": pawn.player.id})
+                fields["playerID"] = pawn.player.id
+                event = Event(moments.PATTERN, won.id, (start + end) / 2, fields)
                 return self._planned(Narrative(PATTERN, 0, (event,)), (start, end))
         return None
 
