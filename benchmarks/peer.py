@@ -14,6 +14,9 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from PIL import Image
+
 WIDTH, HEIGHT = 1280, 720
 X264_VERYFAST = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "21", "-pix_fmt", "yuv420p")
 
@@ -42,6 +45,13 @@ def _screen() -> Iterator[str]:
         yield ":" + server.stdout.readline().decode().strip()
 
 
+def _colour_table(colormap: Path) -> bytes:
+    """The palette's nearest colour to each of 16 bits, which the software renderer needs and free art can lack."""
+    palette, words = np.reshape(Image.open(colormap).getpalette() or (), (256, 3))[:255], np.arange(1 << 16)
+    colours = np.stack([(words & 31) << 3, (words >> 5 & 63) << 2, words >> 11 << 3], axis=1)
+    return bytes(((palette**2).sum(axis=1) - 2 * colours @ palette.T).argmin(axis=1).tolist())
+
+
 @contextmanager
 def playing(program: Path, demo: Path, stock: Path) -> Iterator[str]:
     """Play a client demo from its start. Gives the name of the X display."""
@@ -49,9 +59,13 @@ def playing(program: Path, demo: Path, stock: Path) -> Iterator[str]:
         home = Path(scratch)
         (home / "baseq2/demos").mkdir(parents=True)
         shutil.copy(demo, home / "baseq2/demos/peer.dm2")
-        for entry in (stock / "baseq2").iterdir():
-            if entry.name != "demos":
-                (home / "baseq2" / entry.name).symlink_to(entry.resolve())
+        (home / "baseq2/pics").mkdir()
+        for entry in (*stock.glob("baseq2/*"), *stock.glob("baseq2/pics/*")):
+            if not (link := home / entry.relative_to(stock)).exists():
+                link.symlink_to(entry.resolve())
+        colormap, table = home / "baseq2/pics/colormap.pcx", home / "baseq2/pics/16to8.dat"
+        if colormap.exists() and not table.exists():
+            table.write_bytes(_colour_table(colormap))
         user: dict[str, Any] = {}
         if os.geteuid() == 0:  # Yamagi refuses to run as root
             user = {"user": _NOBODY, "group": _NOBODY, "extra_groups": []}

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from functools import partial
-from itertools import zip_longest
 from pathlib import Path
 from tempfile import mkdtemp
 
@@ -112,7 +111,7 @@ class FilmRun:
             self._planner.keep_edges()
         self._stories = _by_stem(stories, self.manifest.files(), self._still_on_disk())
         try:
-            with closing(self._renderer):
+            with closing(self._renderer), closing(self._planner):
                 self._film(progress)
                 for stem in list(self._unshrunk):
                     self._shrink(stem, progress)
@@ -143,12 +142,13 @@ class FilmRun:
             self._deliver(task.stem, planned)
 
     def _tasks(self, *, for_pool: bool) -> Iterator[RenderTask]:
-        """Plan each story while the one before it is filmed, a demo at a time."""
+        """Later stories are planned while the first is, and while it is filmed. A demo at a time."""
         demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
         in_order = sorted(self._stories.items(), key=lambda item: demos.index(item[1].demo))
-        for (stem, story), following in zip_longest(in_order, in_order[1:]):
+        for number, (stem, story) in enumerate(in_order, 1):
             try:
                 source = self._renderer.source(story.demo)
+                self._planner.plan_early(story, [later for _, later in in_order[number:]], source)
                 planned = self._planner.plan(story, stem, source)
                 if for_pool and planned.pending:
                     self.sources.save(source)
@@ -157,8 +157,6 @@ class FilmRun:
                 continue
             if planned.pending:
                 self._pending[stem] = planned
-                if following:
-                    self._planner.plan_early(following[1], story, source)
                 yield self._planner.task(planned, stem, story.demo)
             else:
                 self._deliver(stem, planned)

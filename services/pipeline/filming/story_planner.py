@@ -1,9 +1,11 @@
 """Plans one story, and works out which of its files the output folder still needs."""
 
 import logging
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
+from itertools import takewhile
 from pathlib import Path
 
 from fragreel.core.errors import InputError
@@ -26,10 +28,10 @@ from fragreel.renderer.output.timelines import TakeFile
 from fragreel.renderer.output.transitions import Transition
 from fragreel.services.output.listing import Highlight
 from fragreel.services.output.manifest import PRIVATE, Manifest, OutputFile, digest_of, file_digest
+from fragreel.services.pipeline.filming.ahead import Ahead
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.signatures import RELEASE, art_signature
 from fragreel.services.pipeline.filming.story_renderer import FileKind, PendingFile, RenderTask
-from fragreel.services.pipeline.filming.tasks import BackgroundTask
 from fragreel.services.pipeline.planning import plan_stories, plan_story, track_of
 from fragreel.services.pipeline.players import ExcludedPlayers
 from fragreel.services.pipeline.sources import Source
@@ -108,7 +110,8 @@ class StoryPlanner:
     def __init__(self, manifest: Manifest, options: FilmOptions) -> None:
         self._manifest, self._options = manifest, options
         self._art_signature = cache(art_signature)
-        self._early: tuple[Story, BackgroundTask[CameraEvent]] | None = None
+        self._early: list[Story] = []
+        self._ahead = Ahead[CameraEvent](())
         self._kinds = {FileKind.PLAN, FileKind.TRACK}
         self._video_kind = FileKind.MASTER if options.max_bytes and options.makes_videos else FileKind.VIDEO
         self._kinds |= {self._video_kind, FileKind.THUMBNAIL} if options.makes_videos else set()
@@ -168,19 +171,38 @@ class StoryPlanner:
     def task(self, planned: PlannedStory, stem: str, demo: Path) -> RenderTask:
         return RenderTask(stem, demo, tuple(planned.pending), planned.video, self._options.footage or Footage())
 
-    def plan_early(self, story: Story, before: Story, source: Source) -> None:
-        """Start planning a story on another thread, which runs while the drawing of `before` waits for the driver.
+    def plan_early(self, story: Story, following: Sequence[Story], source: Source) -> None:
+        """Before `story` is planned and filmed, start on the stories after it, unless that is under way.
 
-        Only within one level: the threads then share nothing but its replay and stage, and read no archive together.
+        Only within one level: the two sides then share nothing but its replay and stage, and read no archive together.
         """
-        if story.track is None and story.plan is None and story.demo == before.demo and source.replay:
-            level, level_before = (source.replay.level_at(one.narrative.start) for one in (story, before))
-            if level is level_before:
-                self._early = story, BackgroundTask(partial(directed, story, source, self._options))
+        if self._early or not (replay := source.replay):
+            return
+        level = replay.level_at(story.narrative.start)
+        near = takewhile(
+            lambda one: one.demo == story.demo and replay.level_at(one.narrative.start) is level, following
+        )
+        if early := [one for one in near if one.track is None and one.plan is None]:
+            with suppress(InputError):  # which each story's own turn will report
+                source.stage(story.narrative.start)
+                self.close()
+                self._early, self._ahead = (
+                    early,
+                    Ahead([partial(directed, one, source, self._options) for one in early]),
+                )
+
+    def close(self) -> None:
+        """Stop any planning ahead."""
+        self._early = []
+        self._ahead.close()
 
     def _early_or_new(self, story: Story, source: Source) -> CameraEvent:
-        early, self._early = self._early, None
-        return early[1].future.result() if early and early[0] is story else directed(story, source, self._options)
+        if self._early and self._early[0] is story:
+            del self._early[0]
+            return self._ahead.take()
+        plan = directed(story, source, self._options)
+        self._ahead.resume()
+        return plan
 
     def _add_text(self, planned: PlannedStory, kind: FileKind, name: str, text: str) -> None:
         file = OutputFile(name, digest_of(text), kind, planned.highlight.request)

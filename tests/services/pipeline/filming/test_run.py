@@ -2,9 +2,9 @@
 
 import errno
 import json
+import multiprocessing
 import pickle
 import shutil
-import threading
 from dataclasses import replace
 
 import pytest
@@ -170,7 +170,7 @@ def test_one_bad_story_does_not_sink_the_rest(error, reason, source, stories, tm
 def test_the_next_story_is_planned_while_this_one_is_filmed_and_may_fail_alone(
     source, stories, tmp_path, made, monkeypatch
 ):
-    filming, planning, plan = threading.Event(), threading.Event(), story_planner.plan_stories
+    filming, planning, plan = multiprocessing.Event(), multiprocessing.Event(), story_planner.plan_stories
 
     def second_fails(source, narratives, options):
         if narratives[0] is stories[0]:
@@ -189,10 +189,16 @@ def test_the_next_story_is_planned_while_this_one_is_filmed_and_may_fail_alone(
 
 
 def test_each_story_is_planned_once(source, stories, tmp_path, made, monkeypatch):
-    planned, plan = [], story_planner.plan_stories
-    monkeypatch.setattr(story_planner, "plan_stories", lambda *asked: planned.extend(asked[1]) or plan(*asked))
-    film_stories(source, stories, tmp_path, TINY)
-    assert planned == stories
+    plan, notes = story_planner.plan_stories, tmp_path / "planned"
+
+    def noted(source, narratives, options):
+        with notes.open("a") as file:  # a fork may be the one that plans
+            file.writelines(f"{stories.index(one)}\n" for one in narratives)
+        return plan(source, narratives, options)
+
+    monkeypatch.setattr(story_planner, "plan_stories", noted)
+    film_stories(source, stories, tmp_path / "out", TINY)
+    assert sorted(map(int, notes.read_text().split())) == list(range(len(stories)))
 
 
 def test_a_story_planned_early_gets_the_track_that_it_would_get_alone(source, stories, tmp_path):
