@@ -30,10 +30,27 @@ def draw_outlines(picture: Pixels, colours: Iterable[Vec3]) -> None:
         paints = np.zeros((2, 256, 4), np.uint8)
         for colour, number in marked.items():
             paints[:, number] = (*np.multiply(_KEYLINE_COLOUR, 255), _KEYLINE_ID), (*np.multiply(colour, 255), _LINE_ID)
+        (top, bottom), margin = _marked_rows(words(picture)), int(keyline)
+        if top >= bottom:
+            return
+        picture = picture[max(top - margin, 0) : bottom + margin]
         edges = surface_edges(picture)
         for paint, reach in zip(words(paints), (keyline, line), strict=True):
             for pixels, step in zip(edges, (picture.shape[1], 1), strict=True):
                 _stamp(words(picture), pixels, step, paint, reach)
+
+
+@compiled
+def _marked_rows(rows: Integers) -> tuple[int, int]:
+    """From the first that holds a player to just past the last."""
+    top, bottom = len(rows), 0
+    for y in range(len(rows)):
+        row, least = rows[y], np.uint32(0xFFFFFFFF)
+        for x in range(len(row)):
+            least = min(least, np.uint32(row[x] - (_FIRST_ID << 24)))
+        if least >> 24 <= _LAST_ID - _FIRST_ID:
+            top, bottom = min(top, y), y + 1
+    return top, bottom
 
 
 @compiled
