@@ -176,20 +176,20 @@ class StoryPlanner:
 
         Only within one level: the two sides then share nothing but its replay and stage, and read no archive together.
         """
-        if self._early or not (replay := source.replay):
+        if self._early or not story.narrative.events or not (replay := source.replay):
             return
         level = replay.level_at(story.narrative.start)
-        near = takewhile(
-            lambda one: one.demo == story.demo and replay.level_at(one.narrative.start) is level, following
-        )
-        if early := [one for one in near if one.track is None and one.plan is None]:
+        unplanned = (one for one in following if one.track is None and one.plan is None and one.narrative.events)
+
+        def is_near(other: Story) -> bool:
+            return other.demo == story.demo and replay.level_at(other.narrative.start) is level
+
+        if early := list(takewhile(is_near, unplanned)):
             with suppress(InputError):  # which each story's own turn will report
                 source.stage(story.narrative.start)
                 self.close()
-                self._early, self._ahead = (
-                    early,
-                    Ahead([partial(directed, one, source, self._options) for one in early]),
-                )
+                self._ahead = Ahead([partial(directed, one, source, self._options) for one in early])
+                self._early = early
 
     def close(self) -> None:
         """Stop any planning ahead."""
