@@ -47,11 +47,11 @@ class Title:
         _draw_stack(picture, self._lines, self._rect, self._gap, frame / self._fps, opacity)
 
 
-def draw_headline(picture: Image, title: str) -> None:
+def draw_headline(picture: Image, title: str, accent: plates.Colour = plates.ACCENT) -> None:
     """Write a title large enough for a thumbnail. It goes at the top, clear of a video player's controls."""
     layout = CaptionLayout.of((picture.shape[1], picture.shape[0]))
     (width, height), margin, gap = layout.size, layout.pixels(MARGIN), layout.pixels(GAP)
-    lines = plates.title(title, layout.pixels(HEADLINE), width - 3 * margin, layout.title_lines + 1)
+    lines = plates.title(title, layout.pixels(HEADLINE), width - 3 * margin, layout.title_lines + 1, accent)
     rect = layout.rect(_size_of(lines, gap), LEFT, max(margin / height, layout.score_top))
     _draw_stack(picture, lines, rect, gap, math.inf, 1.0)
 

@@ -11,6 +11,7 @@ from fragreel.renderer.base.pixels import Image
 from fragreel.renderer.base.segments import prominence
 from fragreel.renderer.base.sighting import sightings
 from fragreel.renderer.captions import draw_headline
+from fragreel.renderer.captions.branding import accent_of
 from fragreel.renderer.captions.match import DECISIVE
 from fragreel.renderer.output.films import VideoOptions
 from fragreel.renderer.studio import Studio
@@ -45,5 +46,5 @@ def thumbnail(track: Track, studio: Studio, options: VideoOptions) -> Image:
     draw = partial(studio.draw, outlines=side_colours(track, studio.stage))
     picture = composite([camera for camera in track.cameras if camera.frame == frame], options.size, draw)
     if options.captions:
-        draw_headline(picture, track.title)
+        draw_headline(picture, track.title, accent_of(options.brand))
     return picture
