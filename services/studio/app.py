@@ -207,9 +207,9 @@ def _export_routes(
 
     @api.get("/export/video")
     def video() -> FileResponse:
-        if (path := exporter.status.path) is None:
+        if (now := exporter.status).path is None or now.size is None:
             raise HTTPException(404, "Nothing has been exported.")
-        return _file(path, filename=f"{name_of(document.path)}-{path.parent.name}.mp4")
+        return _file(now.path, filename=f"{name_of(document.path)}-{now.size[0]}x{now.size[1]}.mp4")
 
     return api
 

@@ -126,7 +126,7 @@ def loosened(plan: CameraEvent, narrative: Narrative, source: Source) -> Elastic
 def laid_out(stories: Sequence[Story], source_of: Callable[[Path], Source], options: FilmOptions) -> list[Story]:
     """The stories to film, with their plans. One that is too long for what is left of a reel gives way to the next."""
     limit = options.reel_limit if options.reel else None
-    if not stories or not (options.music or limit is not None or (options.reel and options.max_bytes)):
+    if not stories or not (options.music or limit is not None or (options.reel and options.max_reel_bytes)):
         return list(stories)
     plans = _plans(stories, source_of, options)
     lengths = [story.track.frame_count for story in stories if story.track]
@@ -146,8 +146,8 @@ def laid_out(stories: Sequence[Story], source_of: Callable[[Path], Source], opti
     if limit is not None and lengths and not reached:
         shortest = min(lengths) / options.fps
         raise InputError(f"no story fits in {limit:g} seconds: the shortest takes {shortest:.1f}. Raise --reel-limit.")
-    if options.reel and options.max_bytes and options.makes_videos and reached:
-        check_room(options.max_bytes, reached, options.fps)
+    if options.reel and options.max_reel_bytes and options.makes_videos and reached:
+        check_room(options.max_reel_bytes, reached, options.fps)
     return chosen
 
 

@@ -21,7 +21,8 @@ class FilmOptions:
     """`stories.top` counts for each demo, and `best` for them all. The aspect of `size` replaces that of `plan`.
 
     `storyboard` leaves the videos out, unless a `reel` needs them. `reel_limit` is in seconds. The music plays from
-    `music_start` seconds into its file. `transition` is the usual one between a reel's stories.
+    `music_start` seconds into its file. `transition` is the usual one between a reel's stories. With
+    `fits_only_reel`, `max_megabytes` leaves the single films as large as they come.
     """
 
     stories: StoryOptions = field(default_factory=StoryOptions)
@@ -45,9 +46,15 @@ class FilmOptions:
     on_the_beat: bool = True
     transition: Transition = "fade"
     brand: Brand | None = None
+    fits_only_reel: bool = False
 
     @property
     def max_bytes(self) -> int | None:
+        """Of a single film."""
+        return None if self.fits_only_reel else self.max_reel_bytes
+
+    @property
+    def max_reel_bytes(self) -> int | None:
         return None if self.max_megabytes is None else int(self.max_megabytes * MEGABYTE)
 
     def song(self, played: float = 0.0) -> Music | None:

@@ -54,11 +54,11 @@ def make_reel(
             yield from story_sound(track, studio, film.story.game_volume, part.frames, (fade_in, fade_out))
 
     joined = [(file_digest(part.video), part.title, part.transition, part.slip) for part in parts]
-    file = OutputFile(REEL, digest_of(joined, options.max_bytes))
+    file = OutputFile(REEL, digest_of(joined, options.max_reel_bytes))
     if not manifest.is_current(file):
         draft = manifest.draft(file)
         write_soundtrack(wav := draft.with_suffix(".wav"), sound(), mix)
-        write_reel(parts, fps, wav, draft, options.quality, options.max_bytes, partial(progress, REEL))
+        write_reel(parts, fps, wav, draft, options.quality, options.max_reel_bytes, partial(progress, REEL))
         manifest.place(file, draft)
     chapters = chapters_of(parts, fps)
     return Reel(REEL, films[0].highlight.thumbnail, chapters[-1].end, chapters)

@@ -104,6 +104,7 @@ def test_three_demos_on_two_maps_become_a_reel_with_music_reordered_and_trimmed(
         until(lambda: page.value("#export progress", "it.value > 0") or page.all("#export .bad"))
         until(lambda: page.one("#download").is_displayed() or page.all("#export .bad"), 900)
         assert not page.all("#export .bad"), page.one("#export .bad").text
+        assert "1280 \N{MULTIPLICATION SIGN} 720" in page.one("#exported p").text
         (movie := tmp_path / "saved.mp4").write_bytes(studio.client.get(page.value("#download", "it.href")).content)
 
     folder, found = tmp_path / "out/mine/1280x720", probed(movie)

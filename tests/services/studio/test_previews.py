@@ -72,7 +72,19 @@ def test_an_export_can_be_cancelled_and_one_of_an_older_revision_is_refused(stud
 
 
 def test_the_share_of_an_export_grows_through_its_stages():
-    stages, labels = Stages(2), ("Planning", "01-a.mp4", "02-b.mp4", "01-a.mp4, to fit", "reel.mp4")
-    shares = [stages.reached(label, share)[0] for label in labels for share in (0.5, 1)]
+    stages, labels = Stages(2, has_limit=True), ("Planning", "01-a.mp4", "02-b.mp4", "reel.mp4")
+    shares = [stages.reached(label, share, 0)[0] for label in labels for share in (0.5, 1)]
     assert shares == sorted(set(shares))
     assert 0.95 < shares[-1] < 1
+
+
+def test_the_time_left_follows_the_pace_of_each_stage_and_of_a_second_try():
+    stages = Stages(2, has_limit=True)
+    assert stages.reached("01-a.mp4", 0, 100)[2] is stages.reached("01-a.mp4", 0.1, 101)[2] is None
+    assert 20 < stages.reached("01-a.mp4", 1, 120)[2] < 60
+    stages.reached("reel.mp4", 0.01, 140)
+    assert stages.reached("reel.mp4", 0.51, 190)[2] == pytest.approx(50, abs=3)
+    stages.reached("reel.mp4", 0.99, 238)
+    stages.reached("reel.mp4", 0.5, 240)
+    _, step, left = stages.reached("reel.mp4", 0.6, 250)
+    assert (step, left) == ("Joining the clips to fit the limit, try 2", pytest.approx(40, abs=4))

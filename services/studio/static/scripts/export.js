@@ -1,13 +1,13 @@
 // Makes the movie. A preset is written to the cut's [film] table, so `fragreel render` gives the same.
 
 import { call, get } from "./api.js";
-import { $, clock, element, note, pause, toast } from "./page.js";
+import { $, clock, counted, element, note, pause, toast } from "./page.js";
 import { reelLength } from "./reel.js";
 import { changed, edit, state, watch, whenSaved } from "./store.js";
 import { stop } from "./viewer.js";
 
 const PRESETS = [
-  { name: "Discord", about: "1280 × 720\nFits in 10 MB", shape: [88, 50], film: { size: "1280x720", fps: 30, max_megabytes: 10 } },
+  { name: "Discord", about: "Fits in 10 MiB\n1280 × 720, or less if the reel is long", shape: [88, 50], film: { size: "1280x720", fps: 30, max_megabytes: 10 } },
   { name: "YouTube", about: "1920 × 1080\n60 frames a second", shape: [116, 65], film: { size: "1920x1080", fps: 60 } },
   { name: "Vertical", about: "1080 × 1920\nShorts, TikTok, Reels", shape: [42, 74], film: { size: "1080x1920", fps: 30 } },
 ];
@@ -22,7 +22,7 @@ const usePreset = () => edit({ film: changed(state.cut.film, Object.fromEntries(
 function listPresets() {
   const film = state.cut.film ?? {};
   const match = PRESETS.find(preset => KEYS.every(key => preset.film[key] === film[key]));
-  const about = [film.size?.replace("x", " × "), film.fps && `${film.fps} frames a second`, film.max_megabytes && `Fits in ${film.max_megabytes} MB`];
+  const about = [film.size?.replace("x", " × "), film.fps && `${film.fps} frames a second`, film.max_megabytes && `Fits in ${film.max_megabytes} MiB`];
   const own = !match && about.some(Boolean) ? [{ name: "Your own", about: about.filter(Boolean).join("\n"), shape: [60, 60], film }] : [];
   chosen = match ?? own[0] ?? PRESETS[0];
   $("#presets").replaceChildren(...[...PRESETS, ...own].map(preset => {
@@ -35,6 +35,17 @@ function listPresets() {
     const input = element("input", { type: "radio", name: "preset", value: preset.name, checked: preset === chosen, onchange });
     return element("label", {}, input, shape, element("strong", {}, preset.name), element("small", {}, preset.about));
   }));
+}
+
+function timeLeft(seconds) {
+  if (seconds == null) return "Working out the time left…";
+  return `About ${seconds > 55 ? counted(Math.round(seconds / 60), "minute") : `${10 * Math.ceil(seconds / 10)} seconds`} left`;
+}
+
+function account({ duration, bytes, size, path }) {
+  const isSmaller = !path.split(/[\\/]/).at(-2).startsWith(`${size[0]}x`); // the folder is named after the size asked for
+  const why = isSmaller ? " The picture was made smaller, to stay sharp within the limit. A shorter reel keeps more." : "";
+  return `${clock(duration)} long, ${size.join(" × ")}, ${(bytes / 2 ** 20).toFixed(1)} MiB.${why} It is in ${path}`;
 }
 
 function show(next) {
@@ -50,11 +61,12 @@ function show(next) {
   if (isRunning) {
     $("#export-step").textContent = job.step;
     $("#export-share").textContent = percent;
+    $("#export-left").textContent = timeLeft(job.seconds_left);
     $("#exporting progress").value = job.share;
   }
   if (isDone) {
     $("#exported video").src = $("#download").href = job.video;
-    $("#exported p").textContent = `${clock(job.duration)} long, ${(job.bytes / 2 ** 20).toFixed(1)} MB. It is in ${job.path}`;
+    $("#exported p").textContent = account(job);
   }
   const usual = isRunning ? "You can close this and go on editing." : isDone ? "" : `Your reel is ${clock(reelLength())} long.`;
   note(dialog, job.message || usual, job.state === "failed");

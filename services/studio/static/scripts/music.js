@@ -42,7 +42,7 @@ function render() {
   if (!music) heard = { file: null };
   else if (heard.file !== music.file) listen(music.file);
   const tempo = heard.problem ?? (!heard.peaks ? "finding the beat…" : heard.tempo ? `${Math.round(heard.tempo)} beats a minute` : heard.remark || "no steady beat");
-  $("#song-name").textContent = music ? `${fileName(music.file)} · ${tempo}` : "Add music, and each kill lands on a beat";
+  $("#song-name").textContent = music ? `${fileName(music.file)} · ${tempo}` : "Add music, and each clip's main kill lands on a beat";
   $("#open-music").classList.toggle("chosen", Boolean(music));
   draw($("#song-lane"), start, start + (reelLength() || 60));
   form.hidden = $("#no-music").hidden = !music;
@@ -52,6 +52,8 @@ function render() {
   form.elements.start.value = start;
   form.elements.volume.value = music.volume ?? 1;
   form.elements.on_the_beat.checked = music.on_the_beat ?? true;
+  $("#listening").hidden = Boolean(heard.peaks || heard.problem);
+  $("#waveform").hidden = !heard.peaks;
   $("#song-start").textContent = clock(start, 1);
   draw($("#waveform"), 0, heard.duration, time => start <= time && time <= start + (reelLength() || Infinity));
 }
