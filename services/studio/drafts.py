@@ -4,6 +4,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from statistics import fmean
+from string import ascii_uppercase
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
@@ -31,6 +33,7 @@ from fragreel.services.studio.levels import DemoFile, source_of, stories_of, stu
 FPS = 30
 PIXELS = 640 * 360
 ANGLE_FPS, ANGLE_SECONDS = 15, 3.0
+_HIGHER = 24  # units
 _X264 = {"vcodec": "libx264", "preset": "ultrafast", "tune": "zerolatency", "crf": 25, "g": FPS // 2, "threads": 1}
 _FRAGMENTS = {"format": "mp4", "movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": 1}
 """A browser can play each half second as soon as it is written."""
@@ -91,8 +94,8 @@ def planned_clip(job: tuple[ClipTask, Sequence[float], int], progress: Progress)
     return PlannedClip(timing, placement, track, directing.shots_of_clip(source, clip, options))
 
 
-def angle_choices(job: tuple[ClipTask, int], _: Progress) -> tuple[Clip, list[tuple[Clip, ClipShot, Track]]]:
-    """The clip with the editor's own angle for one shot; and with each other one, beside a track of that shot."""
+def angle_choices(job: tuple[ClipTask, int], _: Progress) -> tuple[Clip, int, list[tuple[Clip, ClipShot, Track]]]:
+    """The clip with the editor's own angle for a shot; the angle in use; and each other's clip and track."""
     (demo, clip, options), number = job
     source, choices = source_of(demo), []
     if not (
@@ -104,7 +107,21 @@ def angle_choices(job: tuple[ClipTask, int], _: Progress) -> tuple[Clip, list[tu
         new = min(shots, key=lambda one: abs(one.start - shot.start))
         track = directing.track_of_clip(source, other, replace(options, fps=ANGLE_FPS))
         choices.append((other, new, _excerpt(track, (new.screen_start, new.screen_end))))
-    return directing.with_angle(clip, shot, 0), choices
+    return directing.with_angle(clip, shot, 0), shot.angle, choices
+
+
+def angle_names(angles: Sequence[tuple[str, Track]]) -> list[str]:
+    """Those with one label are told apart by the height of their cameras, or else by a letter."""
+    heights, names = [fmean(camera.position[2] for camera in track.cameras) for _, track in angles], []
+    for index, (label, _) in enumerate(angles):
+        alike = sorted((at for at, one in enumerate(angles) if one[0] == label), key=heights.__getitem__)
+        name = label.replace("_", " ").capitalize() or "Outside"
+        if len(alike) == 2 and heights[alike[1]] - heights[alike[0]] >= _HIGHER:
+            name += (", lower", ", higher")[alike.index(index)]
+        elif len(alike) > 1:
+            name += f", from spot {ascii_uppercase[sorted(alike).index(index)]}"
+        names.append(name)
+    return names
 
 
 def _excerpt(track: Track, span: tuple[float, float]) -> Track:

@@ -190,13 +190,14 @@ class Previewer:
     def angles(self, cut: Cut, shot: int) -> Json:
         """The other angles for a shot of its last clip, each with a video of that shot."""
         task, choices = self._task(cut, cut.clips[-1]), []
-        plain, others = self._foreground.run(drafts.angle_choices, (task, shot))
+        plain, current, others = self._foreground.run(drafts.angle_choices, (task, shot))
         video = VideoOptions(drafts.small_size(task.options, drafts.PIXELS / 2), captions=False)
-        for clip, new, track in others:
+        labels = drafts.angle_names([(new.label, track) for _, new, track in others])
+        for (clip, _, track), label in zip(others, labels, strict=True):
             if (name := digest_of(task.demo, track, video)) not in self.videos or self.videos[name].has_failed:
                 self._drawn(name, Draft(task.demo, track, video))
-            label = new.label.replace("_", " ").capitalize() or "Another angle"
-            choices.append({"angles": as_json(clip)["angles"], "label": label, "video": f"/api/videos/{name}"})
+            choice = {"angles": as_json(clip)["angles"], "label": label, "video": f"/api/videos/{name}"}
+            choices.append(choice | {"isCurrent": len(choices) + 1 == current})
         return {"choices": choices, "reset": as_json(plain).get("angles", [])}
 
     def pictures(self, wanted: Sequence[tuple[Path, str | None, float, float]]) -> dict[int, str | None]:

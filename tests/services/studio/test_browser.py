@@ -97,6 +97,7 @@ def test_three_demos_on_two_maps_become_a_reel_with_music_reordered_and_trimmed(
         page.browser.refresh()
         until(lambda: len(page.all(".clip")) == 3)
         assert saved(lambda cut: cut) == before
+        assert page.value("#filters", "[it.elements.kind.value, it.elements.text.value]") == ["frags", "real.dm2"]
         page.one("#open-export").click()
         until(page.one("#start-export").is_displayed)
         page.one("[value=Discord]").click()
@@ -149,6 +150,7 @@ def test_it_works_from_the_keyboard_and_text_stays_text(page, start, tmp_path):
     page.wait_for_preview()
     page.press("c")
     until(lambda: len(page.all("#angle-choices video")) == 3 and page.value("#angles video", "it.readyState > 1"))
+    assert len({one.text[3:] for one in page.all("#angle-choices button")}) == 3
     page.press("2")
     assert [one.angle for one in clips()[0].angles] == [2]
     page.press("r", Keys.DELETE)
@@ -161,3 +163,12 @@ def test_it_works_from_the_keyboard_and_text_stays_text(page, start, tmp_path):
     studio.cut.write_text(studio.cut.read_text().replace(added[0].title, "By hand"))
     until(lambda: "By hand" in page.value("#clips", "it.textContent"))
     assert not page.one("#undo").is_enabled()
+
+    page.one("[value=stories]").click()
+    until(lambda: page.value(".score", "it.textContent.startsWith('Score')"))
+    shown = page.value("#title", "it.value")
+    at_once = "[it.click(), ...['#coming small', '#saved'].map(one => document.querySelector(one).textContent)]"
+    _, length, header = page.value(".card .add", at_once)
+    assert (length.split()[0], header) == ("about", "Adding 1 clip")
+    assert clips()[2].story
+    assert (page.value("#title", "it.value"), page.value("#clips > :last-child", "it.ariaCurrent")) == (shown, "false")

@@ -10,6 +10,8 @@ let abort = new AbortController();
 let clip;
 let awaited = null; // a clip whose angles were asked for before its preview came
 
+const nameOf = shot => (shot.first_person ? "through the eyes" : shot.label.replaceAll("_", " ") || "from outside");
+
 function choose(angles) {
   dialog.close();
   if (currentClip() === clip) editClip({ angles });
@@ -26,11 +28,11 @@ async function offer(shot) {
   try {
     const { choices, reset } = await call("POST", `angles/${shot.number}`, { film: state.cut.film, clip: [clip] }, { signal });
     for (const spare of places.slice(choices.length)) spare.remove();
-    choices.forEach(({ angles, label }, index) => {
-      Object.assign(places[index], { disabled: false, onclick: () => choose(angles) }).lastChild.textContent = `${index + 1}. ${label}`;
+    choices.forEach(({ angles, label, isCurrent }, index) => {
+      Object.assign(places[index], { disabled: false, ariaCurrent: String(isCurrent), onclick: () => choose(angles) }).lastChild.textContent = `${index + 1}. ${label}${isCurrent ? " (in use)" : ""}`;
     });
     Object.assign($("#reset-angle"), { hidden: !shot.angle, onclick: () => choose(reset) });
-    note(dialog, choices.length ? "Click the one that you like." : "No other camera can see this shot. Try another shot, or another view.");
+    note(dialog, choices.length ? `${shot.angle ? "" : `In use: the editor's choice, ${nameOf(shot)}. `}Click the one that you like.` : "No other camera can see this shot. Try another shot, or another view.");
     for (const [index, { video }] of choices.entries()) {
       const src = URL.createObjectURL(await (await fetch(video, { signal })).blob());
       signal.addEventListener("abort", () => URL.revokeObjectURL(src));
@@ -49,11 +51,11 @@ function open() {
   const first = playing ?? shots.findLast(shot => !shot.first_person) ?? shots[0];
   clip = currentClip();
   stop();
-  $("#shots").replaceChildren(...shots.map((shot, index) => element(
+  $("#shots").replaceChildren(...shots.map(shot => element(
     "label",
     {},
     element("input", { type: "radio", name: "shot", checked: shot === first, onchange: () => offer(shot) }),
-    `Shot ${index + 1}: ${shot.replay ? "replay" : shot.first_person ? "eyes" : "outside"}, ${(shot.screen_end - shot.screen_start).toFixed(1)} s`,
+    `${shot.screen_start.toFixed(1)} to ${shot.screen_end.toFixed(1)} s: ${shot.replay ? "replay" : shot.first_person ? "eyes" : "outside"}`,
   )));
   dialog.showModal();
   $("#shots :checked").focus();

@@ -2,7 +2,7 @@
 
 import { call, get } from "./api.js";
 import { $, clock, counted, element, note, pause, toast } from "./page.js";
-import { reelLength } from "./reel.js";
+import { reelClock } from "./lengths.js";
 import { changed, edit, state, watch, whenSaved } from "./store.js";
 import { stop } from "./viewer.js";
 
@@ -68,7 +68,7 @@ function show(next) {
     $("#exported video").src = $("#download").href = job.video;
     $("#exported p").textContent = account(job);
   }
-  const usual = isRunning ? "You can close this and go on editing." : isDone ? "" : `Your reel is ${clock(reelLength())} long.`;
+  const usual = isRunning ? "You can close this and go on editing." : isDone ? "" : `Your reel is ${reelClock()} long.`;
   note(dialog, job.message || usual, job.state === "failed");
   if (hasMoved && dialog.open) $(isDone ? "#download" : isRunning ? "#cancel-export" : "#start-export").focus();
   render();
@@ -108,7 +108,7 @@ async function open() {
 }
 
 function render() {
-  $("#open-export").disabled = job.state !== "running" && (!state.cut.clip.length || Boolean(state.problem));
+  $("#open-export").disabled = job.state !== "running" && (!state.cut.clip.length || state.coming.length > 0 || Boolean(state.problem));
 }
 
 export function startExport() {

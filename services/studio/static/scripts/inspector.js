@@ -1,7 +1,7 @@
 // The current clip's title, view and other settings.
 
 import { $ } from "./page.js";
-import { layoutOf } from "./reel.js";
+import { layoutOf } from "./lengths.js";
 import { addClip, currentClip, editClip, moveClip, removeClip, state, watch } from "./store.js";
 import { preview, watchPreview } from "./viewer.js";
 

@@ -1,9 +1,9 @@
 // The stories and frags to choose from.
 
 import { call, get } from "./api.js";
-import { $, arrange, clock, element, oneTabStop, pause, setIcon, toast } from "./page.js";
+import { $, arrange, clock, element, oneTabStop, pause, same, setIcon, toast } from "./page.js";
 import { picture } from "./pictures.js";
-import { reelLength } from "./reel.js";
+import { reelLength } from "./lengths.js";
 import { addClip, currentClip, edit, removeClip, state, update, watch } from "./store.js";
 import { showWaiting } from "./viewer.js";
 
@@ -16,6 +16,7 @@ let limit = PAGE;
 let request = 0;
 let watched = null;
 let isWarm = false;
+let arrivals = Promise.resolve();
 let timer;
 
 const query = () => Object.fromEntries(new FormData(form));
@@ -29,35 +30,53 @@ async function watchCard(card) {
   const before = currentClip();
   watched = card;
   if (placeOf(card) >= 0) return update({ selected: placeOf(card), trial: null });
-  const done = showWaiting();
+  const done = showWaiting({ demo: card.demo, player: card.player, from: card.time, to: card.time });
   try {
     const trial = await clipOf(card, true);
-    if (watched === card && currentClip() === before) update({ trial });
+    if (watched === card && (currentClip() === before || !before)) update(placeOf(card) < 0 ? { trial } : { selected: placeOf(card), trial: null });
   } catch (error) {
     toast(error.message);
   }
   done();
 }
 
-async function toggle(card, button) {
-  if (button.ariaBusy) return;
+const isComing = card => state.coming.some(one => same(one, card));
+const comingBut = card => state.coming.filter(one => !same(one, card));
+
+/** A story takes a while to become a clip. It shows in the reel meanwhile, and so does any card that is added after it. */
+function toggle(card) {
+  if (isComing(card)) return update({ coming: comingBut(card) });
   if (placeOf(card) >= 0) return removeClip(placeOf(card));
-  button.ariaBusy = "true";
+  const ready = state.trial && isOf(state.trial, card) ? state.trial : card.clip;
+  if (ready && !state.coming.length) return addClip(ready);
+  update({ coming: [...state.coming, card] });
+  arrivals = arrivals.then(() => isComing(card) && arrive(card, ready));
+}
+
+/** What is being watched stays on screen. */
+async function arrive(card, ready) {
   try {
-    addClip(state.trial && isOf(state.trial, card) ? state.trial : await clipOf(card));
+    const planned = ready ?? (await clipOf(card));
+    const isWatched = state.trial && isOf(state.trial, card);
+    const selection = isWatched ? { selected: state.cut.clip.length, trial: null } : {};
+    if (isComing(card) && placeOf(card) < 0) edit({ clip: [...state.cut.clip, isWatched ? state.trial : planned] }, { coming: comingBut(card), ...selection });
   } catch (error) {
-    toast(error.message);
+    toast(`“${card.title}” was not added. ${error.message}`);
   }
-  button.ariaBusy = null;
+  update({ coming: comingBut(card) });
 }
 
 function item(card) {
-  const add = element("button", { className: "add round", tabIndex: -1, onclick: () => toggle(card, add) });
+  const add = element("button", { className: "add round", tabIndex: -1, onclick: () => toggle(card) });
   const open = element(
     "button",
     { className: "watch", tabIndex: -1, title: card.detail, onclick: () => watchCard(card) },
     picture(card.demo, card.player, card.time),
-    element("span", { className: "score", title: card.story ? "Score" : "Difficulty, from 0 to 10" }, card.score.toFixed(1)),
+    element(
+      "span",
+      { className: "score", title: card.story ? "How good a story it is. Higher is better" : "How hard the shot was, within its match" },
+      card.story ? `Score ${card.score.toFixed(1)}` : `Difficulty ${card.score.toFixed(1)} of 10`,
+    ),
     element("strong", {}, card.title),
     element("small", {}, [card.weapon, card.map, `${card.name} at ${clock(card.time)}`].filter(Boolean).join(" · ")),
     !card.story && card.detail && element("small", { className: "why" }, card.detail),
@@ -69,7 +88,7 @@ function markCards() {
   const clip = currentClip();
   for (const card of cards) {
     const [open, add] = itemOf(card).children;
-    const isIn = placeOf(card) >= 0;
+    const isIn = placeOf(card) >= 0 || isComing(card);
     open.ariaCurrent = String(Boolean(clip && isOf(clip, card)));
     add.ariaPressed = String(isIn);
     add.title = add.ariaLabel = isIn ? "In your reel. Press to take it out" : "Add to reel";
@@ -100,6 +119,7 @@ function warmUp(card) {
 
 async function refresh() {
   const mine = ++request;
+  sessionStorage.filters = JSON.stringify(query());
   clearTimeout(timer);
   const answer = await get("library", { ...query(), limit }).catch(() => null);
   if (mine !== request) return;
@@ -138,7 +158,7 @@ async function fill() {
     let length = reelLength();
     for (const card of [...answer.cards, ...frags]) {
       if (length >= MINUTE - 4) break;
-      if (state.cut.clip.some(clip => shows(clip, card))) continue;
+      if (isComing(card) || state.cut.clip.some(clip => shows(clip, card))) continue;
       const clip = await clipOf(card);
       const { duration } = await call("POST", "measure", { film: state.cut.film, clip: [clip] });
       if (length + duration > MINUTE + 8) continue;
@@ -165,7 +185,17 @@ function onKey(event) {
   event.preventDefault();
 }
 
+/** As they were before a reload. */
+function restoreFilters() {
+  for (const [name, value] of Object.entries(JSON.parse(sessionStorage.filters ?? "{}"))) {
+    const field = form.elements[name];
+    if (field.options && value) field.add(new Option(value, value));
+    Object.assign(field, field.type === "checkbox" ? { checked: true } : { value });
+  }
+}
+
 export function startLibrary() {
+  restoreFilters();
   form.oninput = () => {
     limit = PAGE;
     $("#shelf").scrollTop = 0;

@@ -4,7 +4,7 @@ import { startInspector } from "./inspector.js";
 import { startKeys } from "./keys.js";
 import { startLibrary } from "./library.js";
 import { startMusic } from "./music.js";
-import { $, fileName, setIcon } from "./page.js";
+import { $, counted, fileName, setIcon } from "./page.js";
 import { startReel } from "./reel.js";
 import { followFile, isSaved, redo, state, undo, watch } from "./store.js";
 import { startTimeline } from "./timeline.js";
@@ -12,7 +12,7 @@ import { startViewer } from "./viewer.js";
 
 function showFile() {
   const trouble = state.problem ? `${state.problem}\nMend the file in your editor, and the studio carries on.` : state.unsaved;
-  const [name, text] = trouble ? ["failed", isSaved() ? "" : "Not saved"] : isSaved() ? ["saved", state.cut.clip.length || state.undo.length ? "Saved" : ""] : ["saving", "Saving"];
+  const [name, text] = trouble ? ["failed", isSaved() ? "" : "Not saved"] : state.coming.length ? ["saving", `Adding ${counted(state.coming.length, "clip")}`] : isSaved() ? ["saved", state.cut.clip.length || state.undo.length ? "Saved" : ""] : ["saving", "Saving"];
   Object.assign($("#file-name"), { textContent: fileName(state.file), title: state.file });
   if ($("#saved").textContent !== text) $("#saved").textContent = text;
   if ($("#banner").textContent !== trouble) $("#banner").textContent = trouble;

@@ -2,7 +2,7 @@
 
 import { call, get } from "./api.js";
 import { $, clock, element, fileName, note } from "./page.js";
-import { reelLength } from "./reel.js";
+import { reelLength } from "./lengths.js";
 import { changed, edit, state, update, watch } from "./store.js";
 import { stop } from "./viewer.js";
 

@@ -2,6 +2,7 @@
 
 import { call } from "./api.js";
 import { element, pause } from "./page.js";
+import { state } from "./store.js";
 
 const known = new Map(); // a moment's address, or null if it has no picture
 const moments = new WeakMap();
@@ -21,8 +22,16 @@ export function picture(demo, player, from, to = from) {
   return frame;
 }
 
+/** A clip has the picture of any card within it, which saves drawing another. */
+function addressOf(moment) {
+  if (known.has(moment)) return known.get(moment);
+  const { demo, player, from, to } = JSON.parse(moment);
+  const isWithin = one => one.demo === demo && one.player === player && from <= one.from && one.from === one.to && one.to <= to;
+  return from < to ? [...known].find(([other, address]) => address && isWithin(JSON.parse(other)))?.[1] : undefined;
+}
+
 function show(frame) {
-  const address = known.get(moments.get(frame));
+  const address = addressOf(moments.get(frame));
   if (address === undefined) return false;
   frame.classList.remove("waiting");
   if (address) frame.replaceChildren(element("img", { src: address, alt: "", draggable: false }));
@@ -33,6 +42,7 @@ async function fetchWanted() {
   if (isFetching) return;
   isFetching = true;
   while (visible.size) {
+    while (state.coming.length) await pause(200); // their stories need the same worker
     const wanted = [...new Set([...visible].map(frame => moments.get(frame)))].filter(one => !known.has(one)).slice(0, 100);
     try {
       const ready = wanted.length ? await call("POST", "pictures", wanted.map(one => JSON.parse(one))) : {};

@@ -1,6 +1,7 @@
 // The strip of clips, in the order in which they play.
 
 import { call } from "./api.js";
+import { inSeconds, isReelGuessed, layoutOf, lengthOf, lengthOfCard, reelLength } from "./lengths.js";
 import { $, arrange, clamp, clock, counted, element, oneTabStop, pause, same } from "./page.js";
 import { picture } from "./pictures.js";
 import { heardMusic, moveClip, removeClip, select, state, update, watch } from "./store.js";
@@ -8,18 +9,16 @@ import { heardMusic, moveClip, removeClip, select, state, update, watch } from "
 const DRAG_FROM = 6; // pixels
 const list = $("#clips");
 const keys = new WeakMap();
+const comingItems = new WeakMap();
 let shownSelection;
+let shownComing = 0;
 
-/** What the server last said of a clip, even if others have changed since. */
-export function layoutOf(clip) {
-  const { layout, cut } = state;
-  if (!layout) return undefined;
-  const index = cut.clip.indexOf(clip);
-  return layout.clips[same(layout.cut.clip[index], clip) ? index : layout.cut.clip.findIndex(one => same(one, clip))];
+function comingItem(card, index) {
+  const parts = () => [picture(card.demo, card.player, card.time), element("b"), element("small", {}, inSeconds(lengthOfCard(card))), element("strong", {}, card.title)];
+  if (!comingItems.has(card)) comingItems.set(card, element("li", { className: "clip", title: "Its cameras are being placed", ariaBusy: "true" }, ...parts()));
+  comingItems.get(card).children[1].textContent = state.cut.clip.length + index + 1;
+  return comingItems.get(card);
 }
-
-const lengthOf = clip => layoutOf(clip)?.duration ?? clip.to - clip.from;
-export const reelLength = () => state.cut.clip.reduce((sum, clip) => sum + lengthOf(clip), 0);
 
 function render() {
   const spare = [...list.children];
@@ -33,7 +32,7 @@ function render() {
     const laid = layoutOf(clip);
     keys.set(item, key);
     number.textContent = index + 1;
-    length.textContent = laid?.problem ? "Cannot be filmed" : `${lengthOf(clip).toFixed(1)} s`;
+    length.textContent = laid?.problem ? "Cannot be filmed" : inSeconds(lengthOf(clip));
     title.textContent = clip.title || laid?.title || clip.player || "";
     item.title = laid?.problem ?? `${title.textContent}\nDrag to reorder`;
     item.classList.toggle("broken", Boolean(laid?.problem));
@@ -45,8 +44,12 @@ function render() {
   oneTabStop(items, chosen);
   if (hadFocus) (chosen ?? $("#fill")).focus({ preventScroll: true });
   if (shownSelection !== (shownSelection = `${state.selected} of ${items.length}`)) chosen?.scrollIntoView({ block: "nearest", inline: "nearest" });
+  arrange($("#coming"), state.coming.map(comingItem));
+  if (shownComing < (shownComing = state.coming.length)) $("#coming").lastChild.scrollIntoView({ block: "nearest", inline: "nearest" });
+  const count = items.length + state.coming.length;
+  $("#reel-length").classList.toggle("guess", isReelGuessed());
   $("#reel-length").textContent = clock(reelLength());
-  $("#reel-count").textContent = items.length ? counted(items.length, "clip") : "No clips yet";
+  $("#reel-count").textContent = count ? counted(count, "clip") : "No clips yet";
   $("#play-reel").disabled = !items.length;
   $("#fill-up").hidden = reelLength() >= 55 && !$("#fill").ariaBusy;
 }

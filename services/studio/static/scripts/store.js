@@ -14,6 +14,7 @@ export const state = {
   isSaving: false,
   selected: Number(location.hash.slice(1) || 1) - 1, // in the reel
   trial: null, // a clip from the library that is being watched instead
+  coming: [], // cards that have been added, in order, but are not clips of the cut yet
   layout: null, // each clip's title and place in the movie, for `layout.cut`
   song: null, // the music's `file`, `duration`, `tempo` and `peaks`, once the server has listened to it
   undo: [],
@@ -134,4 +135,4 @@ export async function followFile() {
   }
 }
 
-addEventListener("beforeunload", event => isSaved() || event.preventDefault());
+addEventListener("beforeunload", event => (isSaved() && !state.coming.length) || event.preventDefault());

@@ -2,7 +2,8 @@
 
 import { call, stream } from "./api.js";
 import { $, clamp, same, setIcon } from "./page.js";
-import { layoutOf } from "./reel.js";
+import { picture } from "./pictures.js";
+import { layoutOf } from "./lengths.js";
 import { currentClip, heardMusic, select, state, watch } from "./store.js";
 
 const [SETTLE, TYPING] = [150, 700]; // milliseconds without a change before a preview is asked for
@@ -18,6 +19,9 @@ let abort = new AbortController();
 let checkedLayout;
 let timer;
 let waits = 0;
+let awaited = null; // the moment of the card that was last clicked
+let filmed = null; // the clip whose picture is in the video
+let posted = null;
 let isLoading = false;
 let playsReel = false;
 let isWantedPlaying = false;
@@ -34,8 +38,16 @@ export function previewRequest(index = state.selected) {
   return clip[index] ? { film, music, clip: music ? clip.slice(0, index + 1) : [clip[index]] } : null;
 }
 
+/** Covers another clip's picture with a still of the one that is coming. */
+function showPoster(clip) {
+  const isThere = clip && filmed?.demo === clip.demo && filmed.player === clip.player && clip.from <= filmed.to && filmed.from <= clip.to;
+  const moment = clip && !isThere ? [clip.demo, clip.player, clip.from, clip.to] : null;
+  if (!same(posted, (posted = moment))) $("#poster").replaceChildren(...(moment ? [picture(...moment)] : []));
+}
+
 function showState() {
   const isWaiting = waits > 0 || isLoading;
+  showPoster(waits ? awaited : isLoading && currentClip());
   $("#working").hidden = !isWaiting;
   $("#working").textContent = isWaiting ? "Filming…" : "";
   video.hidden = !isWaiting && !currentClip();
@@ -45,13 +57,14 @@ function showState() {
   setIcon($("#play-reel"), playsReel ? "pause" : "play").lastChild.textContent = playsReel ? "Stop" : "Play reel";
 }
 
-/** Until the result is called, the screen says that a clip is coming. */
-export function showWaiting() {
+/** Until the result is called, the screen says that a clip of this moment is coming. */
+export function showWaiting(moment) {
   const dropped = abort;
   stop();
   abort.abort();
   clearTimeout(timer);
   waits++;
+  awaited = moment;
   showState();
   return () => {
     waits--;
@@ -65,7 +78,7 @@ async function load() {
   try {
     const answer = await call("POST", "preview", wanted, { signal });
     const onReady = () => {
-      [preview, isLoading] = [answer, false];
+      [preview, isLoading, filmed] = [answer, false, wanted.clip.at(-1)];
       if (isWantedPlaying && !$("dialog[open]")) play();
       showState();
       announce();
