@@ -57,7 +57,7 @@ class Stages:
 
     def __init__(self, clips: int, *, has_limit: bool) -> None:
         self._clips, self._has_limit = clips, has_limit
-        self._all_filmed = 0.65 if has_limit else 0.85
+        self._all_filmed = 0.5 if has_limit else 0.85
         self._filmed: dict[str, float] = {}
         self._joined, self._tries = 0.0, 1
         self._stage, self._began = "", (0.0, 0.0)

@@ -189,7 +189,7 @@ class Previewer:
 
     def angles(self, cut: Cut, shot: int) -> Json:
         """The other angles for a shot of its last clip, each with a video of that shot."""
-        task, choices = self._task(cut, cut.clips[-1]), []
+        task, choices = self._task(cut, cut.clips[-1]), list[Json]()
         plain, current, others = self._foreground.run(drafts.angle_choices, (task, shot))
         video = VideoOptions(drafts.small_size(task.options, drafts.PIXELS / 2), captions=False)
         labels = drafts.angle_names([(new.label, track) for _, new, track in others])

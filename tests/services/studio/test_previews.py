@@ -2,7 +2,8 @@ import pytest
 from filming import probed
 from waiting import until
 
-from fragreel.services.studio.exports import Stages
+from fragreel.services.pipeline.cuts.cutfile import read_cut
+from fragreel.services.studio.exports import ExportTask, Stages, film
 
 TINY = {"size": "160x90", "fps": 10}
 
@@ -71,6 +72,13 @@ def test_an_export_can_be_cancelled_and_one_of_an_older_revision_is_refused(stud
     assert not list(studio.cut.parent.rglob("reel.mp4"))
 
 
+def test_an_export_fits_its_reel_to_the_limit_and_spends_no_time_on_single_clips(studio, clip, sample, tmp_path):
+    assert studio.save({"film": TINY | {"max_megabytes": 0.02}, "clip": [clip]}).is_success
+    path, _, _ = film(ExportTask(read_cut(studio.cut), (sample.game,), tmp_path), lambda *_: None)
+    (single,) = tmp_path.glob("01-*.mp4")
+    assert path.stat().st_size <= 0.02 * 2**20 < single.stat().st_size
+
+
 def test_the_share_of_an_export_grows_through_its_stages():
     stages, labels = Stages(2, has_limit=True), ("Planning", "01-a.mp4", "02-b.mp4", "reel.mp4")
     shares = [stages.reached(label, share, 0)[0] for label in labels for share in (0.5, 1)]
@@ -81,7 +89,7 @@ def test_the_share_of_an_export_grows_through_its_stages():
 def test_the_time_left_follows_the_pace_of_each_stage_and_of_a_second_try():
     stages = Stages(2, has_limit=True)
     assert stages.reached("01-a.mp4", 0, 100)[2] is stages.reached("01-a.mp4", 0.1, 101)[2] is None
-    assert 20 < stages.reached("01-a.mp4", 1, 120)[2] < 60
+    assert 60 < stages.reached("01-a.mp4", 1, 120)[2] < 80  # the other clip, and a joining as long as both
     stages.reached("reel.mp4", 0.01, 140)
     assert stages.reached("reel.mp4", 0.51, 190)[2] == pytest.approx(50, abs=3)
     stages.reached("reel.mp4", 0.99, 238)
