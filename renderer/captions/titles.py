@@ -8,7 +8,7 @@ from fragreel.renderer.base.pixels import Image, Size
 from fragreel.renderer.captions import plates
 from fragreel.renderer.captions.clearance import Clearance, Rect
 from fragreel.renderer.captions.layout import GAP, HEADLINE, KICKER, LEFT, MARGIN, RIGHT, TITLE, CaptionLayout, ramp
-from fragreel.renderer.captions.typesetting import SLANT, Sprite
+from fragreel.renderer.captions.typesetting import ACCENT, SLANT, Colour, Sprite
 
 LONGEST, LONGEST_SHARE = 3.2, 0.6
 """Seconds, and a share of the film."""
@@ -47,7 +47,7 @@ class Title:
         _draw_stack(picture, self._lines, self._rect, self._gap, frame / self._fps, opacity)
 
 
-def draw_headline(picture: Image, title: str, accent: plates.Colour = plates.ACCENT) -> None:
+def draw_headline(picture: Image, title: str, accent: Colour = ACCENT) -> None:
     """Write a title large enough for a thumbnail. It goes at the top, clear of a video player's controls."""
     layout = CaptionLayout.of((picture.shape[1], picture.shape[0]))
     (width, height), margin, gap = layout.size, layout.pixels(MARGIN), layout.pixels(GAP)
