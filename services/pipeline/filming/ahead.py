@@ -10,21 +10,27 @@ from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from logging.handlers import BufferingHandler
+from mmap import PAGESIZE
 from multiprocessing import Pipe
+from pathlib import Path
 from typing import Any, Generic, cast
 
 from fragreel.core.compiling import cores
+from fragreel.core.files import MEGABYTE
 from fragreel.services.base.processes import Result
 from fragreel.services.pipeline.filming.tasks import BackgroundTask
 
 PATIENCE = 60.0
 """Seconds for which a result is awaited. A fork hangs if it needs a lock that another thread held when it was made."""
 
+LARGEST_FORKED = 215 * MEGABYTE
+"""A fork comes to need about half of its parent's memory again, which a long or crowded match cannot spare."""
+
 
 class Ahead(Generic[Result]):
     """Calls functions that change nothing, in order. `close` it.
 
-    On Linux a fork calls them, since it has all that is loaded at no cost. Elsewhere forks are unsafe, and a thread
+    On Linux a fork calls them, since it starts with all that is loaded. Elsewhere forks are unsafe, and a thread
     keeps one call ahead, as it does once the fork has failed. So an error is always raised by a call made here.
     """
 
@@ -32,7 +38,7 @@ class Ahead(Generic[Result]):
         self._calls = deque(calls)
         self._thread: BackgroundTask[Result] | None = None
         self._fork: tuple[int, Any] | None = None
-        if sys.platform == "linux" and self._calls and cores() > 1:
+        if sys.platform == "linux" and self._calls and cores() > 1 and _resident_bytes() < LARGEST_FORKED:
             reader, writer = Pipe(duplex=False)
             with writer, suppress(OSError), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 if not (pid := os.fork()):
@@ -75,6 +81,12 @@ class Ahead(Generic[Result]):
                 return cast(Result, result)
         self.close()
         return call()
+
+
+def _resident_bytes() -> int:
+    with suppress(OSError):
+        return int(Path("/proc/self/statm").read_bytes().split()[1]) * PAGESIZE
+    return LARGEST_FORKED
 
 
 def _send_results(calls: Iterable[Callable[[], object]], pipe: Any) -> None:

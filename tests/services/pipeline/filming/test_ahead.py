@@ -16,8 +16,9 @@ forks = pytest.mark.skipif(sys.platform != "linux", reason="only Linux forks")
 
 
 @pytest.fixture(autouse=True)
-def two_cores(monkeypatch):
+def room_for_a_fork(monkeypatch):
     monkeypatch.setattr(ahead, "cores", lambda: 2)
+    monkeypatch.setattr(ahead, "LARGEST_FORKED", 1 << 40)
 
 
 @pytest.mark.parametrize("cores", [1, 2])
@@ -61,3 +62,9 @@ def test_a_fork_holds_none_of_its_parents_files_and_ends_when_closed():
         assert pipe.read(1) == b""
         assert is_running(fork)
     assert not is_running(fork)
+
+
+def test_a_large_process_is_not_forked(monkeypatch):
+    monkeypatch.setattr(ahead, "LARGEST_FORKED", 1 << 20)
+    with closing(Ahead([os.getpid])) as results:
+        assert results.take() == os.getpid()

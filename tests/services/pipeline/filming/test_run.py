@@ -18,7 +18,7 @@ from fragreel.core.events import Event
 from fragreel.quake2.assets.sounds import Wave, wav_bytes
 from fragreel.renderer.output.footage import Footage
 from fragreel.services.output.listing import read_listing
-from fragreel.services.pipeline.filming import story_planner, story_renderer
+from fragreel.services.pipeline.filming import ahead, story_planner, story_renderer
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.signatures import art_signature
 from fragreel.services.pipeline.filming.tasks import BackgroundTask
@@ -201,7 +201,8 @@ def test_each_story_is_planned_once(source, stories, tmp_path, made, monkeypatch
     assert sorted(map(int, notes.read_text().split())) == list(range(len(stories)))
 
 
-def test_a_story_planned_early_gets_the_track_that_it_would_get_alone(source, stories, tmp_path):
+def test_a_story_planned_early_gets_the_track_that_it_would_get_alone(source, stories, tmp_path, monkeypatch):
+    monkeypatch.setattr(ahead, "LARGEST_FORKED", 1 << 40)
     options = replace(TINY, plan=PlanOptions("cinematic"), fps=5)
     both = film_stories(source, stories, tmp_path / "both", options)
     alone = film_stories(source, stories[1:], tmp_path / "alone", replace(options, dry_run=True))
