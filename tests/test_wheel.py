@@ -18,9 +18,8 @@ FOLDERS = "camera_series core discourse logger matcher patterns quake2 renderer 
 
 def run(*command, cwd=None):
     env = {name: value for name, value in os.environ.items() if name != "PYTHONPATH"}  # it may lead to the checkout
-    done = subprocess.run(
-        command, cwd=cwd, env=env | {"PYTHONHASHSEED": "7"}, capture_output=True, text=True, timeout=500
-    )
+    env |= {"PYTHONHASHSEED": "7", "FRAGREEL_DRAWING": "opengl"}  # its shaders are data files, and need no compiling
+    done = subprocess.run(command, cwd=cwd, env=env, capture_output=True, text=True, timeout=500)
     assert done.returncode == 0, done.stderr
     return done.stdout
 

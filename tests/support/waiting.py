@@ -1,10 +1,13 @@
 """Waiting on conditions, for tests of things that run by themselves."""
 
+import os
 import socket
 import time
+from contextlib import suppress
 from pathlib import Path
 
 DEADLINE = 240.0
+_PORTS = iter(range(first := 12_000 + 1000 * (os.getpid() % 20), first + 1000))  # each worker has its own
 
 
 def until(condition, seconds=DEADLINE, explain=lambda: ""):
@@ -17,8 +20,11 @@ def until(condition, seconds=DEADLINE, explain=lambda: ""):
 
 
 def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as listener:
-        return listener.getsockname()[1]
+    """From below the range in which the system picks ports, so that no other program is given it meanwhile."""
+    for port in _PORTS:
+        with suppress(OSError), socket.create_server(("127.0.0.1", port)):
+            return port
+    raise OSError("no port is free")
 
 
 def is_running(pid):
