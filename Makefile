@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 FOLDERS := camera_series core discourse logger matcher patterns quake2 renderer sample services
 LINKS := build/typing/fragreel
-TYPES := types-linux types-win32 types-darwin
+TYPES := types-linux types-win32
 PYTEST := $(BIN)/pytest -n 2 --dist loadfile --no-loadscope-reorder -q
 
 # The tests start Python many times, and with no bytecode each start compiles the package again.
@@ -30,7 +30,7 @@ quick: .venv/installed
 	$(PYTEST) -m "not slow"
 
 lint: style
-	@$(MAKE) --no-print-directory -j3 $(TYPES)
+	@$(MAKE) --no-print-directory -j3 $(TYPES) types-darwin
 
 style: .venv/installed links
 	$(BIN)/ruff check .
