@@ -85,7 +85,8 @@ def main() -> int:
             time.sleep(1)
         seconds, busy, megabytes = time.monotonic() - start, cpu_seconds(daemon.pid) - busy, peak_megabytes(daemon.pid)
         journals = (read_journal(rig.data.job(job.key)) for job in rig.jobs())
-        kept = sum(ours == theirs for journal in journals for ours, theirs in zip(journal, expected, strict=False))
+        pairs = (pair for journal in journals for pair in zip(journal, expected, strict=False))
+        kept = sum(ours.flat().items() >= theirs.flat().items() for ours, theirs in pairs)  # hindsight adds fields
 
     lost = given.servers * len(expected) - kept
     print(f"{given.servers} servers by {'socket' if given.socket else 'GTV'}, at {given.speed:g} times the real pace")
