@@ -1,5 +1,6 @@
 """A game event: the thesis's `ATMessage` (Dominguez 2010, section 3.3)."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -49,6 +50,12 @@ class Event:
     def flat(self) -> dict[str, Value]:
         """The event as one flat object, as in `--format jsonl`."""
         return {"type": self.type, **self.fields, "timestamp": self.timestamp, "ID": self.id}
+
+
+def number_in(event: Event, name: str) -> float | None:
+    """A field that is a number. The events of a track may have been edited."""
+    value = event.get(name)
+    return value if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def player_of(event: Event, role: str) -> Value | None:

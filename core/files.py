@@ -66,3 +66,9 @@ def replacing(path: Path) -> Iterator[Path]:
 def write_text(path: Path, text: str) -> None:
     with replacing(path) as draft:
         draft.write_text(text, encoding="utf-8", newline="\n")
+
+
+def cache_folder() -> Path:
+    from platformdirs import user_cache_path  # here, since most commands never ask
+
+    return user_cache_path("fragreel", appauthor=False)

@@ -7,7 +7,7 @@ from contextlib import suppress
 from importlib.util import cache_from_source
 from pathlib import Path
 
-from fragreel.core.files import replacing
+from fragreel.core.files import cache_folder, replacing
 
 _DIGEST_BYTES = 32
 
@@ -15,9 +15,7 @@ _DIGEST_BYTES = 32
 def _places(module: Path, key: bytes) -> Iterator[Path]:
     """Beside the module's bytecode; or in the user's cache, where the package cannot be written to."""
     yield Path(cache_from_source(str(module))).with_suffix(".kept")
-    from platformdirs import user_cache_path
-
-    if (folder := user_cache_path("fragreel")).is_absolute():  # with no home it is a `~` in the current folder
+    if (folder := cache_folder()).is_absolute():  # with no home it is a `~` in the current folder
         yield folder / f"{module.stem}-{key.hex()[:16]}.kept"
 
 

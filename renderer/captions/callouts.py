@@ -4,8 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fragreel.core.events import Event, shooter_of
-from fragreel.renderer.captions.match import number_in
+from fragreel.core.events import Event, number_in, shooter_of
 
 LONG_SHOT, LONG_ROCKET = 800, 440
 """Units. Three kills in four between people are from under 440."""

@@ -7,7 +7,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from fragreel.core.clock import clock
-from fragreel.core.events import Event
+from fragreel.core.events import Event, number_in
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.text import readable
@@ -40,12 +40,6 @@ class Side(NamedTuple):
 def mode_names(modes: str) -> list[str]:
     """An event's `modes`, for a viewer."""
     return [_MODES.get(word, word.capitalize()) for word in modes.split()]
-
-
-def number_in(event: Event, name: str) -> float | None:
-    """A field that is a number. The events of a track may have been edited."""
-    value = event.get(name)
-    return value if isinstance(value, int | float) and math.isfinite(value) else None
 
 
 def survivors(events: Sequence[Event]) -> list[str]:

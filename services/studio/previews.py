@@ -10,6 +10,7 @@ from itertools import count
 from pathlib import Path
 
 from fragreel.core.errors import FragreelError, InputError
+from fragreel.core.files import cache_folder
 from fragreel.discourse.playback.retiming import Elastic, frame_count
 from fragreel.renderer.output.films import VideoOptions
 from fragreel.services.base.processes import result_or_error
@@ -18,7 +19,7 @@ from fragreel.services.pipeline.cuts.filming import options_for
 from fragreel.services.pipeline.cuts.model import Clip, Cut
 from fragreel.services.pipeline.filming.layout import Layout, Placement
 from fragreel.services.pipeline.filming.tasks import BackgroundTask
-from fragreel.services.pipeline.frags.cache import cache_folder, file_stamp, release_stamp
+from fragreel.services.pipeline.frags.cache import file_stamp, release_stamp
 from fragreel.services.pipeline.frags.records import StoryRecord
 from fragreel.services.pipeline.sources import game_folders
 from fragreel.services.studio import drafts

@@ -13,8 +13,8 @@ import uvicorn
 from filelock import FileLock
 
 from fragreel.core.errors import InputError
+from fragreel.core.files import cache_folder
 from fragreel.renderer.base.ffmpeg import program
-from fragreel.services.pipeline.frags.cache import cache_folder
 from fragreel.services.studio.access import Access
 from fragreel.services.studio.app import studio_app
 from fragreel.services.studio.document import CutDocument

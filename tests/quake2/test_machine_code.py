@@ -25,7 +25,7 @@ def kernel(tmp_path, monkeypatch):
     monkeypatch.setattr(machine_code, "_compile", lambda *given: compiled.append(1) or real(*given))
     monkeypatch.syspath_prepend(tmp_path)
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
-    monkeypatch.setattr("platformdirs.user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("platformdirs.user_cache_path", lambda name, appauthor: tmp_path / "cache")
 
     def kernel(added):
         (tmp_path / "summing.py").write_text(SOURCE.format(added))

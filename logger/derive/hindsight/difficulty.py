@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 from statistics import median
 
 from fragreel.core.difficulty import Difficulty
-from fragreel.core.events import Event, Value
+from fragreel.core.events import Event, Value, number_in
 from fragreel.quake2.mods.registry import MODS
 
 _WEAPONS = {weapon.name: weapon for mod in MODS for weapon in mod.weapons}
@@ -26,8 +26,7 @@ Factor = tuple[float, str]
 
 
 def _number(kill: Event, name: str, default: float = 0.0) -> float:
-    value = kill.get(name)
-    return float(value) if isinstance(value, int | float) else default
+    return default if (value := number_in(kill, name)) is None else value
 
 
 def _ramp(value: float, low: float, high: float) -> float:

@@ -7,11 +7,10 @@ from dataclasses import dataclass
 from itertools import count, takewhile
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from pydantic import TypeAdapter
 
 from fragreel.core.errors import FragreelError, InputError
-from fragreel.core.files import read_text, write_text
+from fragreel.core.files import cache_folder, read_text, write_text
 from fragreel.renderer.sound.music import check_music, mono_samples
 from fragreel.services.output.manifest import file_digest
 
@@ -47,7 +46,7 @@ class Pulse:
 
 def pulse_of(song: Path) -> Pulse:
     check_music(song)
-    stored = user_cache_path("fragreel", appauthor=False) / "beats" / f"{file_digest(song)}-{BEATS_VERSION}.json"
+    stored = cache_folder() / "beats" / f"{file_digest(song)}-{BEATS_VERSION}.json"
     with suppress(InputError, ValueError):
         return TypeAdapter(Pulse).validate_json(read_text(stored))
     log.info("Finding the beats of %s. The first song after installing takes half a minute more.", song.name)

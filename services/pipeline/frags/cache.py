@@ -9,10 +9,9 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
-from platformdirs import user_cache_path
 from pydantic import TypeAdapter
 
-from fragreel.core.files import replacing
+from fragreel.core.files import cache_folder, replacing
 from fragreel.quake2.assets.gamefiles import ARCHIVE_SUFFIXES, GameFiles, children
 from fragreel.services.output.manifest import digest_of
 from fragreel.services.pipeline.filming.signatures import RELEASE
@@ -21,10 +20,6 @@ from fragreel.services.pipeline.frags.records import DemoRecord, LevelRecord
 VERSION = 1
 _DECIDING = ("core", "quake2", "logger", "matcher", "patterns", "services.pipeline")
 """The packages whose code decides what a record holds."""
-
-
-def cache_folder() -> Path:
-    return user_cache_path("fragreel", appauthor=False)
 
 
 def file_stamp(path: Path) -> tuple[object, ...]:
