@@ -21,7 +21,7 @@ def verdicts(demo: Path) -> Counter[str]:
     roster, bodies, counts = Roster(), Bodies(), Counter[str]()
     for frame in read_replay(demo).frames():
         changes = roster.update(frame)
-        bodies = bodies.after(frame, roster.current, changes.conditions)
+        bodies = bodies.after(frame, roster.current, changes)
         blind = Evidence(frame, FrameChanges(fired=changes.fired), bodies, roster.in_flight.landed)
         for death in changes.reports:
             if isinstance(death, Death) and death.killer and death.victim.slot in frame.players:

@@ -1,14 +1,17 @@
 """What a frame shows of each pawn: where it is, where it aims, and how it is."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fragreel.quake2.replay.pawns import ALIVE, DEAD, HEALTH, Condition, Pawn, sight_of
+from fragreel.quake2.replay.pawns import ALIVE, DEAD, HEALTH, Pawn, sight_of
+from fragreel.quake2.replay.roster import FrameChanges
 from fragreel.quake2.replay.world import FARTHEST_PLAYER_STEP, has_jumped, teleported
 from fragreel.quake2.state.constants import Stat
-from fragreel.quake2.state.frames import Entity, Frame, Vec3, record
+from fragreel.quake2.state.frames import Entity, Frame, PlayerState, Vec3, record
+
+HURT = int(Stat.HURT)
 
 _HISTORY = 21  # frames: this one and the 2 s before it
 _LATELY = 4  # frames: this one and the 0.3 s before it
@@ -18,17 +21,30 @@ _POWER_ARMOUR_ICONS = ("i_powershield", "i_powerscreen")
 
 
 class Body(NamedTuple):
-    """`aim` is a unit vector. What the recording does not hold is None. `age` counts its unbroken frames."""
+    """`sight` is as `sight_of` gives it. What the recording does not hold is None. `age` counts its unbroken frames."""
 
     time: float
     alive: bool
     origin: Vec3
-    eye: Vec3
-    aim: Vec3
+    sight: Vec3
     speed: float | None
     health: int | None
     armour: int | None
     age: int
+    entity: Entity
+    state: PlayerState | None
+
+    @property
+    def eye(self) -> Vec3:
+        x, y, z = self.origin
+        return x, y, z + self.sight[0]
+
+    @property
+    def aim(self) -> Vec3:
+        """A unit vector."""
+        pitch, yaw = self.sight[1] * _RADIANS, self.sight[2] * _RADIANS
+        level = math.cos(pitch)
+        return level * math.cos(yaw), level * math.sin(yaw), -math.sin(pitch)
 
 
 def degrees_off(body: Body, point: Vec3) -> float:
@@ -63,25 +79,47 @@ def crossing_speed(past: list[Body], eye: Vec3) -> int | None:
 
 
 class Bodies(NamedTuple):
-    """`now` and `before` hold the pawns shown in a frame and the last. A teleport or a gap clears a pawn's past."""
+    """`now` and `before` hold the pawns shown in a frame and the last. A teleport or a gap clears a pawn's past.
+
+    `changed` has each pawn that may have done more than move since the last frame, if only by leaving.
+    """
 
     now: Mapping[Pawn, Body] = {}
     before: Mapping[Pawn, Body] = {}
     history: tuple[Mapping[Pawn, Body], ...] = ()
-    entities: Mapping[int, Entity] = {}
+    changed: Sequence[Pawn] = ()
+    pawns: Sequence[Pawn] = ()
 
-    def after(self, frame: Frame, pawns: Mapping[int, Pawn], conditions: Mapping[int, Condition]) -> "Bodies":
+    def after(self, frame: Frame, pawns: Mapping[int, Pawn], changes: FrameChanges) -> "Bodies":
         """Those of the next frame."""
-        before, now, entities = self.now, {}, frame.entities
+        before, now, changed = self.now, {}, list[Pawn]()
+        time, entities, players, conditions = frame.time, frame.entities, frame.players, changes.conditions
         teleports = teleported(frame) if frame.happenings.entity_events else _NONE
+        is_quiet = changes.is_quiet and not teleports
         for slot, pawn in pawns.items():
-            if conditions.get(slot) in _SHOWN and (entity := entities.get(slot + 1)):
-                old, was = before.get(pawn), self.entities.get(slot + 1)
-                is_near = was and not teleports and math.dist(was.origin, entity.origin) <= FARTHEST_PLAYER_STEP
-                if not is_near and (was is None or has_jumped(was, entity, frame, teleports)):
-                    old = None
-                now[pawn] = _body(frame, pawn, entity.origin, old)
-        return record(Bodies, (now, before, (*self.history[1 - _HISTORY :], now), entities))
+            old, entity, state = before.get(pawn), entities.get(slot + 1), players.get(slot)
+            if is_quiet and old and entity and state:  # most have only moved
+                then, alive, (old_x, old_y, old_z), _, _, health, armour, age, was, had = old
+                if alive and had and state.stats is had.stats and state.gun_model == had.gun_model:
+                    x, y, z = origin = entity.origin
+                    step = math.hypot(x - old_x, y - old_y)
+                    is_near = step + abs(z - old_z) <= FARTHEST_PLAYER_STEP
+                    if is_near and entity.skin == was.skin and entity.models is was.models and not state.stats[HURT]:
+                        sight, speed = sight_of(frame, slot), step / (time - then)
+                        values = time, True, origin, sight, speed, health, armour, age + 1, entity, state
+                        now[pawn] = record(Body, values)
+                        continue
+            changed.append(pawn)
+            if entity and conditions.get(slot) in _SHOWN:
+                is_whole = old and not has_jumped(old.entity, entity, frame, teleports)
+                now[pawn] = _body(frame, pawn, entity, old if is_whole else None)
+        if not changes.is_quiet:
+            changed += [pawn for pawn in self.pawns if pawns.get(pawn.slot) is not pawn]
+        return record(Bodies, (now, before, (*self.history[1 - _HISTORY :], now), changed, [*pawns.values()]))
+
+    def standing(self) -> list[Pawn]:
+        """Those shown who were alive when this frame began."""
+        return [pawn for pawn, body in self.now.items() if body.alive or pawn.death == body.time]
 
     def latest(self, pawn: Pawn | None) -> Body | None:
         """This frame's body; or the last one's, since a match's final frame has no players in it."""
@@ -97,21 +135,17 @@ class Bodies(NamedTuple):
         return [bodies[pawn] for bodies in self.history[-body.age :]] if pawn and body else []
 
 
-def _body(frame: Frame, pawn: Pawn, origin: Vec3, old: Body | None) -> Body:
-    (x, y, z), (eye_height, pitch, yaw), alive = origin, sight_of(frame, pawn.slot), pawn.death is None
-    if old and not alive:  # the view of the dead swings round to their killer
-        aim = old.aim
-    else:
-        pitch, yaw = pitch * _RADIANS, yaw * _RADIANS
-        level = math.cos(pitch)
-        aim = (level * math.cos(yaw), level * math.sin(yaw), -math.sin(pitch))
+def _body(frame: Frame, pawn: Pawn, entity: Entity, old: Body | None) -> Body:
+    origin, sight, alive = entity.origin, sight_of(frame, pawn.slot), pawn.death is None
     speed = health = armour = None
     if old:
-        speed = math.hypot(x - old.origin[0], y - old.origin[1]) / (frame.time - old.time)
+        speed = math.hypot(origin[0] - old.origin[0], origin[1] - old.origin[1]) / (frame.time - old.time)
+        if not alive:  # the view of the dead swings round to their killer
+            sight = sight[0], old.sight[1], old.sight[2]
     if state := frame.players.get(pawn.slot):
         stats = state.stats
         health, armour = stats[HEALTH] if stats[HEALTH] > 0 else 0, stats[_ARMOUR]
         if armour and frame.strings.image(stats[_ARMOUR_ICON]) in _POWER_ARMOUR_ICONS:
             armour = (old.armour if old else None) or 0  # the stat is showing cells
     age = old.age + 1 if old else 1
-    return record(Body, (frame.time, alive, origin, (x, y, z + eye_height), aim, speed, health, armour, age))
+    return record(Body, (frame.time, alive, origin, sight, speed, health, armour, age, entity, state))

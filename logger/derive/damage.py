@@ -4,14 +4,11 @@ import math
 from collections.abc import Iterator
 
 from fragreel.logger.derive.blame import Cause, Evidence, cause_of_damage
-from fragreel.logger.derive.bodies import Bodies
+from fragreel.logger.derive.bodies import HURT, Bodies
 from fragreel.logger.derive.drafts import Draft
 from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import Death
-from fragreel.quake2.state.constants import Stat
-
-HURT = int(Stat.HURT)
 
 
 def distance_between(one: Pawn | None, other: Pawn | None, bodies: Bodies) -> int | None:
@@ -29,9 +26,9 @@ def _reported_cause(victim: Pawn, evidence: Evidence) -> Cause | None:
 
 
 def damage(evidence: Evidence) -> Iterator[Draft]:
-    for victim, now in evidence.bodies.now.items():
-        before = evidence.bodies.before.get(victim)
-        if not before or not before.alive or now.health is None or before.health is None:
+    for victim in evidence.bodies.changed:
+        before, now = evidence.bodies.before.get(victim), evidence.bodies.now.get(victim)
+        if not before or not now or not before.alive or now.health is None or before.health is None:
             continue
         # Health above 100 also ebbs by itself, so a loss counts only when the status bar flashes.
         if now.alive and not evidence.frame.players[victim.slot].stats[HURT]:

@@ -3,7 +3,6 @@
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from copy import copy
 from functools import cache
 from typing import TYPE_CHECKING
 
@@ -115,7 +114,7 @@ class Game:
         for pawn in changes.spawned:
             yield Draft("spawn", {"player": pawn}, {})
         if fighting:
-            yield from self._gunfire.switches(frame, pawns)
+            yield from self._gunfire.switches(frame, pawns, bodies.changed)
             if frame.happenings.sounds:
                 yield from pickups(self._mod, frame, self._before, pawns)
             if terrain:
@@ -187,7 +186,7 @@ class Game:
         self._between_rounds &= not changes.starts_round
         self._scores.unknown_deaths += 0 if self._between_rounds else len(changes.unexplained)
         if self._fighting:
-            self._bodies = self._bodies.after(frame, self._roster.current, changes.conditions)
+            self._bodies = self._bodies.after(frame, self._roster.current, changes)
             self._power_ups.update(frame, self._roster.current)
         if self._terrain:
             self._terrain.update(frame, self._flags.stands)
@@ -226,7 +225,7 @@ class Game:
             yield from hurts
             return
         attacks = [*self._mod.attacks(frame)]
-        yield from self._states.postures(frame, pawns, attacks)
+        yield from self._states.postures(frame, pawns, evidence.bodies.changed, attacks)
         hurts = self._wounds.update(self._before, evidence, pawns, attacks, self._shots)
         self._hit_time = early_in(frame) if hurts or changes.reports else None
         hurts += self._states.bleedings(frame.time, pawns, self._wounds.bleeding)
@@ -284,13 +283,13 @@ class Game:
                 friends if is_counted else None,
                 len(self._living) - friends if is_counted else None,
                 int(self._states.is_bleeding(pawn)) if mod.bleeds and body and body.health is not None else None,
-                self._states.zoom(pawn),
+                self._states.zooms.of(pawn),
             )
         return values
 
     def _shots(self) -> Shots:
         ground = self._terrain.ground if self._terrain else None
-        return Shots(self.time, self._bodies, ground, copy(self._gunfire), copy(self._states))
+        return Shots(self.time, self._bodies, ground, self._gunfire.arms(), self._states.zooms)
 
     def _death(self, death: Death) -> Iterator[Draft]:
         victim, killer, means, team_kill, *_ = death

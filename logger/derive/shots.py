@@ -3,10 +3,10 @@
 from typing import TYPE_CHECKING, NamedTuple
 
 from fragreel.core.events import Value
-from fragreel.logger.derive.bleeding.states import States
+from fragreel.logger.derive.bleeding.states import Zooms
 from fragreel.logger.derive.bodies import Bodies, crossing_speed, degrees_off, turn_of
 from fragreel.logger.derive.damage import distance_between
-from fragreel.logger.derive.gunfire import Gunfire
+from fragreel.logger.derive.gunfire import Arms
 from fragreel.quake2.replay.pawns import Pawn
 
 if TYPE_CHECKING:
@@ -14,16 +14,16 @@ if TYPE_CHECKING:
 
 
 class Shots(NamedTuple):
-    """One frame, as it stays. Give it shallow copies of `gunfire` and `states`."""
+    """One frame, as it stays."""
 
     time: float
     bodies: Bodies
     ground: "Ground | None"
-    gunfire: Gunfire
-    states: States
+    arms: Arms
+    zooms: Zooms
 
     def shot(self, killer: Pawn | None, victim: Pawn) -> dict[str, Value | None]:
-        bodies, ground, held = self.bodies, self.ground, self.gunfire.weapon_of(victim)
+        bodies, ground, held = self.bodies, self.ground, self.arms.weapon_of(victim)
         fallen, shooter = bodies.latest(victim), bodies.latest(killer)
         shooting, fleeing = bodies.past(killer), bodies.past(victim)
         turn, turn_speed = turn_of(shooting)
@@ -35,7 +35,7 @@ class Shots(NamedTuple):
             "victimAirTime": ground.air_time(fleeing[:-1]) if ground and fleeing[:-1] else None,
             "victimCrossing": crossing_speed(fleeing, shooter.eye) if shooter else None,
             "victimWeapon": held.name if held else None,
-            "victimLastShot": self.gunfire.since_shot(victim, self.time),
+            "victimLastShot": self.arms.since_shot(victim, self.time),
             "victimFacing": round(degrees_off(fallen, shooter.eye)) if fallen and shooter else None,
         }
 
@@ -46,5 +46,5 @@ class Shots(NamedTuple):
             body = self.bodies.vital(pawn, self.time) if pawn else None
             fields[f"{role}Speed"] = round(body.speed) if body and body.speed is not None else None
             fields[f"{role}Height"] = self.ground.height(body) if self.ground and body else None
-            fields[f"{role}Zoom"] = self.states.zoom(pawn) if pawn else None
+            fields[f"{role}Zoom"] = self.zooms.of(pawn) if pawn else None
         return fields

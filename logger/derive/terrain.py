@@ -38,9 +38,8 @@ class Ground(NamedTuple):
     def height(self, body: Body) -> int:
         x, y, z = body.origin
         start = z - BODY_BELOW + _FOOT_RADIUS + 1
-        if self.probe.contents((x, y, z - BODY_BELOW / 2)) & _LIQUID:
-            return 0
-        share = self.probe.trace((x, y, start, x, y, start - _DEEPEST_DROP), _FOOT_RADIUS, _GROUND, self.movers)
+        line, legs = (x, y, start, x, y, start - _DEEPEST_DROP), (x, y, z - BODY_BELOW / 2)
+        share = self.probe.drop(line, _FOOT_RADIUS, _GROUND, legs, _LIQUID, self.movers)
         return max(round(share * _DEEPEST_DROP - 1), 0)
 
     def air_time(self, past: Sequence[Body]) -> float:
@@ -75,9 +74,10 @@ class Terrain:
         pawns, last_seen, drafts = [], self._last_seen, []
         numbers: list[float] = []
         for pawn, body in bodies.now.items():
-            if pawn.death is None or pawn.death == time:
+            if body.alive or pawn.death == time:
                 pawns.append(pawn)
-                numbers += body.origin + body.eye + body.aim
+                numbers += body.origin
+                numbers += body.sight
         count, (probe, movers) = len(pawns), self.ground
         for code in probe.sightings(numbers, _VIEW_CONE, _BLOCKS_SIGHT, movers) if count > 1 else ():
             if (pair := (pawns[code // count], pawns[code % count])) not in last_seen:
@@ -99,16 +99,11 @@ class Terrain:
         if not (volumes := self._volumes):
             return
         self._inside = {pawn: names for pawn, names in self._inside.items() if pawn.death is None}
-        for pawn, body in _living(bodies):
-            before = self._inside.get(pawn, [])
+        for pawn in bodies.standing():
+            body, before = bodies.now[pawn], self._inside.get(pawn, [])
             now = self._inside[pawn] = [n for n, volume in volumes.items() if volume.holds(body.origin, n in before)]
             for kind, names, others in (("playerleavesvolume", before, now), ("playerentersvolume", now, before)):
                 yield from (Draft(kind, {"player": pawn}, {"volumeName": n}) for n in names if n not in others)
-
-
-def _living(bodies: Bodies) -> list[tuple[Pawn, Body]]:
-    """Those who were alive when this frame began."""
-    return [(pawn, body) for pawn, body in bodies.now.items() if pawn.death is None or pawn.death == body.time]
 
 
 def _sight_draft(kind: str, watcher: Pawn, target: Pawn, bodies: Bodies) -> Draft:

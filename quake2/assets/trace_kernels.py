@@ -44,40 +44,42 @@ class _Scene(NamedTuple):
     """A map's collision data, a row for each record; and its doors and lifts, as in `tracing.Movers`."""
 
     planes: Floats  # normal, distance
-    nodes: Ints  # plane, front, back
+    nodes: Ints  # front, back
+    splits: Floats  # each node's plane, so that it is fetched along with the node
     leafs: Ints  # contents, first brush, brush count
     leaf_brushes: Ints
     brushes: Ints  # contents, first side, side count
     side_planes: Ints
     heads: Ints  # each model's head node
-    boxes: Floats  # each model's low and high corners
+    boxes: Floats  # each model's low and high corners, and how far it reaches from its origin
     models: Ints
     poses: Floats
 
 
 @_inner
 def _scene_at(address: Address) -> _Scene:
-    at = carray(address, 12, np.int64)
+    at = carray(address, 13, np.int64)
     return _Scene(
         carray(_pointer(at[0]), (_ANY, 4), np.float64),
-        carray(_pointer(at[1]), (_ANY, 3), np.int32),
-        carray(_pointer(at[2]), (_ANY, 3), np.int32),
-        carray(_pointer(at[3]), _ANY, np.int32),
-        carray(_pointer(at[4]), (_ANY, 3), np.int32),
-        carray(_pointer(at[5]), _ANY, np.int32),
+        carray(_pointer(at[1]), (_ANY, 2), np.int32),
+        carray(_pointer(at[2]), (_ANY, 4), np.float64),
+        carray(_pointer(at[3]), (_ANY, 3), np.int32),
+        carray(_pointer(at[4]), _ANY, np.int32),
+        carray(_pointer(at[5]), (_ANY, 3), np.int32),
         carray(_pointer(at[6]), _ANY, np.int32),
-        carray(_pointer(at[7]), (_ANY, 6), np.float64),
-        carray(_pointer(at[8]), at[10], np.int32),
-        carray(_pointer(at[9]), (at[11], at[10], 7), np.float64),
+        carray(_pointer(at[7]), _ANY, np.int32),
+        carray(_pointer(at[8]), (_ANY, 7), np.float64),
+        carray(_pointer(at[9]), at[11], np.int32),
+        carray(_pointer(at[10]), (at[12], at[11], 7), np.float64),
     )
 
 
 @_inner
 def _contents_at(hull: _Scene, node: int, x: float, y: float, z: float) -> int:
-    planes, nodes = hull.planes, hull.nodes
+    splits, nodes = hull.splits, hull.nodes
     while node >= 0:
-        p = nodes[node, 0]
-        node = nodes[node, 1 if planes[p, 0] * x + planes[p, 1] * y + planes[p, 2] * z >= planes[p, 3] else 2]
+        n = np.uint32(node)  # which numba need not check for counting from the end
+        node = nodes[n, 0 if splits[n, 0] * x + splits[n, 1] * y + splits[n, 2] * z >= splits[n, 3] else 1]
     return int(hull.leafs[-1 - node, 0])
 
 
@@ -111,7 +113,7 @@ def _sweep(
     The line must not start in a leaf that is in `mask`. The search stops at any share that is under `enough`.
     The brush that it meets is noted in the last row of `stack`.
     """
-    planes, nodes, leafs, leaf_brushes, brushes = hull[:5]
+    nodes, splits, leafs, leaf_brushes, brushes = hull[1:6]
     ax, ay, az, bx, by, bz = line[0], line[1], line[2], line[3], line[4], line[5]
     stack[0, 0], stack[0, 1], stack[0, 2], depth = head, 0.0, 1.0, 1
     while depth and best >= enough and best > 0:
@@ -120,14 +122,14 @@ def _sweep(
         if near > best:
             continue
         while node >= 0:
-            p = nodes[node, 0]
-            nx, ny, nz = planes[p, 0], planes[p, 1], planes[p, 2]
-            reach = radius * (abs(nx) + abs(ny) + abs(nz)) + 2 * _SKIN
-            start = nx * ax + ny * ay + nz * az - planes[p, 3]
-            slope = nx * bx + ny * by + nz * bz - planes[p, 3] - start
+            n = np.uint32(node)
+            nx, ny, nz = splits[n, 0], splits[n, 1], splits[n, 2]
+            reach = radius * (abs(nx) + abs(ny) + abs(nz)) + 2 * _SKIN if radius else 2 * _SKIN
+            start = nx * ax + ny * ay + nz * az - splits[n, 3]
+            slope = nx * bx + ny * by + nz * bz - splits[n, 3] - start
             low, high = start + slope * near, start + slope * far
-            if min(low, high) > reach or max(low, high) < -reach:
-                node = nodes[node, 1 if low > 0 else 2]
+            if (min(low, high) > reach) | (max(low, high) < -reach):
+                node = nodes[n, int(low <= 0)]
                 continue
             # Go on into the side that the line is leaving, and keep the other for later.
             leaves, enters = far, near
@@ -135,9 +137,9 @@ def _sweep(
                 edge = math.copysign(reach, slope)
                 leaves, enters = min((edge - start) / slope, far), max((-edge - start) / slope, near)
             if depth < _DEEPEST_TREE:
-                stack[depth, 0], stack[depth, 1], stack[depth, 2] = nodes[node, 1 if slope > 0 else 2], enters, far
+                stack[depth, 0], stack[depth, 1], stack[depth, 2] = nodes[n, int(slope <= 0)], enters, far
                 depth += 1
-            node, far = nodes[node, 2 if slope > 0 else 1], leaves
+            node, far = nodes[n, int(slope > 0)], leaves
         leaf = -1 - node
         if not leafs[leaf, 0] & mask:
             continue
@@ -153,13 +155,20 @@ def _sweep(
 
 
 @_inner
-def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Floats) -> bool:
-    """Write `line` as a door or lift sees it into `local`. False if the mover is absent at that tick."""
-    after = min(max(math.ceil(tick - 1e-5), 0), len(poses) - 1)
-    if not poses[after, mover, 6]:
-        return False
-    before = after - 1 if after and poses[after - 1, mover, 6] else after
-    back = min(max(after - tick, 0.0), 1.0)
+def _is_apart(hull: _Scene, span: tuple[float, ...], mover: int, before: int, after: int) -> bool:
+    """Whether a door or lift stays clear of a box, whichever way it turns, between two ticks."""
+    old, new, model, apart = hull.poses[before, mover], hull.poses[after, mover], hull.models[mover], False
+    is_turned = (old[3] != 0) | (old[4] != 0) | (old[5] != 0) | (new[3] != 0) | (new[4] != 0) | (new[5] != 0)
+    for axis in range(3):
+        low = -hull.boxes[model, 6] if is_turned else hull.boxes[model, axis]
+        high = hull.boxes[model, 6] if is_turned else hull.boxes[model, axis + 3]
+        apart |= (span[axis] > max(old[axis], new[axis]) + high) | (span[axis + 3] < min(old[axis], new[axis]) + low)
+    return apart
+
+
+@_inner
+def _into_model(line: Floats, poses: Floats, mover: int, before: int, after: int, back: float, local: Floats) -> None:
+    """Write `line` as a door or lift sees it into `local`. It is `back` of the way from one tick to the one before."""
     for axis in range(3):
         origin = poses[after, mover, axis] + (poses[before, mover, axis] - poses[after, mover, axis]) * back
         local[axis], local[axis + 3] = line[axis] - origin, line[axis + 3] - origin
@@ -173,7 +182,6 @@ def _into_model(line: Floats, poses: Floats, tick: float, mover: int, local: Flo
             for end in (0, 3):
                 a, b = local[end + u], local[end + v]
                 local[end + u], local[end + v] = a * cos + b * sin, b * cos - a * sin
-    return True
 
 
 @_inner
@@ -187,9 +195,15 @@ def _free_share(
         return 0.0
     best = _sweep(hull, hull.heads[0], line, radius, mask, 1.0, stack, enough)
     wall = stack[_DEEPEST_TREE, 0]
-    for mover in range(len(hull.models)):
-        if best == 0 or best < enough or not _into_model(line, hull.poses, tick, mover, local):
+    after, margin = min(max(math.ceil(tick - 1e-5), 0), len(hull.poses) - 1), 2 * radius + 2
+    lows = min(line[0], line[3]) - margin, min(line[1], line[4]) - margin, min(line[2], line[5]) - margin
+    highs = max(line[0], line[3]) + margin, max(line[1], line[4]) + margin, max(line[2], line[5]) + margin
+    back = min(max(after - tick, 0.0), 1.0)
+    for mover in range(len(hull.models) if best > 0 and best >= enough else 0):
+        before = after - 1 if after and hull.poses[after - 1, mover, 6] else after
+        if not hull.poses[after, mover, 6] or _is_apart(hull, lows + highs, mover, before, after):
             continue
+        _into_model(line, hull.poses, mover, before, after, back, local)
         model, apart = hull.models[mover], False
         for axis in range(3):
             apart |= min(local[axis], local[axis + 3]) > hull.boxes[model, axis + 3] + radius + 1
@@ -202,12 +216,11 @@ def _free_share(
 
 
 def contents(scene: Address, points_at: Address, count: int, found_at: Address) -> int:
-    """Also gives those of the last point."""
-    hull, points, last = _scene_at(scene), carray(points_at, (count, 3), np.float64), 0
+    hull, points = _scene_at(scene), carray(points_at, (count, 3), np.float64)
     found = carray(found_at, count, np.int32)
     for i in range(count):
-        found[i] = last = _contents_at(hull, hull.heads[0], points[i, 0], points[i, 1], points[i, 2])
-    return last
+        found[i] = _contents_at(hull, hull.heads[0], points[i, 0], points[i, 1], points[i, 2])
+    return 0
 
 
 def trace(scene: Address, lines_at: Address, count: int, radius: float, mask: int, room: Address) -> int:
@@ -222,28 +235,39 @@ def trace(scene: Address, lines_at: Address, count: int, radius: float, mask: in
     return 0
 
 
+def drop(scene: Address, line_at: Address, radius: float, mask: int, afloat: int, room: Address) -> int:
+    """As `trace`, for one line that is followed by a point. If that is in `afloat`, none of the line is free."""
+    hull, line = _scene_at(scene), carray(line_at, 10, np.float64)
+    held = _contents_at(hull, hull.heads[0], line[7], line[8], line[9]) & afloat
+    held = held or _contents_at(hull, hull.heads[0], line[0], line[1], line[2]) & mask
+    line[6] = 0.0 if held else _free_share(hull, line, 0.0, radius, mask, room, 0.0)
+    return 0
+
+
 def sightings(
     scene: Address, bodies_at: Address, count: int, cone: float, mask: int, room: Address, notes: Address
 ) -> int:
-    """Each body is an origin, an eye and an aim. Lists `watcher * count + target` for each who sees another.
+    """Each body is as in `Probe.sightings`. Lists `watcher * count + target` for each who sees another.
 
     The list goes in `notes`, after the wall that last stood between each two, which is the first to be tried.
     """
-    hull, bodies, met = _scene_at(scene), carray(bodies_at, (count, 9), np.float64), carray(room, _ANY, np.float64)
+    hull, bodies, met = _scene_at(scene), carray(bodies_at, (count, 6), np.float64), carray(room, _ANY, np.float64)
     walls, pairs = carray(notes, (_WALLS, _WALLS), np.int32), carray(notes, _ANY, np.int32)[_WALLS * _WALLS :]
     line, found = met[6:12], 0
     for watcher in range(count):
         own = bodies[watcher]
-        line[0], line[1], line[2] = own[3], own[4], own[5]
-        if _contents_at(hull, hull.heads[0], own[3], own[4], own[5]) & mask:
+        line[0], line[1], line[2] = own[0], own[1], own[2] + own[3]
+        if _contents_at(hull, hull.heads[0], line[0], line[1], line[2]) & mask:
             continue
+        pitch, yaw = own[4] * (math.pi / 180), own[5] * (math.pi / 180)
+        ax, ay, az = math.cos(pitch) * math.cos(yaw), math.cos(pitch) * math.sin(yaw), -math.sin(pitch)
         for target in range(count):
             other = bodies[target]
-            x, y, z = other[0] - own[3], other[1] - own[4], other[2] - own[5]
-            if target == watcher or x * own[6] + y * own[7] + z * own[8] <= cone * math.sqrt(x * x + y * y + z * z):
+            x, y, z = other[0] - line[0], other[1] - line[1], other[2] - line[2]
+            if target == watcher or x * ax + y * ay + z * az <= cone * math.sqrt(x * x + y * y + z * z):
                 continue
-            for part in range(0, 6, 3):  # the waist, and then the head
-                line[3], line[4], line[5] = other[part], other[part + 1], other[part + 2]
+            for part in range(2):  # the waist, and then the head
+                line[3], line[4], line[5] = other[0], other[1], other[2] + part * other[3]
                 wall = walls[watcher % _WALLS, target % _WALLS]
                 if wall >= 0 and hull.brushes[wall, 0] & mask and _clipped(hull, wall, line, 0.0) < 1:
                     continue

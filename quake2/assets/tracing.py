@@ -23,8 +23,8 @@ Ints = NDArray[np.int32]
 ROOM = 4096
 """Numbers that the kernels may work in."""
 
-_SIGNATURES = {"contents": "ppip", "trace": "ppifip", "sightings": "ppifipp"}
-_POINT, _LINE = struct.Struct("3d"), struct.Struct("7d")
+_SIGNATURES = {"contents": "ppip", "trace": "ppifip", "drop": "ppfiip", "sightings": "ppifipp"}
+_POSE, _DROP = struct.Struct("7d"), struct.Struct("10d")
 _WALLS, _MOST_BODIES = 64 * 64, 256  # as the kernels expect; as the protocol allows
 _loading = threading.Lock()
 
@@ -74,15 +74,18 @@ class Collision:
     def __init__(self, bsp: Bsp) -> None:
         self.bsp = bsp
         self._kernels = _kernels()
+        planes = _columns(np.float64, bsp.planes["normal"], bsp.planes["distance"])
+        low, high = bsp.models["mins"].astype(float), bsp.models["maxs"].astype(float)
         self._hull = (
-            _columns(np.float64, bsp.planes["normal"], bsp.planes["distance"]),
-            _columns(np.int32, bsp.nodes["plane"], bsp.nodes["children"]),
+            planes,
+            _columns(np.int32, bsp.nodes["children"]),
+            planes[bsp.nodes["plane"]],
             _columns(np.int32, bsp.leafs["contents"], bsp.leafs["first_brush"], bsp.leafs["brush_count"]),
             bsp.leaf_brushes.astype(np.int32),
             _columns(np.int32, bsp.brushes["contents"], bsp.brushes["first_side"], bsp.brushes["side_count"]),
             bsp.brush_sides["plane"].astype(np.int32),
             bsp.models["head_node"].astype(np.int32),
-            _columns(np.float64, bsp.models["mins"], bsp.models["maxs"]),
+            _columns(np.float64, low, high, np.linalg.norm(np.maximum(abs(low), abs(high)), axis=1)),
         )
         self.hull_table = array("q", (one.ctypes.data for one in self._hull)).tobytes()
         self._latest = _Addresses(NO_MOVERS, (), self.hull_table + array("q", (0, 0, 0, 1)).tobytes())
@@ -151,32 +154,32 @@ class Probe:
 
     def __init__(self, collision: Collision) -> None:
         self._collision, self._kernels, self._room = collision, _kernels(), array("d", bytes(8 * ROOM))
-        self._notes, self._line = array("i", [-1]) * (_WALLS + _MOST_BODIES**2), array("d", bytes(_LINE.size))
+        self._notes, self._line = array("i", [-1]) * (_WALLS + _MOST_BODIES**2), array("d", bytes(_DROP.size))
         self._room_at, self._line_at = self._room.buffer_info()[0], self._line.buffer_info()[0]
         self._notes_at = self._notes.buffer_info()[0]
         self._shown: Mapping[int, Entity] = {}
         self._models, self._poses, self._table = array("i"), array("d"), b""
         self._lay_out({})
 
-    def contents(self, point: Vec3) -> int:
-        return self._kernels["contents"](self._table, _POINT.pack(*point), 1, self._room_at)
-
-    def trace(self, line: tuple[float, ...], radius: float, mask: int, movers: Mapping[int, Entity]) -> float:
-        """The share of a line of six numbers that is free."""
+    def drop(
+        self, line: tuple[float, ...], radius: float, mask: int, point: Vec3, afloat: int, movers: Mapping[int, Entity]
+    ) -> float:
+        """The share of a line of six numbers that is free; 0 if the world at `point` has contents in `afloat`."""
         if movers is not self._shown:
             self._place(movers)
-        _LINE.pack_into(self._line, 0, *line, 0.0)
-        self._kernels["trace"](self._table, self._line_at, 1, radius, mask, self._room_at)
+        _DROP.pack_into(self._line, 0, *line, 0.0, *point)
+        self._kernels["drop"](self._table, self._line_at, radius, mask, afloat, self._room_at)
         return self._line[6]
 
     def sightings(self, bodies: list[float], cone: float, mask: int, movers: Mapping[int, Entity]) -> Sequence[int]:
         """Who has another's origin or eye in plain view: `watcher * count + target`.
 
-        Each body is nine numbers: its origin, eye and aim. `cone` is the cosine of the widest angle from the aim.
+        Each body is six numbers: its origin, its eye's height above that, and its pitch and yaw. `cone` is the cosine
+        of the widest angle from its aim.
         """
         if movers is not self._shown:
             self._place(movers)
-        rows, count = struct.pack(f"{len(bodies)}d", *bodies), min(len(bodies) // 9, _MOST_BODIES)
+        rows, count = struct.pack(f"{len(bodies)}d", *bodies), min(len(bodies) // 6, _MOST_BODIES)
         found = self._kernels["sightings"](self._table, rows, count, cone, mask, self._room_at, self._notes_at)
         return self._notes[_WALLS : _WALLS + found]
 
@@ -185,11 +188,11 @@ class Probe:
             self._lay_out(movers)
         for column, model in enumerate(self._models):
             if (entity := movers[model]) is not self._shown.get(model):
-                _LINE.pack_into(self._poses, column * _LINE.size, *entity.origin, *entity.angles, 1.0)
+                _POSE.pack_into(self._poses, column * _POSE.size, *entity.origin, *entity.angles, 1.0)
         self._shown = movers
 
     def _lay_out(self, movers: Mapping[int, Entity]) -> None:
         self._shown, self._models = {}, array("i", sorted(movers))
-        self._poses = array("d", bytes(_LINE.size)) * len(movers)
+        self._poses = array("d", bytes(_POSE.size)) * len(movers)
         table = array("q", (self._models.buffer_info()[0], self._poses.buffer_info()[0], len(movers), 1))
         self._table = self._collision.hull_table + table.tobytes()

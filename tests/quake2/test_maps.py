@@ -210,10 +210,12 @@ def test_sightings_that_try_the_last_wall_first_agree_with_plain_traces(sample_s
     probe, origins, seen = Probe(collision), random.uniform(low, high, (70, 3)), 0
     for _ in range(10):
         origins += random.uniform(-30, 30, origins.shape)
-        eyes, aims = np.add(origins, (0, 0, 22)), unit(random.normal(size=origins.shape))
+        eyes, sights = np.add(origins, (0, 0, 22)), random.uniform((22, -60, -180), (22, 60, 180), origins.shape)
+        pitch, yaw = np.radians(sights[:, 1:].T)
+        aims = np.column_stack([np.cos(pitch) * np.cos(yaw), np.cos(pitch) * np.sin(yaw), -np.sin(pitch)])
         free = [collision.trace(eyes[:, None], points, mask=Contents.SOLID) == 1 for points in (origins, eyes)]
         ahead = np.sum(unit(origins - eyes[:, None]) * aims[:, None], axis=-1) > 0.2
         expected = np.flatnonzero((free[0] | free[1]) & ahead & ~np.eye(len(eyes), dtype=bool)).tolist()
-        assert list(probe.sightings(np.hstack([origins, eyes, aims]).ravel().tolist(), 0.2, 1, {})) == expected
+        assert list(probe.sightings(np.hstack([origins, sights]).ravel().tolist(), 0.2, 1, {})) == expected
         seen += len(expected)
     assert seen > 200

@@ -192,6 +192,7 @@ def test_awards_go_to_players_only(match):
 
 def test_an_old_hit_lets_go_of_its_frames_and_still_describes_the_kill(match):
     match.fire(0, Flash.ROCKET)
+    match.wound(1, 80)
     match.tick()
     match.change(1, origin=(500.0, 0.0, 24.0))
     match.tick(450)
@@ -202,3 +203,13 @@ def test_an_old_hit_lets_go_of_its_frames_and_still_describes_the_kill(match):
     assert not [one for one in gc.get_objects() if type(one) is Frame and one.level is level and one.time < 44]
     events += (event for frame in match.frames for event in deriver.feed(frame))
     assert table([event for event in events if event.type == "kill"], "distance") == [(300,)]
+
+
+@pytest.mark.parametrize(("seconds", "distance"), [(25, 300), (35, 500)])
+def test_an_aim_that_showed_no_wound_is_the_fatal_hit_only_for_half_a_minute(match, seconds, distance):
+    match.fire(0, Flash.ROCKET)
+    match.tick()
+    match.change(1, origin=(500.0, 0.0, 24.0))
+    match.tick(10 * seconds)
+    match.dies(1, M4_KILL)
+    assert table(match.events("kill"), "distance") == [(distance,)]
