@@ -100,15 +100,19 @@ class Bodies(NamedTuple):
             old, entity, state = before.get(pawn), entities.get(slot + 1), players.get(slot)
             if is_quiet and old and entity and state:  # most have only moved
                 then, alive, (old_x, old_y, old_z), _, _, health, armour, age, was, had = old
-                if alive and had and state.stats is had.stats and state.gun_model == had.gun_model:
-                    x, y, z = origin = entity.origin
-                    step = math.hypot(x - old_x, y - old_y)
-                    is_near = step + abs(z - old_z) <= FARTHEST_PLAYER_STEP
-                    if is_near and entity.skin == was.skin and entity.models is was.models and not state.stats[HURT]:
-                        sight, speed = sight_of(frame, slot), step / (time - then)
-                        values = time, True, origin, sight, speed, health, armour, age + 1, entity, state
-                        now[pawn] = record(Body, values)
-                        continue
+                _, _, offset, view, kick, gun, _, _, _, _, _, _, stats = state
+                x, y, z = origin = entity.origin
+                step = math.hypot(x - old_x, y - old_y)
+                if alive and had and step + abs(z - old_z) <= FARTHEST_PLAYER_STEP:
+                    if stats is not had.stats or stats[HURT]:
+                        health, armour = _health(frame, stats, old)
+                        changed.append(pawn)
+                    elif gun != had.gun_model or entity.skin != was.skin or entity.models is not was.models:
+                        changed.append(pawn)
+                    sight = (offset[2], view[0], view[1]) if kick[0] >= 0 else sight_of(frame, slot)
+                    values = time, True, origin, sight, step / (time - then), health, armour, age + 1, entity, state
+                    now[pawn] = record(Body, values)
+                    continue
             changed.append(pawn)
             if entity and conditions.get(slot) in _SHOWN:
                 is_whole = old and not has_jumped(old.entity, entity, frame, teleports)
@@ -137,15 +141,19 @@ class Bodies(NamedTuple):
 
 def _body(frame: Frame, pawn: Pawn, entity: Entity, old: Body | None) -> Body:
     origin, sight, alive = entity.origin, sight_of(frame, pawn.slot), pawn.death is None
-    speed = health = armour = None
+    speed, state = None, frame.players.get(pawn.slot)
     if old:
         speed = math.hypot(origin[0] - old.origin[0], origin[1] - old.origin[1]) / (frame.time - old.time)
         if not alive:  # the view of the dead swings round to their killer
             sight = sight[0], old.sight[1], old.sight[2]
-    if state := frame.players.get(pawn.slot):
-        stats = state.stats
-        health, armour = stats[HEALTH] if stats[HEALTH] > 0 else 0, stats[_ARMOUR]
-        if armour and frame.strings.image(stats[_ARMOUR_ICON]) in _POWER_ARMOUR_ICONS:
-            armour = (old.armour if old else None) or 0  # the stat is showing cells
+    health, armour = _health(frame, state.stats, old) if state else (None, None)
     age = old.age + 1 if old else 1
     return record(Body, (frame.time, alive, origin, sight, speed, health, armour, age, entity, state))
+
+
+def _health(frame: Frame, stats: tuple[int, ...], old: Body | None) -> tuple[int, int]:
+    """And armour."""
+    health, armour = stats[HEALTH], stats[_ARMOUR]
+    if armour and frame.strings.image(stats[_ARMOUR_ICON]) in _POWER_ARMOUR_ICONS:
+        armour = (old.armour if old else None) or 0  # the stat is showing cells
+    return health if health > 0 else 0, armour

@@ -305,7 +305,8 @@ class Game:
         else:
             fields["teamkill"] = int(team_kill)
             fields |= hit.shot() if hit and hit.shot else self._shots().shot(killer, victim)
-            burst = (one for one in self._roster.in_flight.landed if (one.owner, one.weapon) == (killer, means.weapon))
+            landed = self._roster.in_flight.landed if self._fighting else ()
+            burst = (one for one in landed if (one.owner, one.weapon) == (killer, means.weapon))
             fields["flightTime"] = min((round(self.time - one.spawn, 1) for one in burst), default=None)
             fields["victimBaseDistance"] = self._flags.base_distance(victim, self._bodies.latest(victim))
             if hit and means.name not in BLOWS and not means.weapon:

@@ -3,8 +3,7 @@
 import struct
 import threading
 from array import array
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cache
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -13,8 +12,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from fragreel.core.geometry import Floats, Vec3
 from fragreel.quake2.assets.bsp import Bsp, Contents, Records
-from fragreel.quake2.assets.machine_code import MachineCode
 from fragreel.quake2.assets.mover_watch import MoverWatch
+from fragreel.quake2.machine_code import loaded_once
 from fragreel.quake2.state.frames import Entity, Frame
 from fragreel.quake2.state.limits import MOVER_FRAMES
 
@@ -26,7 +25,9 @@ ROOM = 4096
 _SIGNATURES = {"contents": "ppip", "trace": "ppifip", "drop": "ppfiip", "sightings": "ppifipp"}
 _POSE, _DROP = struct.Struct("7d"), struct.Struct("10d")
 _WALLS, _MOST_BODIES = 64 * 64, 256  # as the kernels expect; as the protocol allows
-_loading = threading.Lock()
+_kernels = loaded_once(
+    f"{__package__}.trace_kernels", _SIGNATURES, "the tracing of maps", lengthy=("contents", "trace")
+)
 
 
 class Movers(NamedTuple):
@@ -41,16 +42,6 @@ NO_MOVERS = Movers(np.zeros(0, np.int32), np.zeros((1, 0, 7)))
 
 def _columns(kind: type, *columns: Records) -> Records:
     return np.ascontiguousarray(np.column_stack(columns), dtype=kind)
-
-
-@cache
-def _code() -> MachineCode:
-    return MachineCode(f"{__package__}.trace_kernels", _SIGNATURES)
-
-
-def _kernels() -> Mapping[str, Callable[..., int]]:
-    with _loading:
-        return _code().functions
 
 
 class _Room(threading.local):

@@ -7,23 +7,21 @@ from typing import Self
 from fragreel.core.errors import InputError
 from fragreel.quake2.protocol.entity_deltas import EVENT, FRAME_8, REMOVE, motion_bytes, read_entity, read_header
 from fragreel.quake2.protocol.messages import Op, new_level, read_message, read_sound
-from fragreel.quake2.protocol.player_deltas import VIEW_BYTES, read_multiview_state
+from fragreel.quake2.protocol.player_table import GONE, NEW_STATS, RESTATED, STEPPED, PlayerTable, quarters
 from fragreel.quake2.protocol.wire import UNREADABLE, Cursor, Dialect, WireError
 from fragreel.quake2.state.configstrings import ConfigStore
 from fragreel.quake2.state.constants import DEATH_FRAMES, EntityEventKind, MoveType, Stat
-from fragreel.quake2.state.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState, Print
+from fragreel.quake2.state.frames import TICK, Entity, EntityEvent, Frame, Happenings, Level, PlayerState, Print, record
 from fragreel.quake2.state.limits import BYTES_A_FRAME
 
 MAGIC = b"MVD2"
 PROTOCOL = 37
 OLDEST_MINOR, EXTENDED_MINOR, WIDE_MINOR, FOG_MINOR = 2009, 2011, 2012, 2013
 _NO_MESSAGES, _SINGLE_VIEWPOINT, _EXTENDED, _WIDE = 1 << 0, 1 << 1, 1 << 2, 1 << 3
-_END_OF_PLAYERS = 255
 _NOBODY, _WALKING, _FOOTSTEP = PlayerState(), int(MoveType.NORMAL), int(EntityEventKind.FOOTSTEP)
 _HEALTH = int(Stat.HEALTH)
 _FRAMES_A_SECOND = round(1 / TICK)
 _DEATHS = frozenset(DEATH_FRAMES)
-_IS_DEATH = tuple(frame in _DEATHS for frame in range(256))
 
 
 class MvdOp(IntEnum):
@@ -55,7 +53,7 @@ def _life_sign(body: Entity) -> tuple[int, bool]:
 
 
 class _MultiViewLevel:
-    """All that a server-data message resets. A removed entity or player keeps its state for the next delta.
+    """All that a server-data message resets. A removed entity keeps its state for the next delta.
 
     `entities` and `players` are handed out as they are, so a frame that changes one makes a new one.
     """
@@ -67,98 +65,90 @@ class _MultiViewLevel:
         self.changed: list[Entity] = []
         self.same_lives = False
         self._removed_entities: dict[int, Entity] = {}
-        self._removed_players: dict[int, PlayerState] = {}
+        self._table, self._motion = PlayerTable(dialect, level.dummy, motion), motion
         self._skips_motion = not motion and not dialect.wide  # a wide delta's bits do not tell its length
 
     @property
     def records(self) -> int:
-        return len(self.entities) + len(self._removed_entities) + 2 * (len(self.players) + len(self._removed_players))
+        return len(self.entities) + len(self._removed_entities) + 2 * len(self.players) + self._table.size // 400
 
     def fork(self) -> Self:
         twin = copy(self)
         twin.store, twin.level, twin.changed = self.store.fork(), copy(self.level), list(self.changed)
-        twin._removed_entities, twin._removed_players = dict(self._removed_entities), dict(self._removed_players)
+        twin._removed_entities, twin._table = dict(self._removed_entities), self._table.fork()
         return twin
 
     def read_frame(self, cursor: Cursor, happenings: Happenings) -> None:
         cursor.at += 1 + cursor.data[cursor.at]  # area portals
-        self._read_players(cursor)
         before = self.entities
-        strides: dict[int, int] = {}
-        events = self._read_entities(cursor, strides)
-        if not self._skips_motion:
-            entities = self.entities = before.copy() if self.entities is before else self.entities
-            for slot, state in self.players.items():  # the server leaves a living player's pose out of their entity
-                if state.move_type == _WALKING and (entity := entities.get(number := slot + 1)):
-                    posed = entities[number] = entity.posed_as(state, strides.get(number))
-                    if posed is not entity and entity is before.get(number):
-                        self.changed.append(posed)
-        for number, kind in events:
-            entity = self.entities.get(number) or self._removed_entities[number]
-            happenings.entity_events.append(EntityEvent(number, kind, entity.origin))
+        self._read_players(cursor, happenings.entity_events)
+        self._read_entities(cursor, before, happenings.entity_events)
 
-    def _read_players(self, cursor: Cursor) -> None:
-        data, dialect, skips, removed = cursor.data, self.dialect, self._skips_motion, self._removed_players
-        players, at, dummy = self.players, cursor.at, self.level.dummy
-        while (slot := data[at]) != _END_OF_PLAYERS:
-            if skips and (size := VIEW_BYTES[data[at + 2]][data[at + 1]]) and (slot in players or slot == dummy):
-                at += 1 + size
-                continue
-            if players is self.players and slot != dummy:
-                players = players.copy()
-            cursor.at = at + 1
-            old = players.get(slot)
-            state, present = read_multiview_state(cursor, dialect, old or removed.get(slot, _NOBODY))
-            if present and slot != dummy:
-                players[slot] = state
-                if not old or old.move_type != state.move_type or (old.stats[_HEALTH] > 0) ^ (state.stats[_HEALTH] > 0):
-                    self.same_lives = False
-            else:
+    def _read_players(self, cursor: Cursor, events: list[EntityEvent]) -> None:
+        """With their bodies, since the server leaves a walking player's pose out of their entity."""
+        players = self.players = self.players.copy()
+        entities = self.entities = self.entities.copy() if self._motion else self.entities
+        for x, y, z, pitch, yaw, roll, slot, news, offset, kick, gun_frame, turn, stride in self._table.changes(cursor):
+            if news & GONE:
                 self.same_lives &= players.pop(slot, None) is None
-                removed[slot] = state
-            at = cursor.at
-        self.players, cursor.at = players, at + 1
+                continue
+            old = self._restated(slot) if news & RESTATED else players[slot]
+            move_type, _, _, _, _, gun, _, gun_offset, _, blend, fov, view_flags, stats = old
+            if news & NEW_STATS:
+                was_alive, stats = stats[_HEALTH] > 0, self._table.stats(slot)
+                self.same_lives &= was_alive is (stats[_HEALTH] > 0)
+            origin, view = (x, y, z), (pitch, yaw, roll)
+            players[slot] = record(PlayerState, (
+                move_type, origin, quarters(offset), view, quarters(kick),
+                gun, gun_frame, gun_offset, quarters(turn), blend, fov, view_flags, stats,
+            ))  # fmt: skip
+            if move_type != _WALKING or not self._motion:
+                continue
+            if body := entities.get(slot + 1):
+                number, models, frame, skin, effects, fx, _, _, old_origin, sound, solid, alpha, scale = body
+                entities[number] = record(Entity, (
+                    number, models, frame if stride < 0 else stride, skin, effects, fx,
+                    origin, (pitch / 3, yaw, 0.0), old_origin, sound, solid, alpha, scale,
+                ))  # fmt: skip
+                if news & STEPPED:
+                    events.append(record(EntityEvent, (number, _FOOTSTEP, origin)))
 
-    def _read_entities(self, cursor: Cursor, strides: dict[int, int]) -> list[tuple[int, int]]:
-        """Most deltas give only a walking player's next frame. Those go in `strides`, to be applied with the pose."""
+    def _restated(self, slot: int) -> PlayerState:
+        old = self.players.get(slot)
+        new = self._table.restated(slot, (old or _NOBODY).stats)
+        self.same_lives &= old is not None and old.move_type == new.move_type
+        return new
+
+    def _read_entities(self, cursor: Cursor, before: dict[int, Entity], events: list[EntityEvent]) -> None:
         dialect, skips, removed, entities = self.dialect, self._skips_motion, self._removed_entities, self.entities
-        data, players = cursor.data, self.players
-        events: list[tuple[int, int]] = []
+        data, max_clients = cursor.data, self.level.max_clients
         while True:
-            at = cursor.at
-            while data[at] == FRAME_8 and (old := entities.get(number := data[at + 1])):
-                if skips:
-                    if _IS_DEATH[data[at + 2]] is not (old.frame in _DEATHS):
-                        break
-                elif (state := players.get(number - 1)) and state.move_type == _WALKING:
-                    strides[number] = data[at + 2]
-                else:
-                    break
-                at += 3
-            cursor.at = at
             bits, number = read_header(cursor, dialect)
             if not number:
-                self.entities = entities
-                return events
+                return
             old, at = entities.get(number), cursor.at
             if skips and old and (size := motion_bytes(bits)) is not None:
-                stays = not bits & FRAME_8 or _IS_DEATH[data[at]] is (old.frame in _DEATHS)
+                stays = not bits & FRAME_8 or (data[at] in _DEATHS) is (old.frame in _DEATHS)
                 if stays and (not bits & EVENT or data[at + size - 1] == _FOOTSTEP):
                     cursor.at += size
                     continue
-            if entities is self.entities:
-                entities = entities.copy()
+            if entities is before:
+                entities = self.entities = entities.copy()
             entity, event = read_entity(cursor, dialect, bits, old or removed.get(number) or Entity(number))
-            if number <= self.level.max_clients:
+            if number <= max_clients:
                 self.same_lives &= old is not None and not bits & REMOVE and _life_sign(old) == _life_sign(entity)
+            if bits & REMOVE or not old:
+                self._table.set_body(number - 1, not bits & REMOVE)
             if bits & REMOVE:
                 entities.pop(number, None)
                 removed[number] = entity
-            else:
-                entities[number] = entity
-                self.changed.append(entity)
-                if event:
-                    events.append((number, event))
+                continue
+            if (state := self.players.get(number - 1)) and state.move_type == _WALKING:
+                entity = entity.posed_as(state)
+            entities[number] = entity
+            self.changed.append(entity)
+            if event:
+                events.append(EntityEvent(number, event, entity.origin))
 
 
 class MvdDecoder:

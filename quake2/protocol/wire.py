@@ -11,10 +11,9 @@ from fragreel.quake2.state.normals import NORMALS
 _U16, _I16, _U32, _I32, _I8X3, _I16X3 = (Struct(code) for code in ("<H", "<h", "<I", "<i", "<3b", "<3h"))
 
 # The deltas are most of a demo, so their commonest fields are read with these, and without a `Cursor`'s calls.
-one_short, two_shorts = _I16.unpack_from, Struct("<2h").unpack_from
-DEGREES_16 = 360 / 65536
+one_short = _I16.unpack_from
+_DEGREES_16 = 360 / 65536
 _ANGLES_8 = tuple(((byte ^ 0x80) - 0x80) * 360 / 256 for byte in range(256))
-QUARTERS = tuple(((byte ^ 0x80) - 0x80) / 4 for byte in range(256))
 
 
 class WireError(Exception):
@@ -102,7 +101,7 @@ class Cursor:
         return _ANGLES_8[self.u8()]
 
     def angle16(self) -> float:
-        return self.i16() * DEGREES_16
+        return self.i16() * _DEGREES_16
 
     def quarters(self) -> Vec3:
         self.at += 3

@@ -53,17 +53,10 @@ class Entity(NamedTuple):
         """Of a player's body, above its origin."""
         return crouching if self.frame in CROUCH_FRAMES else STANDING_EYE
 
-    def posed_as(self, player: "PlayerState", next_frame: int | None = None) -> "Entity":
+    def posed_as(self, player: "PlayerState") -> "Entity":
         """This body, standing where the player does. It leans by a third of their pitch."""
-        number, models, frame, skin, effects, fx, origin, angles, old_origin, sound, solid, alpha, scale = self
         pitch, yaw, _ = player.view_angles
-        stand, lean = player.origin, (pitch / 3, yaw, 0.0)
-        if next_frame is not None:
-            frame, old_origin = next_frame, origin
-        elif stand == origin and lean == angles:
-            return self
-        values = (number, models, frame, skin, effects, fx, stand, lean, old_origin, sound, solid, alpha, scale)
-        return record(Entity, values)
+        return record(Entity, (*self[:6], player.origin, (pitch / 3, yaw, 0.0), *self[8:]))
 
 
 class PlayerState(NamedTuple):
@@ -183,8 +176,8 @@ class Frame:
     """The whole world at one tick. `entities` are keyed by number and `players` by slot. Treat it as read-only.
 
     `hit` is when, since the frame before, a shot landed. It is known once the recording's events have been derived.
-    A decoder may give two short cuts: `changed` are the entities that differ from the frame before's, and
-    `same_lives` promises that no player has come, gone, died or revived since.
+    A decoder may give two short cuts: `changed` is as `changed_since` gives it, and `same_lives` promises that no
+    player has come, gone, died or revived since the frame before.
     """
 
     time: float
@@ -198,7 +191,10 @@ class Frame:
     same_lives: bool = field(default=False, compare=False)
 
     def changed_since(self, before: "Frame | None") -> Sequence[Entity]:
-        """The entities that are new or different. `before` must be the frame just before, or None for all."""
+        """The entities that are new or different, but maybe not the players' that have only walked on.
+
+        `before` must be the frame just before, or None for all.
+        """
         if before is None:
             return list(self.entities.values())
         if self.changed is not None:

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from fragreel.quake2.assets import machine_code
-from fragreel.quake2.assets.machine_code import MachineCode
+from fragreel.quake2 import machine_code
+from fragreel.quake2.machine_code import MachineCode
 
 SOURCE = """
 import numba, numpy as np
@@ -30,7 +30,7 @@ def kernel(tmp_path, monkeypatch):
     def kernel(added):
         (tmp_path / "summing.py").write_text(SOURCE.format(added))
         sys.modules.pop("summing", None)
-        code = MachineCode("summing", {"total": "pif"})
+        code = MachineCode("summing", {"total": "pif"}, "a sum")
         return code.functions["total"](ctypes.byref(ctypes.c_int64(4)), 1, 2.0), len(compiled)
 
     return kernel
@@ -54,4 +54,4 @@ def test_where_the_package_cannot_be_written_to_code_is_kept_for_the_user_or_not
 def test_a_function_that_would_need_numba_when_it_runs_is_refused(kernel):
     kernel(1)
     with pytest.raises(TypeError, match="may neither raise nor allocate"):
-        MachineCode("summing", {"allocates": "i"})
+        MachineCode("summing", {"allocates": "i"}, "a sum")

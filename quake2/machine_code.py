@@ -5,7 +5,9 @@ Starting numba to read its own cache takes half a second and 100 MB. Loading obj
 
 import ctypes
 import logging
-from collections.abc import Callable, Mapping
+import threading
+from collections.abc import Callable, Collection, Mapping
+from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -18,6 +20,7 @@ from fragreel.core.formats.kept import kept
 
 log = logging.getLogger(__name__)
 
+_loading = threading.Lock()
 _C_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int64, "f": ctypes.c_double}
 _PREFIX = "fragreel_"
 _NO_COUNTING = """
@@ -37,7 +40,6 @@ def _machine() -> Any:
 def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
     import numba
 
-    log.info("Compiling the tracing of maps. Only the first run after installing waits for it.")
     kinds = {"p": numba.types.voidptr, "i": numba.int64, "f": numba.float64}
     whole = llvm.parse_assembly(_NO_COUNTING)
     for name, letters in signatures.items():
@@ -57,11 +59,15 @@ def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
     return bytes(machine.emit_object(whole))
 
 
-def _object_code(module: str, signatures: Mapping[str, str]) -> bytes:
+def _object_code(module: str, signatures: Mapping[str, str], job: str) -> bytes:
+    def make() -> bytes:
+        log.info("Compiling %s. Only the first run after installing waits for it.", job)
+        return _compile(module, signatures)
+
     spec = find_spec(module)
     assert spec and spec.origin
     source, setting = Path(spec.origin), f"{signatures} {llvmlite.__version__} {llvm.get_process_triple()}"
-    return kept(source, (source, Path(__file__)), setting, lambda: _compile(module, signatures))
+    return kept(source, (source, Path(__file__)), setting, make)
 
 
 class MachineCode:
@@ -69,13 +75,29 @@ class MachineCode:
 
     A signature has a letter for each argument: `p` for an address, `i` for a whole number and `f` for a real one.
     Nothing checks an address, and the functions must hold all that they use in their one module.
+
+    Only the `lengthy` let other threads run meanwhile, since each call may then wait milliseconds for its turn again.
     """
 
-    def __init__(self, module: str, signatures: Mapping[str, str]) -> None:
+    def __init__(self, module: str, signatures: Mapping[str, str], job: str, lengthy: Collection[str] = ()) -> None:
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())  # it owns the code's memory
-        self._engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(module, signatures)))
+        self._engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(module, signatures, job)))
         self._engine.finalize_object()
         self.functions: dict[str, Callable[..., int]] = {}
         for name, letters in signatures.items():
-            prototype = ctypes.CFUNCTYPE(ctypes.c_int64, *(_C_TYPES[letter] for letter in letters))
+            kind = ctypes.CFUNCTYPE if name in lengthy else ctypes.PYFUNCTYPE
+            prototype = kind(ctypes.c_int64, *(_C_TYPES[letter] for letter in letters))
             self.functions[name] = prototype(self._engine.get_function_address(_PREFIX + name))
+
+
+def loaded_once(
+    module: str, signatures: Mapping[str, str], job: str, lengthy: Collection[str] = ()
+) -> Callable[[], Mapping[str, Callable[..., int]]]:
+    """Gives the functions of a `MachineCode` that is loaded when they are first asked for, by any thread."""
+    load = cache(partial(MachineCode, module, signatures, job, lengthy))
+
+    def functions() -> Mapping[str, Callable[..., int]]:
+        with _loading:
+            return load().functions
+
+    return functions
