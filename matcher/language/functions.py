@@ -46,8 +46,10 @@ def _unequal(left: Known, right: Known) -> bool:
 
 def _ordered(holds: Callable[[float, float], bool]) -> Callable[..., Known]:
     def compare(*values: Known) -> bool:
-        pairs = pairwise(map(as_number, values))
-        return all(left is not None and right is not None and holds(left, right) for left, right in pairs)
+        for left, right in pairwise(map(as_number, values)):
+            if left is None or right is None or not holds(left, right):
+                return False
+        return True
 
     return compare
 

@@ -112,11 +112,9 @@ class Occurrences:
         self.mark = 0
         self._all: list[Occurrence] = []
         self._by_values: dict[tuple[int, ...], dict[tuple[Known, ...], list[Occurrence]]] = {}
+        self._indexed = 0  # most are forgotten before any run asks, so they are indexed only then
 
     def add(self, occurrence: Occurrence) -> None:
-        slots = tuple(slot for slot in self.needs if occurrence.bindings[slot] is not None)
-        values = tuple(occurrence.bindings[slot] for slot in slots)
-        self._by_values.setdefault(slots, {}).setdefault(values, []).append(occurrence)
         self._all.append(occurrence)
 
     def __len__(self) -> int:
@@ -124,9 +122,7 @@ class Occurrences:
 
     def forget(self, before: int) -> None:
         """Drop the occurrences that began before this ordinal."""
-        kept, self._all, self._by_values = [one for one in self._all if one.first >= before], [], {}
-        for occurrence in kept:
-            self.add(occurrence)
+        self._all, self._by_values, self._indexed = [one for one in self._all if one.first >= before], {}, 0
 
     def agreeing(self, bindings: Bindings, after: int, before: int) -> Iterator[tuple[Occurrence, Bindings]]:
         """The occurrences in a window that agree with `bindings`, each with the two sets of bindings joined."""
@@ -139,6 +135,11 @@ class Occurrences:
                     yield occurrence, joined
 
     def _candidates(self, bindings: Bindings) -> list[Sequence[Occurrence]]:
+        for one in self._all[self._indexed :]:
+            slots = tuple([slot for slot in self.needs if one.bindings[slot] is not None])
+            values = tuple([one.bindings[slot] for slot in slots])
+            self._by_values.setdefault(slots, {}).setdefault(values, []).append(one)
+        self._indexed = len(self._all)
         found: list[Sequence[Occurrence]] = []
         for slots, by_values in self._by_values.items():
             values = tuple([bindings[slot] for slot in slots])

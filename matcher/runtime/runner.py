@@ -58,7 +58,8 @@ class Runner:
             if moment.event.type in watcher._automaton.event_types:
                 watcher._report(moment, occurrences)
         arrivals: list[Run] = []
-        for step, transitions in self._automaton.moves.get(moment.event.type, {}).items():
+        moves = self._automaton.moves.get(moment.event.type)
+        for step, transitions in moves.items() if moves else ():
             ready = [way for way in transitions if way.source.number == 0 or way.source in self._pools]
             if ready and (values := self._read(step, moment)) is not None:
                 for transition in ready:
