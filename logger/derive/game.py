@@ -24,24 +24,31 @@ from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.mods.rows import Ending, Weapon, Winner
 from fragreel.quake2.replay.pawns import Pawn
 from fragreel.quake2.replay.roster import Death, FlagChange, FrameChanges, Roster
-from fragreel.quake2.state.frames import Frame, Level
+from fragreel.quake2.state.frames import Frame, Level, record
 
 if TYPE_CHECKING:
     from fragreel.logger.derive.terrain import Terrain
 
 HITS = ("damage", "kill", "suicide")
 _SIGHTS = ("seesplayer", "stopsseeingplayer")
-_SUFFIXES = (
-    *("Name", "Pawn", "ID", "TeamColor", "TeamSize", "Side", "Score", "Age", "Health", "Armor", "Speed", "Height"),
-    *("HasFlag", "HasQuad", "TeamName", "Living", "Enemies", "Bleeding", "Zoom"),
-)
 _FINISHED = ("timelimit", "scorelimit", "ended", "forfeit")
 
 
-@cache
-def _names(role: str) -> tuple[str, ...]:
-    """Interned, or each event would hold its own copy of every name, which doubles its size."""
-    return tuple(sys.intern(role + suffix) for suffix in _SUFFIXES)
+class _FieldNames:
+    """One role's. They are interned, or each event would hold its own copy of every name, which doubles its size."""
+
+    def __init__(self, role: str) -> None:
+        def named(suffixes: str) -> list[str]:
+            return [sys.intern(role + suffix) for suffix in suffixes.split()]
+
+        self.name, self.pawn, self.id, self.side, self.score, self.age = named("Name Pawn ID Side Score Age")
+        self.team_color, self.team_size, self.team_name = named("TeamColor TeamSize TeamName")
+        self.health, self.armor, self.speed, self.height, self.zoom = named("Health Armor Speed Height Zoom")
+        self.has_flag, self.has_quad, self.bleeding = named("HasFlag HasQuad Bleeding")
+        self.living, self.enemies = named("Living Enemies")
+
+
+_names = cache(_FieldNames)
 
 
 class Game:
@@ -101,13 +108,14 @@ class Game:
         """A frame's events, causes before effects."""
         self._advance(frame, changes)
         pawns, bodies, terrain, fighting = self._roster.current, self._bodies, self._terrain, self._fighting
+        is_idle = changes.is_idle
         if changes.starts_round:
             self._round += 1
             yield Draft("startround", {}, {"round": self._round})
-        if self._mod.switches_sides(frame):
+        if not is_idle and self._mod.switches_sides(frame):
             yield from self._flags.send_home()
             yield from self._scores.switch_sides()
-        if self._scores.follows_the_game:
+        if self._scores.follows_the_game and (not is_idle or self._mod.scored_by == "points"):
             yield from self._scores.update(frame, changes.spawned)
         if not changes.is_quiet and self._mod.has_one_life and self.level.viewpoint is None:
             yield from self._departures(changes)
@@ -122,7 +130,7 @@ class Game:
                 self._watchers = {}
                 yield from terrain.sightings(frame.time, bodies)
             yield from self._gunfire.bursts(frame.time, pawns, changes.fired)
-            yield from self._hurts(Evidence(frame, changes, bodies, self._roster.in_flight.landed))
+            yield from self._hurts(record(Evidence, (frame, changes, bodies, self._roster.in_flight.landed)))
         elif not changes.is_quiet:
             yield from self._relabellings()
         for report in changes.reports:
@@ -137,41 +145,33 @@ class Game:
             if terrain:
                 self._watchers = {}
                 yield from terrain.losses_of_sight(frame.time, bodies)
-        if winner := self._mod.round_winner(frame, changes.lines):
-            yield from self._round_end(winner)
-        for sudden_death in self._mod.overtime(frame, changes.lines, self._before is None):
-            yield Draft("overtime", {}, {"suddenDeath": int(sudden_death)})
-        for player in self._roster.clients.left:
-            self._scores.withdraw(player)
+        if not is_idle:
+            if winner := self._mod.round_winner(frame, changes.lines):
+                yield from self._round_end(winner)
+            for sudden_death in self._mod.overtime(frame, changes.lines, self._before is None):
+                yield Draft("overtime", {}, {"suddenDeath": int(sudden_death)})
+            for player in self._roster.clients.left:
+                self._scores.withdraw(player)
         if self._has_flags and fighting:
             self._flags.update(frame, pawns)
         self._before = frame
 
     def fields(self, draft: Draft) -> dict[str, Value]:
-        clock = float(self._clock) if self._clock_runs_down and self._clock is not None else None
-        if draft.type in _SIGHTS:
-            return self._sight_fields(draft, clock)
-        fields: dict[str, Value | None] = {}
-        for role, pawn in draft.roles.items():
-            if pawn:
-                fields.update(zip(_names(role), self._describe(pawn), strict=False))
-        fields.update(draft.fields)
-        if draft.type in HITS:
-            fields.setdefault("hitTime", self._hit_time)
-        fields["timeLeft"] = clock
-        return {name: value for name, value in fields.items() if value is not None}
-
-    def _sight_fields(self, draft: Draft, clock: float | None) -> dict[str, Value]:
-        """The same, but quicker. These are most of a crowded match's events, and many describe the same pawns."""
         fields: dict[str, Value] = {}
+        described = self._watchers if draft.type in _SIGHTS else {}  # those are many, and change nothing
         for key in draft.roles.items():
-            if (known := self._watchers.get(key)) is None:
-                pairs = zip(_names(key[0]), self._describe(key[1]) if key[1] else (), strict=False)
-                known = self._watchers[key] = {name: value for name, value in pairs if value is not None}
-            fields |= known
-        for name, value in (*draft.fields.items(), ("timeLeft", clock)):
-            if value is not None:
+            role, pawn = key
+            if pawn:
+                fields |= described.get(key) or described.setdefault(key, self._describe(role, pawn))
+        for name, value in draft.fields.items():
+            if value is None:
+                fields.pop(name, None)
+            else:
                 fields[name] = value
+        if draft.type in HITS and self._hit_time is not None and "hitTime" not in draft.fields:
+            fields["hitTime"] = self._hit_time
+        if self._clock_runs_down and self._clock is not None:
+            fields["timeLeft"] = float(self._clock)
         return fields
 
     def _advance(self, frame: Frame, changes: FrameChanges) -> None:
@@ -179,12 +179,14 @@ class Game:
             old, self._clock = self._clock, self._mod.clock(frame.strings)
             self._clock_runs_down |= old is not None and self._clock is not None and self._clock < old
         self._frame, self._changes, self._heights = frame, changes, {}
-        self._gather_modes(frame, changes)
+        if changes.fired or not changes.is_idle:
+            self._gather_modes(frame, changes)
         if changes.starts_round or not changes.is_quiet:
             self._count_members(changes)
-        self._between_rounds |= changes.calls_round or self._mod.stops_play(frame)
-        self._between_rounds &= not changes.starts_round
-        self._scores.unknown_deaths += 0 if self._between_rounds else len(changes.unexplained)
+        if not changes.is_idle:
+            self._between_rounds |= changes.calls_round or self._mod.stops_play(frame)
+            self._between_rounds &= not changes.starts_round
+            self._scores.unknown_deaths += 0 if self._between_rounds else len(changes.unexplained)
         if self._fighting:
             self._bodies = self._bodies.after(frame, self._roster.current, changes)
             self._power_ups.update(frame, self._roster.current)
@@ -224,7 +226,7 @@ class Game:
             self._hit_time = hit_time(self._before, frame, changes, hurts, evidence.landed) if is_hit else None
             yield from hurts
             return
-        attacks = [*self._mod.attacks(frame)]
+        attacks = [*self._mod.attacks(frame)] if frame.happenings.flashes or frame.happenings.sounds else []
         yield from self._states.postures(frame, pawns, evidence.bodies.changed, attacks)
         hurts = self._wounds.update(self._before, evidence, pawns, attacks, self._shots)
         self._hit_time = early_in(frame) if hurts or changes.reports else None
@@ -253,39 +255,42 @@ class Game:
         only_rails = {weapon.hits for weapon in self._weapons} - {None} == {"rail"}
         return self._mod.mode_words(mode) + (" instagib" if only_rails else "")
 
-    def _describe(self, pawn: Pawn) -> tuple[Value | None, ...]:
-        """In the order of `_SUFFIXES`."""
-        player, time, side, mod = pawn.player, self._frame.time, side_of(pawn), self._mod
-        body, vital = self._bodies.latest(pawn), self._bodies.vital(pawn, time)
-        if vital and self._terrain and pawn not in self._heights:
-            self._heights[pawn] = self._terrain.ground.height(vital)
-        has_quad = self._power_ups.has(pawn, QUAD)
-        values: tuple[Value | None, ...] = (
-            player.shown_name,
-            pawn.name,
-            player.id,
-            pawn.team,
-            self._team_sizes.get(pawn.team),
-            side,
-            self._scores.of(player),
-            round(time - pawn.spawn, 1) if pawn.seen_to_spawn else None,
-            vital.health if vital else None,
-            vital.armour if vital else None,
-            round(vital.speed) if vital and vital.speed is not None else None,
-            self._heights.get(pawn),
-            int(self._flags.carries(pawn)),
-            int(has_quad) if body or has_quad else None,
-        )
+    def _describe(self, role: str, pawn: Pawn) -> dict[str, Value]:
+        """The fields that are known of one who has a role."""
+        key, player, time, mod, team = _names(role), pawn.player, self._frame.time, self._mod, pawn.team
+        fields: dict[str, Value] = {key.name: player.shown_name, key.pawn: pawn.name, key.id: player.id}
+        if team is not None:
+            fields[key.team_color] = team
+            if size := self._team_sizes.get(team):
+                fields[key.team_size] = size
+        fields[key.side] = side = side_of(pawn)
+        if (score := self._scores.of(player)) is not None:
+            fields[key.score] = score
+        if pawn.seen_to_spawn:
+            fields[key.age] = round(time - pawn.spawn, 1)
+        if body := self._bodies.vital(pawn, time):
+            if body.health is not None and body.armour is not None:
+                fields[key.health], fields[key.armor] = body.health, body.armour
+            if body.speed is not None:
+                fields[key.speed] = round(body.speed)
+            if self._terrain:
+                if (height := self._heights.get(pawn)) is None:
+                    height = self._heights[pawn] = self._terrain.ground.height(body)
+                fields[key.height] = height
+        fields[key.has_flag] = int(self._flags.carries(pawn))
+        if (has_quad := self._power_ups.has(pawn, QUAD)) or body:
+            fields[key.has_quad] = int(has_quad)
         if mod.bleeds or mod.has_one_life:
-            is_counted, friends = mod.has_one_life and self._frame.level.viewpoint is None, self._living_sides[side]
-            values += (
-                self._scores.team_name(pawn),
-                friends if is_counted else None,
-                len(self._living) - friends if is_counted else None,
-                int(self._states.is_bleeding(pawn)) if mod.bleeds and body and body.health is not None else None,
-                self._states.zooms.of(pawn),
-            )
-        return values
+            if (team_name := self._scores.team_name(pawn)) is not None:
+                fields[key.team_name] = team_name
+            if mod.has_one_life and self._frame.level.viewpoint is None:
+                fields[key.living] = friends = self._living_sides.get(side, 0)
+                fields[key.enemies] = len(self._living) - friends
+            if mod.bleeds and (latest := self._bodies.latest(pawn)) and latest.health is not None:
+                fields[key.bleeding] = int(self._states.is_bleeding(pawn))
+            if zoom := self._states.zooms.of(pawn):
+                fields[key.zoom] = zoom
+        return fields
 
     def _shots(self) -> Shots:
         ground = self._terrain.ground if self._terrain else None

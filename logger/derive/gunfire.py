@@ -58,7 +58,8 @@ class Gunfire:
             if fired.get(pawn.slot) is not weapon or pawns.get(pawn.slot) is not pawn:
                 del self._bursts[pawn]
                 yield Draft("endfire", {"player": pawn}, {"weapon": weapon.name, "duration": round(time - start, 1)})
-        self._last_shots = self._last_shots | {slot: (pawns[slot], time) for slot in fired if slot in pawns}
+        if fired:
+            self._last_shots = self._last_shots | {slot: (pawns[slot], time) for slot in fired if slot in pawns}
         for slot, weapon in fired.items():
             if slot in pawns and pawns[slot] not in self._bursts:
                 self._bursts[pawns[slot]] = weapon, time

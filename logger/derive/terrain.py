@@ -14,7 +14,7 @@ from fragreel.quake2.assets.bsp import Bsp, Contents
 from fragreel.quake2.assets.mover_watch import MoverWatch
 from fragreel.quake2.assets.tracing import Collision, Probe
 from fragreel.quake2.replay.pawns import Pawn
-from fragreel.quake2.state.frames import TICK, Entity, Frame, Vec3
+from fragreel.quake2.state.frames import TICK, Entity, Frame, Vec3, record
 
 _VIEW_CONE = math.cos(math.radians(55))
 _SIGHT_GRACE = 0.25  # seconds for which a player can slip behind something and still count as seen
@@ -86,11 +86,10 @@ class Terrain:
         return drafts
 
     def losses_of_sight(self, time: float, bodies: Bodies) -> list[Draft]:
-        lost = [
-            pair
-            for pair, last in self._last_seen.items()
-            if time - last > _SIGHT_GRACE or pair[0].death is not None or pair[1].death is not None
-        ]
+        lost = []
+        for pair, last in self._last_seen.items():
+            if time - last > _SIGHT_GRACE or pair[0].death is not None or pair[1].death is not None:
+                lost.append(pair)
         for pair in lost:
             del self._last_seen[pair]
         return [_sight_draft("stopsseeingplayer", *pair, bodies) for pair in lost] if lost else []
@@ -111,4 +110,4 @@ def _sight_draft(kind: str, watcher: Pawn, target: Pawn, bodies: Bodies) -> Draf
         "distance": distance_between(watcher, target, bodies),
         "enemy": int(not watcher.team or watcher.team != target.team),
     }
-    return Draft(kind, {"player": watcher, "target": target}, fields)
+    return record(Draft, (kind, {"player": watcher, "target": target}, fields))

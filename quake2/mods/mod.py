@@ -35,7 +35,11 @@ _NO_LINE = re.compile("(?!)")
 
 
 class Mod:
-    """One level's game. A subclass fills in the tables, and overrides a method where a table cannot say it."""
+    """One level's game. A subclass fills in the tables, and overrides a method where a table cannot say it.
+
+    A match takes no turn, such as a round's start, in a frame with no print, sound or new configstring. Those are not
+    asked about.
+    """
 
     weapons: tuple[Weapon, ...] = ()
     obituaries: Mapping[str, str] = {}  # as a weapon's, for the deaths that have none
@@ -183,7 +187,7 @@ class Mod:
         return weapon.flashes[flash.kind] if (weapon := self._weapon_by_sign.get(flash.kind)) else None
 
     def attacks(self, frame: Frame) -> Iterator[tuple[int, Means]]:
-        """By slot, each shot, blow and throw that can hit within its frame."""
+        """By slot, each shot, blow and throw that can hit within its frame. It has a flash or a sound."""
         yield from ()
 
     def notices(self, frame: Frame, names: Collection[str]) -> Iterator[Notice]:

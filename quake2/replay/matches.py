@@ -29,7 +29,7 @@ class MatchTracker:
         self._presumed = False
         self._has_countdowns = False
         self._ended_at = 0.0
-        self._is_steady = False  # a match is on, and nothing has been said or shown since that was last confirmed
+        self.is_steady = False  # a match is on, and nothing has been said or shown since that was last confirmed
         self._seen: tuple[object, int] | None = None
 
     def update(
@@ -37,9 +37,9 @@ class MatchTracker:
     ) -> MatchChange:
         before, seen = self._stated, (frame.strings, len(frame.players))
         if lines or someone_spawned or self._seen != seen:
-            self._stated, self._seen, self._is_steady = mod.phase(frame), seen, False
+            self._stated, self._seen, self.is_steady = mod.phase(frame), seen, False
         counted_down = mod.starts_match(frame, lines)
-        if self._is_steady and not counted_down:
+        if self.is_steady and not counted_down:
             return NO_CHANGE
         if self.phase is not Phase.PLAYING:
             return MatchChange(starts=self._starts(frame, before, counted_down, someone_spawned))
@@ -50,7 +50,7 @@ class MatchTracker:
             self._ended_at = frame.time
         elif self._stated is Phase.PLAYING:
             self._presumed = False
-        self._is_steady = not (ending or lines)
+        self.is_steady = not (ending or lines)
         return MatchChange(ending)
 
     def _starts(self, frame: Frame, before: Phase | None, counted_down: bool, someone_spawned: bool) -> bool:

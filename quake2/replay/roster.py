@@ -1,9 +1,10 @@
 """Follows players and their lives through a recording, a frame at a time, and gives them the names that events use."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from fragreel.quake2.mods.mod import Mod
 from fragreel.quake2.mods.registry import detect_mod, mod_of
 from fragreel.quake2.mods.rows import FlagLine, Means, Obituary, Weapon
 from fragreel.quake2.replay.clients import Clients, Player, presence
@@ -40,11 +41,13 @@ class FlagChange(NamedTuple):
 class FrameChanges:
     """What one frame brought. `reports` are in the order printed; `unexplained` are deaths that got no obituary.
 
-    If it `is_quiet`, it had no lines and no new configstrings, and no pawn came, died or went.
+    If it `is_quiet`, it had no lines and no new configstrings, and no pawn came, died or went. If it `is_idle` too,
+    it had no centre print or sound, and a match goes on. Treat it as read-only.
     """
 
     match: MatchChange = NO_CHANGE
     is_quiet: bool = False
+    is_idle: bool = False
     calls_round: bool = False
     starts_round: bool = False
     lines: list[str] = field(default_factory=list)
@@ -75,6 +78,7 @@ class Roster:
         self._bodies: frozenset[int] = frozenset()  # the entities that are players'
         self._conditions: dict[int, Condition] = {}
         self.is_quiet = False  # whether the last frame left every pawn as it was
+        self._idle: FrameChanges | None = None  # what the next frame brings, if it is idle
         self._is_settled = False  # whether each who is alive has a living pawn, and no death awaits its obituary
         self.awaiting_obituary: list[Pawn] = []
         self._seen_dead: set[int] = set()
@@ -88,6 +92,14 @@ class Roster:
     def update(self, frame: Frame) -> FrameChanges:
         if frame.level is not self._level:
             self._start_level(frame.level)
+        happenings = frame.happenings
+        is_silent = not (happenings.prints or happenings.centre_prints or happenings.sounds)
+        if is_silent and frame.same_lives and frame.strings is self._strings and self._idle:
+            mod, changes = mod_of(frame.level), self._idle
+            if happenings.flashes:
+                changes = replace(changes, fired=mod.weapons_fired(frame))
+            self._follow(mod, frame, changes)
+            return changes
         detect_mod(frame, self._strings)  # for a live stream; a replay has looked ahead already
         mod = mod_of(frame.level)
         changes = FrameChanges(lines=mod.announcements(frame), fired=mod.weapons_fired(frame))
@@ -106,18 +118,23 @@ class Roster:
             self._read(line, frame, changes)
         if not is_quiet:
             self._mark_deaths(frame, changes)
-        self.in_flight.update(mod, frame, self.current, changes.fired)
-        for pawn in self.current.values():
-            pawn.end = frame.time
+        self._follow(mod, frame, changes)
         if not is_quiet:
             self._remove_absent(changes)
-        if self._remember and self.in_flight.launched:
+        self._strings, self._conditions, self.is_quiet = frame.strings, changes.conditions, is_quiet
+        changes.is_quiet, self._idle = is_quiet, None
+        if is_quiet and self._matches.is_steady:
+            self._idle = FrameChanges(is_quiet=True, is_idle=True, conditions=changes.conditions)
+        return changes
+
+    def _follow(self, mod: Mod, frame: Frame, changes: FrameChanges) -> None:
+        self.in_flight.update(mod, frame, self.current, changes.fired)
+        self._before, time = frame, frame.time
+        for pawn in self.current.values():
+            pawn.end = time
+        if self.in_flight.launched and self._remember:
             self.missiles.update((missile.name, missile) for missile in self.in_flight.launched)
             MISSILES.check(len(self.missiles))
-        self._before, self._strings = frame, frame.strings
-        self._conditions, self.is_quiet = changes.conditions, is_quiet
-        changes.is_quiet = is_quiet
-        return changes
 
     def _conditions_in(self, frame: Frame) -> dict[int, Condition]:
         if frame.same_lives and self.is_quiet and self._before:
@@ -127,7 +144,7 @@ class Roster:
 
     def _start_level(self, level: Level) -> None:
         self._level, self._matches, self._before, self._is_settled = level, MatchTracker(), None, False
-        self.current, self.latest, self.awaiting_obituary = {}, {}, []
+        self.current, self.latest, self.awaiting_obituary, self._idle = {}, {}, [], None
         self._bodies = frozenset(range(1, level.max_clients + 1))
         self.clients.start_level()
         self.in_flight.start_level()

@@ -78,7 +78,7 @@ class Wounds:
             return self._rest()
         signs, attacks = self._signs.wounded, [*_attacks(evidence, pawns, made)]
         told = one_time_a_shot(self._noticed(before, evidence, pawns, attacks), bodies)
-        guessed = [*self._landed(before, evidence, signs)]
+        guessed = [*self._landed(before, evidence, signs)] if signs else []
         unhurt = []
         for victim in pawns.values() if attacks else ():
             if victim in signs:
@@ -106,7 +106,7 @@ class Wounds:
 
     def _rest(self) -> list[Draft]:
         self._unexplained, self._awaiting_flash = {}, []
-        self.bleeding = [pawn for pawn in self._wounded if self._signs.losses.get(pawn)]
+        self.bleeding = [pawn for pawn in losses if pawn in self._wounded] if (losses := self._signs.losses) else []
         return []
 
     def _drafts(self, hits: list[Hit], evidence: Evidence) -> list[Draft]:
