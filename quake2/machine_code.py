@@ -96,6 +96,7 @@ def loaded_once(
     """Gives the functions of a `MachineCode` that is loaded when they are first asked for, by any thread."""
     load = cache(partial(MachineCode, module, signatures, job, lengthy))
 
+    @cache
     def functions() -> Mapping[str, Callable[..., int]]:
         with _loading:
             return load().functions
