@@ -182,6 +182,11 @@ class Mod:
         """For an entity that has the model of a weapon's missile."""
         return True
 
+    def is_missile(self, entity: Entity, strings: ConfigStrings) -> bool:
+        """By its trail or glow; or, since a knife has neither, by its model."""
+        has_model = strings.model(entity.models[0]) in self.weapons_by_missile
+        return entity.has_missile_effect or (has_model and self.is_in_flight(entity))
+
     def muzzle(self, frame: Frame, flash: MuzzleFlash) -> Muzzle | None:
         """None for a flash that is not a shot."""
         return weapon.flashes[flash.kind] if (weapon := self._weapon_by_sign.get(flash.kind)) else None

@@ -2,9 +2,11 @@
 
 import math
 from dataclasses import replace
+from functools import partial
 
 from fragreel.core.events import FLASH_LEAD
 from fragreel.core.stage import BODY_LEVELS
+from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.replay.missiles import Missile
 from fragreel.quake2.replay.pawns import Condition, as_hit, condition_of, sight_of
 from fragreel.quake2.replay.world import Placed, World, between, view_between, world_between
@@ -73,8 +75,9 @@ def world_around_hit(earlier: Frame, before: Frame, after: Frame, hit: float, ti
     """
     world, share = world_between(before, after, time), (time - before.time) / (after.time - before.time)
     entities, views, has_landed = dict(world.entities), dict(world.views), time > hit + 1e-6
+    is_missile = partial(mod_of(after.level).is_missile, strings=after.strings)
     for number, entity in after.entities.items():
-        if number > after.level.max_clients and number not in before.entities and not entity.is_missile:
+        if number > after.level.max_clients and number not in before.entities and not is_missile(entity):
             if not has_landed:
                 del entities[number]
             elif math.dist(entity.old_origin, entity.origin) < _FARTHEST_THROW:
@@ -83,7 +86,7 @@ def world_around_hit(earlier: Frame, before: Frame, after: Frame, hit: float, ti
     if has_landed:
         return falling(replace(world, entities=entities), before, after, hit)
     for number, old in before.entities.items():
-        if old.is_missile and number not in entities and time <= hit - FLASH_LEAD:
+        if number not in entities and time <= hit - FLASH_LEAD and is_missile(old):
             start = earlier.entities[number].origin if number in earlier.entities else old.old_origin
             entities[number] = _placed(old, between(start, old.origin, 1 + share))
         elif number in entities and number <= after.level.max_clients and _dies(number - 1, before, after):

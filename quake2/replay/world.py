@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fragreel.quake2.mods.registry import mod_of
 from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import EntityEventKind, MoveType
 from fragreel.quake2.state.frames import Entity, Frame, Level, PlayerState, Vec3
@@ -85,7 +86,8 @@ def _placed(old: Entity | None, new: Entity, share: float, frame: Frame, telepor
         return Placed(new, between(old.origin, new.origin, share), _turned(old.angles, new.angles, share), pose, share)
     # A new missile leaves the muzzle. Anything else just appears.
     flies = not is_player and new.number not in teleports and _step(new.old_origin, new.origin) <= _FASTEST_MISSILE_STEP
-    origin = between(new.old_origin, new.origin, share) if flies and new.is_missile else new.origin
+    flies = flies and mod_of(frame.level).is_missile(new, frame.strings)
+    origin = between(new.old_origin, new.origin, share) if flies else new.origin
     return Placed(new, origin, new.angles, new.frame, share)
 
 

@@ -45,7 +45,7 @@ class Entity(NamedTuple):
     scale: float = 1.0
 
     @property
-    def is_missile(self) -> bool:
+    def has_missile_effect(self) -> bool:
         """Whether it has the trail or glow of a rocket, grenade, bolt or BFG ball."""
         return bool(self.effects & _MISSILE_EFFECTS)
 

@@ -75,6 +75,8 @@ LASER_BLOOM = HALO._replace(young=(0.9, 0.05, 0.03, 0.2), radii=(5.0, 5.0))
 TRACER = LASER._replace(young=(1.5, 1.15, 0.6, 0.45), radii=(0.5, 0.5))
 BULLET_STREAK = LASER._replace(young=(1.8, 1.5, 0.9, 0.5), radii=(1.0, 1.0))
 BULLET = HALO._replace(young=(2.2, 1.8, 1.1, 0.3), radii=(4.0, 4.0))
+BLADE_STREAK = ParticleStyle(ParticleShape.BEAM, (0.8, 0.95, 1.2, 0.5), (0.15, 0.35, 0.8, 0.3), (1.1, 0.7), (0.5, 0.5))
+BLADE_GLINT = HALO._replace(young=(0.4, 0.5, 0.65, 0), radii=(15.0, 15.0))
 
 _STOCK_RANGES: dict[range, Vec3] = {
     range(0xB0, 0xC0): (0.4, 0.6, 0.9),

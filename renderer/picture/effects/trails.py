@@ -1,7 +1,7 @@
 """What entities leave behind them, and the light and haloes that go along with them."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -10,9 +10,10 @@ import numpy as np
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
 from fragreel.quake2.mods.registry import mod_of
-from fragreel.quake2.replay.world import World, world_between
+from fragreel.quake2.replay.world import World, between, world_between
+from fragreel.quake2.state.configstrings import ConfigStrings
 from fragreel.quake2.state.constants import Effect, RenderFx
-from fragreel.quake2.state.frames import TICK, Entity, Frame
+from fragreel.quake2.state.frames import TICK, Entity, Frame, Level
 from fragreel.renderer.picture.effects import styles
 from fragreel.renderer.picture.effects.particles import Emitter, ParticleStyle, along
 from fragreel.renderer.picture.scenery.lighting import Light
@@ -61,7 +62,8 @@ _GLOWS = {
 _SHEDDING = sum(_TRAILS) | int(Effect.TELEPORTER | Effect.FLIES)
 _GLOWING = sum(_GLOWS)
 _BEAM = int(RenderFx.BEAM)
-_SHORTEST_MOVE = 1.5  # units in a frame
+_SHORTEST_MOVE, _FASTEST_BLADE = 1.5, 250.0  # units in a frame
+_STREAK_STEP = 4.0  # units
 
 
 def add_trails(out: Emitter, before: Frame, frame: Frame) -> None:
@@ -81,6 +83,32 @@ def add_trails(out: Emitter, before: Frame, frame: Frame) -> None:
                 )
             if entity.effects & Effect.FLIES:
                 out.burst(styles.FLY, 6, entity.origin, 70, room=22)
+    _add_streaks(out, before, frame)
+
+
+def _add_streaks(out: Emitter, before: Frame, frame: Frame) -> None:
+    """The game gives a thrown blade no trail, and at a few pixels long it could not be followed."""
+    for number, blade in _blades(frame.entities.values(), frame.level, frame.strings).items():
+        start = before.entities[number].origin if number in before.entities else blade.old_origin
+        _streak(out, start, blade.origin, 1.0)
+    for number, blade in _blades(before.entities.values(), frame.level, before.strings).items():
+        if number not in frame.entities and frame.hit is not None:  # it flies on to its hit
+            _streak(out, blade.origin, between(blade.old_origin, blade.origin, 2), (frame.onset - before.time) / TICK)
+
+
+def _blades(entities: Iterable[Entity], level: Level, strings: ConfigStrings) -> dict[int, Entity]:
+    mod = mod_of(level)
+    if not (models := {weapon.missile for weapon in mod.weapons if weapon.thrown_as}):
+        return {}
+    return {one.number: one for one in entities if strings.model(one.models[0]) in models and mod.is_in_flight(one)}
+
+
+def _streak(out: Emitter, start: Vec3, end: Vec3, share: float) -> None:
+    """Along the first `share` of a frame's way."""
+    if _SHORTEST_MOVE < math.dist(start, end) * share < _FASTEST_BLADE:
+        points, step = along(start, between(start, end, share), _STREAK_STEP)
+        delays = (np.arange(len(points)) + 1) / len(points) * share * TICK
+        out.emit(styles.BLADE_STREAK, len(points), points, delay=delays, axis=step / 2)
 
 
 def _trail(out: Emitter, entity: Entity, start: Vec3) -> None:
@@ -106,6 +134,8 @@ def add_haloes(out: Emitter, world: World, palette: Pixels | None) -> None:
         if glow.halo:
             out.emit(styles.HALO.tinted(glow.colour)._replace(radii=(glow.halo, glow.halo)), 1, origin)
             out.emit(styles.HALO._replace(radii=(glow.halo / 2.5, glow.halo / 2.5)), 1, origin)
+    for number in _blades((placed.entity for placed in world.entities.values()), world.level, world.strings):
+        out.emit(styles.BLADE_GLINT, 1, world.entities[number].origin)
     looks = mod_of(world.level).model_looks
     for entity, origin, *_ in world.entities.values():
         if looks and looks.get(world.strings.model(entity.models[0])) == "laser dot":

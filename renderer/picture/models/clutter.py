@@ -39,7 +39,7 @@ def without_clutter(
             if not entity.placed.entity.effects & Effect.GIB:
                 opacity *= sum(entity.placed.entity.number in frame.entities for frame in earlier) / len(earlier)
             entity = _faded(entity, opacity if first_person else opacity * _opacity_near(entity, lens))
-        elif entity.placed.entity.is_missile:
+        elif entity.placed.entity.has_missile_effect:
             entity = _faded(entity, _ramp(math.dist(entity.centre, lens.eye), _MISSILE_GONE, _MISSILE_WHOLE))
         kept.append(entity)
     return kept

@@ -9,7 +9,7 @@ from room import SIZE, Set, changed, colour_at, filmed, game_folder, grey, md2, 
 
 from fragreel.core.events import Event
 from fragreel.quake2.mods.action.weapons import KNIFE, M4, SNIPER
-from fragreel.quake2.state.constants import Effect, Flash
+from fragreel.quake2.state.constants import Effect, Flash, RenderFx
 from fragreel.quake2.state.frames import CROUCH_FRAMES, MuzzleFlash
 from fragreel.renderer.picture.effects.tracers import Tracers
 
@@ -126,6 +126,33 @@ def test_flung_blood_is_a_short_spray_and_not_a_missile():
     with filmed(server) as shoot:
         columns = np.flatnonzero(changed(shoot(1.2), shoot(0)).any(axis=0))
     assert columns.min() > 0.6 * SIZE[0]
+
+
+def knife_thrown(renderfx=0):
+    """It goes 80 units a frame from 1.0 s, and is gone with the frame at 1.3 s."""
+    server = ActionSet()
+    server.tick(10)
+    for y in (-120, -40, 40):
+        server.put(20, KNIFE.missile, (0, y, 100), old_origin=(0, y - 80, 100), renderfx=renderfx)
+        server.tick()
+    del server.entities[20]
+    server.tick(10)
+    return server
+
+
+@pytest.mark.parametrize(("renderfx", "has_streak"), [(0, True), (int(RenderFx.GLOW), False)])
+def test_a_knife_in_flight_leaves_a_streak_behind_it_and_one_that_is_an_item_does_not(renderfx, has_streak):
+    with filmed(knife_thrown(renderfx)) as shoot:
+        empty, flying, later = shoot(0.5), shoot(1.15), shoot(2.0)
+    behind, ahead = (colour_at(flying, (0, y, 100), 1) - colour_at(empty, (0, y, 100), 1) for y in (-70, 60))
+    assert (behind.min() > 25, ahead.any(), changed(later, empty).any()) == (has_streak, False, False)
+
+
+def test_a_knife_leaves_the_hand_and_flies_on_to_its_hit():
+    replay = knife_thrown().replay()
+    replay.place_hits({replay.times[13]: 1.29})
+    places = [replay.world_at(time).entities[20].origin[1] for time in (0.95, 1.25)]
+    assert places == pytest.approx([-160, 80])
 
 
 def test_a_missing_knife_is_not_drawn_as_the_usual_rifle(tmp_path):
