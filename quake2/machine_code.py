@@ -1,6 +1,7 @@
 """Loops that numba compiles once, and that later runs load without it.
 
-Starting numba to read its own cache takes half a second and 100 MB. Loading object code takes a tenth of that time.
+Starting numba to read its own cache takes half a second and 100 MB. Loading object code takes a tenth of that time,
+and even LLVM is imported only when a loop is needed.
 """
 
 import ctypes
@@ -12,9 +13,6 @@ from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
-
-import llvmlite
-import llvmlite.binding as llvm
 
 from fragreel.core.formats.kept import kept
 
@@ -31,6 +29,8 @@ define void @NRT_decref(i8* %memory) { ret void }
 
 def _machine() -> Any:
     """For any processor of this kind, so that what is kept can be shared or moved."""
+    import llvmlite.binding as llvm
+
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     target = llvm.Target.from_triple(llvm.get_process_triple())
@@ -38,6 +38,7 @@ def _machine() -> Any:
 
 
 def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
+    import llvmlite.binding as llvm
     import numba
 
     kinds = {"p": numba.types.voidptr, "i": numba.int64, "f": numba.float64}
@@ -60,13 +61,15 @@ def _compile(module: str, signatures: Mapping[str, str]) -> bytes:
 
 
 def _object_code(module: str, signatures: Mapping[str, str], job: str) -> bytes:
+    import llvmlite.binding
+
     def make() -> bytes:
         log.info("Compiling %s. Only the first run after installing waits for it.", job)
         return _compile(module, signatures)
 
     spec = find_spec(module)
     assert spec and spec.origin
-    source, setting = Path(spec.origin), f"{signatures} {llvmlite.__version__} {llvm.get_process_triple()}"
+    source, setting = Path(spec.origin), f"{signatures} {llvmlite.__version__} {llvmlite.binding.get_process_triple()}"
     return kept(source, (source, Path(__file__)), setting, make)
 
 
@@ -80,6 +83,8 @@ class MachineCode:
     """
 
     def __init__(self, module: str, signatures: Mapping[str, str], job: str, lengthy: Collection[str] = ()) -> None:
+        import llvmlite.binding as llvm
+
         self._engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())  # it owns the code's memory
         self._engine.add_object_file(llvm.ObjectFileRef.from_data(_object_code(module, signatures, job)))
         self._engine.finalize_object()

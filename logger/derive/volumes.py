@@ -9,10 +9,9 @@ import numpy as np
 
 from fragreel.core.errors import InputError, LimitError, did_you_mean
 from fragreel.core.files import decode_text
-from fragreel.core.formats.tomlfile import TomlFile
 from fragreel.core.geometry import Bools, Vec3
 
-if TYPE_CHECKING:  # importing it starts numba, which only a map is worth
+if TYPE_CHECKING:
     from fragreel.quake2.assets.tracing import Collision
 
 VOLUMES_VERSION = 1
@@ -123,6 +122,8 @@ def _volume(name: str, entry: object, source: str) -> Volume:
 
 
 def parse_volumes(data: bytes, source: str) -> list[Volume]:
+    from fragreel.core.formats.tomlfile import TomlFile  # it loads pydantic, and few maps have such a file
+
     tables = TomlFile(decode_text(data, source), source).table(VOLUMES_VERSION)
     if len(tables) > MAX_VOLUMES:
         raise LimitError(f"this lists {len(tables)} volumes; the limit is {MAX_VOLUMES}.", source)

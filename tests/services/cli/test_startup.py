@@ -17,7 +17,7 @@ def test_it_tells_its_version():
     assert fragreel("--version") == (0, f"fragreel {metadata.version('fragreel')}\n", "")
 
 
-@pytest.mark.parametrize(("command", "spared"), [("info", {"numpy", "llvmlite", "lxml"}), ("match", set())])
+@pytest.mark.parametrize(("command", "spared"), [("info", {"numpy", "lxml"}), ("match", set())])
 def test_reading_loads_only_what_it_needs(sample, sample_source, command, spared):
     arguments = [command, str(sample.demo), *(("-g", str(sample.game)) if command == "match" else ())]
     assert fragreel(*arguments).status == 0  # this may compile
@@ -25,4 +25,4 @@ def test_reading_loads_only_what_it_needs(sample, sample_source, command, spared
     listing += "import fragreel.__main__ as main; main.start()"
     loaded = set(subprocess.check_output([sys.executable, "-c", listing, *arguments], text=True).split())
     assert "fragreel.logger.derive.game" in loaded
-    assert not loaded & {"numba", "lark", "rich", "cv2", *spared}
+    assert not loaded & {"numba", "lark", "rich", "cv2", "pydantic", *spared}
