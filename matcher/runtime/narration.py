@@ -26,9 +26,9 @@ def narrative_of(match: Match, number: int) -> Narrative:
     events = {index: _captioned(match, index) for index in filmed}
     if (most := match.pattern.best_kills) and len(kills) > most:
         hardest = sorted(kills, key=lambda index: (as_number(events[index].get("difficulty")) or 0, index))[-most:]
-        for number, index in enumerate(kills, 1):
+        for place, index in enumerate(kills, 1):
             kill = events.pop(index)
-            events |= {index: replace(kill, fields={**kill.fields, "runIndex": number})} if index in hardest else {}
+            events |= {index: replace(kill, fields={**kill.fields, "runIndex": place})} if index in hardest else {}
         filmed = {index: link for index, link in filmed.items() if index in events}
     title, *other_titles = titles_of(match)
     parts = score_parts(match)

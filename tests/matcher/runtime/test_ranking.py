@@ -125,3 +125,9 @@ def test_difficulty_is_a_kills_own_in_a_step_and_the_hardest_elsewhere():
     text = ':title "{difficulty}" (repeat 2 (kill +if (> (difficulty) 4)))'
     (story,) = narratives(text, *(kill(n, "a", "b", difficulty=hard) for n, hard in enumerate((8.5, 2.0, 5.0))))
     assert ([event.id for event in story.events], story.title) == ([1, 3], "8.5")
+
+
+def test_narratives_are_numbered_as_they_are_found_even_where_a_run_keeps_only_its_best_kills():
+    found = narratives(FEATS, *(kill(10 * n, "a", f"v{n}", distance=900) for n in range(1, 7)))
+    assert [one.id for one in found] == list(range(1, len(found) + 1))
+    assert sum(one.pattern == "run" for one in found) == 4
