@@ -1,4 +1,4 @@
-"""Runs a shader over a polygon's blocks of eight pixels.
+"""Runs a shader over a polygon's blocks of `WIDTH` pixels.
 
 Shading a block is one long chain of steps that wait for each other. So blocks go through it in batches, a step at a
 time, and the processor overlaps them: find where to read each texture, read it, and colour the pixels. The shader is
@@ -7,20 +7,21 @@ written out anew for each step, and LLVM drops all of it that the step does not 
 
 from collections.abc import Sequence
 from functools import partial
+from itertools import pairwise
 from typing import NamedTuple
 
 from fragreel.renderer.picture.base.lens import FAR
 from fragreel.renderer.picture.software import layout
 from fragreel.renderer.picture.software.lanes import FLOAT, FLOATS, WIDTH, Lanes, Memory, either, loop
 from fragreel.renderer.picture.software.layout import Shader
-from fragreel.renderer.picture.software.sampling import NOTE_WORDS, Sampler, channels, interpolate
+from fragreel.renderer.picture.software.sampling import NOTE_WORDS, RUN, Sampler, channels, interpolate
 from fragreel.renderer.picture.software.shaders import SHADERS, Fragment, Shaded
 
 _BATCH = 32
 _ATLAS, _SKIN, _LIGHTMAP, _ENDS = range(4)
 NOTES_WORDS = (_ENDS + 1) * _BATCH * NOTE_WORDS
 _SMOOTH = {(Shader.WALL, _LIGHTMAP): 0.5, (Shader.PARTICLE, _SKIN): 3.0}
-"""Where a block spans fewer texels than this, only its two ends are read. These textures have no finer detail."""
+"""Where a `RUN` spans fewer texels than this, only its two ends are read. These textures have no finer detail."""
 
 Plane = Sequence[Lanes]
 
@@ -105,22 +106,24 @@ class BlockShader:
     def _read_smooth(self, sampler: int, first: Lanes, last: Lanes, most_texels: float) -> None:
         """Here each lane is a block, and not a pixel."""
         lefts, down, stops = (field.load(first).reread(FLOATS) for field in self._blocks[2:])
-        lengths = (stops - 1 - lefts).at_most(WIDTH - 1)
-        places = [self._run(first, across, down)[1][sampler] for across in (lefts, lefts + lengths)]
-        texels = abs(places[0][0] - places[1][0]).at_least(abs(places[0][1] - places[1][1]))
-        too_fine = (texels > most_texels) & (first.counting() < (last - first).floats().spread())
+        columns = [lefts, *((lefts + min(end, WIDTH - 1)).at_most(stops - 1) for end in range(RUN, WIDTH + 1, RUN))]
+        places = [self._run(first, across, down)[1][sampler] for across in columns]
+        texels = abs(places[0][0] - places[-1][0]).at_least(abs(places[0][1] - places[-1][1]))
+        too_fine = (texels > most_texels * WIDTH / RUN) & (first.counting() < (last - first).floats().spread())
         with either(too_fine.bits() > 0) as (if_fine, if_smooth):
             with if_fine:
                 self._read(sampler, first, last)
             with if_smooth:
-                *ends, steps = (self._note(first.like(index), _ENDS) for index in range(3))
+                notes = [self._note(first.like(index), _ENDS) for index in range(2 * len(places) - 1)]
+                ends, steps = notes[: len(places)], notes[len(places) :]
                 for note, place in zip(ends, places, strict=True):
                     self._samplers[sampler].aim(note, *place)
                     self._samplers[sampler].read(note)
-                steps.store(0, (0xFFFF / lengths.at_least(1)).whole() * 0x10001)
+                for note, (left, right) in zip(steps, pairwise(columns), strict=True):
+                    note.store(0, (0xFFFF / (right - left).at_least(1)).whole() * 0x10001)
                 with loop(first, last) as block:
                     lane = block - first
-                    interpolate(self._note(block, sampler), ends[0] + lane, ends[1] + lane, steps[lane])
+                    interpolate(self._note(block, sampler), [end + lane for end in ends], [one[lane] for one in steps])
 
     def _colour(self, block: Lanes, colours: Memory, nearness: Memory) -> None:
         pixels, place, shows = self._pixels(block), self._blocks.places[block], self._blocks.bits[block].truths()

@@ -1,8 +1,7 @@
 """Fills a picture's polygons in, a band of rows at a time, so that its colours and depths stay in the cache.
 
-Each polygon is cut into spans, and each span into blocks of eight pixels. A block is shaded only if one of its pixels
+Each polygon is cut into spans, and each span into blocks of `WIDTH` pixels. A block is shaded only if one of its pixels
 is in front of all that was drawn there before, so with near things first, most pixels are shaded once.
-
 """
 
 from collections.abc import Callable
@@ -107,7 +106,8 @@ def _fill_polygon(band: _Band) -> None:
     )
     for shader in SHADERS:
         with only_if(head[layout.SHADER].equals(shader)):
-            BlockShader(shader, polygon, samplers, band.blocks, band.notes).shade(count, band.colours, band.nearness)
+            block_shader = BlockShader(shader, polygon, samplers, band.blocks, band.notes.aligned())
+            block_shader.shade(count, band.colours, band.nearness)
 
 
 def _typed(_: object, arguments: Any) -> tuple[object, Callable[..., None]]:
@@ -143,7 +143,7 @@ def fill_bands(
     """
     (height, width), (heads, numbers, edges, used), (walls, skins, lightmap) = picture.shape, polygons, textures
     colours, nearness = np.empty((BAND, width + WIDTH), np.int32), np.empty((BAND, width + WIDTH), np.float32)
-    ends, notes = np.empty(2 * BAND, np.int32), np.empty(NOTES_WORDS, np.int32)
+    ends, notes = np.empty(2 * BAND, np.int32), np.empty(NOTES_WORDS + WIDTH, np.int32)
     most_blocks = BAND * (width // WIDTH + 1) + WIDTH
     listing = np.zeros(_BLOCK_FIELDS * most_blocks, np.int32)
     arrays = heads, numbers, edges, walls, skins, lightmap, colours, nearness, ends, listing, notes

@@ -1,7 +1,7 @@
-"""Arithmetic on eight numbers at once, written as Python and compiled to the processor's vector instructions.
+"""Arithmetic on `WIDTH` numbers at once, written as Python and compiled to the processor's vector instructions.
 
 numba does not vectorise a loop that reads textures. So a function of `Lanes` is run once, while numba compiles, and
-each of its operations appends an instruction to LLVM's code. LLVM then chooses AVX2, SSE or NEON.
+each of its operations appends an instruction to LLVM's code. LLVM then chooses AVX-512, AVX2, SSE or NEON.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -9,8 +9,11 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias, cast
 
 from llvmlite import ir
+from numba.core import codegen, config
 
-WIDTH = 8
+_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+WIDTH = 16 if "+avx512bw" in _FEATURES.split(",") else 8
+"""numba's cache is kept apart for each set of processor features, so compiled code always agrees with this."""
 FLOAT, WORD = ir.FloatType(), ir.IntType(32)
 FLOATS, WORDS, HALF_WORDS = (
     ir.VectorType(FLOAT, WIDTH),
@@ -172,12 +175,22 @@ class Memory:
         # If LLVM saw the same address twice it would use a masked store, which takes AMD's processors twenty cycles.
         self.store(index, wanted.choose(lanes, self.load(index & (1 << 31) - 1)))
 
+    def aligned(self) -> "Memory":
+        """From the first of its next `WIDTH` numbers at which a vector lies within one line of the cache."""
+        address = Lanes(self._code, self._code.ptrtoint(self._start, WORD))
+        return self + ((0 - address) >> 2 & WIDTH - 1)
+
     def pairs(self, indexes: Sequence[Lanes]) -> list[Lanes]:
         """The word at each of `WIDTH` single indexes, and the word after it."""
         both = [self._read(self._address(index), ir.DoubleType()) for index in indexes]
-        # In this order, no word has to cross between the halves of an AVX register.
-        one, other = (indexes[0].gathered([*both[at : at + 2], *both[at + 4 : at + 6]]).reread(WORDS) for at in (0, 2))
-        return [one.shuffled(other, [at + word for at in (0, 2, 8, 10, 4, 6, 12, 14)]) for word in (0, 1)]
+        # In this order, no word has to cross from one 128 bits of a register to another.
+        fours = range(0, WIDTH, 4)
+        one, other = (
+            indexes[0].gathered([both[four + at + step] for four in fours for step in (0, 1)]).reread(WORDS)
+            for at in (0, 2)
+        )
+        order = [four + at for four in fours for at in (0, 2, WIDTH, WIDTH + 2)]
+        return [one.shuffled(other, [at + word for at in order]) for word in (0, 1)]
 
     @property
     def size(self) -> Lanes:

@@ -1,11 +1,15 @@
 """Bilinear filtering, in two steps: where to read, and the reading."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fragreel.renderer.picture.software.lanes import HALF_WORDS, WIDTH, Lanes, Memory
 
 NOTE_WORDS = 2 * WIDTH
 """A note holds, for a block's pixels, first where to read and then what was read."""
+
+RUN = 8
+"""Pixels over which a smooth texture may be interpolated."""
 
 _LOW_BYTES = 0x00FF00FF
 
@@ -34,12 +38,23 @@ class Sampler(NamedTuple):
             note.store(half * WIDTH, _mixed(upper, lower, below))
 
 
-def interpolate(note: Memory, left: Memory, right: Memory, step: Lanes) -> None:
-    """From what the first lane of one note read to another's. Each half of `step` is a pixel's share, of 65,536."""
-    shares = step.spread().reread(HALF_WORDS) * (step.counting().whole() * 0x10001).reread(HALF_WORDS)
+def interpolate(note: Memory, ends: Sequence[Memory], steps: Sequence[Lanes]) -> None:
+    """Each `RUN` of a block goes from what the first lane of one of the `ends` read to the next one's.
+
+    Each half of a run's step is a pixel's share, of 65,536.
+    """
+    along = (steps[0].counting().whole() & RUN - 1) * 0x10001
+    shares = _by_run(steps) * along.reread(HALF_WORDS)
     for half in (0, WIDTH):
-        one, other = (end[half].spread().reread(HALF_WORDS) for end in (left, right))
-        note.store(half, _mixed(one, other, shares))
+        read = [end[half] for end in ends]
+        note.store(half, _mixed(_by_run(read[:-1]), _by_run(read[1:]), shares))
+
+
+def _by_run(words: Sequence[Lanes]) -> Lanes:
+    lanes = words[0].spread()
+    for run, word in enumerate(words[1:], 1):
+        lanes = (word.counting() >= run * RUN).choose(word.spread(), lanes)
+    return lanes.reread(HALF_WORDS)
 
 
 def _mixed(one: Lanes, other: Lanes, shares: Lanes) -> Lanes:

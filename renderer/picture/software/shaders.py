@@ -1,4 +1,4 @@
-"""The colours of eight neighbouring pixels of a polygon. Each function is the twin of a `.frag.glsl` file."""
+"""The colours of a block of neighbouring pixels of a polygon. Each function is the twin of a `.frag.glsl` file."""
 
 import math
 from collections.abc import Callable, Sequence
