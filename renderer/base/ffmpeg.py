@@ -3,7 +3,6 @@
 import json
 import shutil
 import subprocess
-import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -17,6 +16,8 @@ from typing import IO, Any
 import ffmpeg
 
 from fragreel.core.errors import FragreelError
+from fragreel.renderer.base.mp4 import contents_of
+from fragreel.renderer.base.pipes import FrameWriter, widen
 
 Graph = Any
 """A stream of ffmpeg-python, which has no types."""
@@ -26,9 +27,9 @@ Stop = Callable[[], None]
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
-PIPE_BYTES = 1 << 20
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
+_UNREADABLE = "ffmpeg wrote a file that cannot be read. Is the disk full?"
 
 
 class FfmpegError(FragreelError):
@@ -94,22 +95,16 @@ def decoded(video: Path, frame_bytes: int) -> Generator[bytes, None, None]:
     graph = ffmpeg.input(file_url(video), threads=1).video.output("pipe:", format="rawvideo", pix_fmt="yuv420p")
     with _running(graph, PATIENCE, subprocess.PIPE) as process:
         assert process.stdout
-        _widen(process.stdout)
+        widen(process.stdout)
         while len(frame := process.stdout.read(frame_bytes)) == frame_bytes:
             yield frame
 
 
-def _widen(pipe: IO[bytes] | None) -> None:
-    """A pipe that holds most of a frame saves the two processes many turns. The system may refuse."""
-    if sys.platform == "linux" and pipe:
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(pipe, fcntl.F_SETPIPE_SZ, PIPE_BYTES)
-
-
 def feed(graph: Graph, frames: Iterable[memoryview], backlog: int = 4) -> None:
-    """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn."""
+    """Run a graph that reads `pipe:`. A thread writes the frames, of which `backlog` may wait their turn.
+
+    A frame must not change once it has been given.
+    """
     with feeding(graph, frames, backlog):
         pass
 
@@ -120,21 +115,22 @@ def feeding(graph: Graph, frames: Iterable[memoryview], backlog: int) -> Iterato
     waiting: Queue[memoryview | None] = Queue(backlog)
     refused = threading.Event()
 
-    def write(process: "subprocess.Popen[bytes]") -> None:
-        assert process.stdin
+    def write(pipe: IO[bytes], frame_writer: FrameWriter) -> None:
         pending = iter(waiting.get, None)
         try:
-            process.stdin.writelines(pending)
-            process.stdin.flush()
+            for frame in pending:
+                frame_writer.write(frame)
+            pipe.flush()
         except (OSError, ValueError):
             refused.set()
             deque(pending, maxlen=0)
         with suppress(OSError):
-            process.stdin.close()
+            pipe.close()
 
     with _running(graph, PATIENCE) as process:
-        _widen(process.stdin)
-        (writer := threading.Thread(target=write, args=(process,), daemon=True)).start()
+        assert process.stdin
+        frame_writer = FrameWriter(process.stdin)  # it outlives the thread, and ffmpeg
+        (writer := threading.Thread(target=write, args=(process.stdin, frame_writer), daemon=True)).start()
         try:
             for frame in frames:
                 if refused.is_set():
@@ -150,6 +146,7 @@ def feeding(graph: Graph, frames: Iterable[memoryview], backlog: int) -> Iterato
             process.kill()
             with suppress(Full):
                 waiting.put(None, timeout=1.0)
+            writer.join(1.0)  # before the pipe is closed, and its number given to another
             raise
 
 
@@ -172,7 +169,7 @@ def probe(path: Path) -> Probe:
     except subprocess.TimeoutExpired:
         raise FfmpegError("ffprobe gave no answer.") from None
     if answer.returncode:
-        raise FfmpegError("ffmpeg wrote a file that cannot be read. Is the disk full?")
+        raise FfmpegError(_UNREADABLE)
     streams = {stream.get("codec_type"): stream for stream in json.loads(answer.stdout)["streams"]}
     video, audio = streams.get("video", {}), streams.get("audio", {})
     size = int(video.get("width", 0)), int(video.get("height", 0))
@@ -180,9 +177,10 @@ def probe(path: Path) -> Probe:
     return Probe(int(video.get("nb_read_packets", 0)), size, *lengths)
 
 
-def check(path: Path, frames: int, sound_duration: float = 0.0) -> None:
+def check(path: Path, frames: int, sound_duration: float = 0.0, *, is_mp4: bool = True) -> None:
     """Make sure that a video is whole: ffmpeg can exit with success having dropped part of it."""
-    found = probe(path)
+    if (found := contents_of(path) if is_mp4 else probe(path)) is None:
+        raise FfmpegError(_UNREADABLE)
     if found.frames != frames or abs(found.sound_duration - sound_duration) > LENGTH_TOLERANCE:
         raise FfmpegError(
             f"ffmpeg wrote {found.frames} frames and {found.sound_duration:.2f} s of sound, "

@@ -14,14 +14,14 @@ from fragreel.renderer.base.pixels import Image
 COLOUR_TAGS = {"colorspace": "bt709", "color_primaries": "bt709", "color_trc": "bt709", "color_range": "tv"}
 """What a video made from `i420` must say of itself, as options of ffmpeg."""
 
-_BITS = 14
+_BITS, _BLACK, _GREY = 14, 16, 128
 _RED_BLUE, _GREEN = 0xFF00FF, 0x00FF00
 _LUMA = np.array([0.2126, 0.7152, 0.0722])
 _BLUE, _RED = (np.array([0, 0, 1]) - _LUMA) / 1.8556, (np.array([1, 0, 0]) - _LUMA) / 1.5748
 # In fixed point: the weights of red, green and blue, then an offset with a half for rounding.
 _Y, _U, _V = (
     tuple(round(value * (1 << _BITS)) for value in (*(weights * span / 255).tolist(), offset + 0.5))
-    for weights, span, offset in ((_LUMA, 219, 16), (_BLUE, 224, 128), (_RED, 224, 128))
+    for weights, span, offset in ((_LUMA, 219, _BLACK), (_BLUE, 224, _GREY), (_RED, 224, _GREY))
 )
 
 
@@ -32,6 +32,14 @@ def i420(picture: Image) -> Image:
     planes = np.empty(height * width * 3 // 2, np.uint8)
     luma, (blue, red) = planes[: height * width], planes[height * width :].reshape(2, height // 2, width // 2)
     _convert(rgba.view("<i4").reshape(height, width), luma.reshape(height, width), blue, red)
+    return planes
+
+
+def dimmed(planes: Image, brightness: float) -> Image:
+    """Changes a frame of `i420` in place, towards black."""
+    if brightness < 1:
+        for plane, black in zip(np.split(planes[None], [len(planes) * 2 // 3], axis=1), (_BLACK, _GREY), strict=True):
+            cv2.convertScaleAbs(plane, plane, brightness, black * (1 - brightness))
     return planes
 
 

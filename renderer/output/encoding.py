@@ -1,5 +1,6 @@
 """The edit (Dominguez 2010, section 3.6): pictures and a soundtrack into an MP4 that plays anywhere."""
 
+import math
 from collections.abc import Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -11,7 +12,7 @@ import ffmpeg
 from fragreel.core.compiling import cores
 from fragreel.renderer.base.ffmpeg import FfmpegError, Graph, Stop, feed, feeding, file_url, piped
 from fragreel.renderer.base.pixels import Image, Size
-from fragreel.renderer.base.yuv import COLOUR_TAGS, i420
+from fragreel.renderer.base.yuv import COLOUR_TAGS, dimmed, i420
 
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""
@@ -117,14 +118,14 @@ def encoding(
     pictures: Iterable[Image], count: int, size: Size, fps: int, wav: Path, encoder: Encoder, mp4: Path
 ) -> AbstractContextManager[Stop]:
     """Like `encode`, with a block that runs while the encoder catches up."""
-    fade_in, fade_out = faded_frames(count, fps)
-    video = piped_i420(size, fps)
-    if fade_in:
-        video = video.filter("fade", type="in", nb_frames=fade_in)
-    if fade_out:
-        # ffmpeg reaches black one frame after the fade, so the fade ends a frame early.
-        video = video.filter("fade", type="out", start_frame=count - 1 - fade_out, nb_frames=fade_out)
-    sound = ffmpeg.input(file_url(wav)).audio
+    video, sound = piped_i420(size, fps), ffmpeg.input(file_url(wav)).audio
     graph = encoded(video, encoder, sound, file_url(mp4), g=KEY_FRAME_SECONDS * fps, **AAC, **MP4)
     backlog = max(BACKLOG_BYTES // (size[0] * size[1] * 3 // 2), 2)
-    return feeding(graph, (i420(picture).data for picture in pictures), backlog)
+    frames = (dimmed(i420(picture), _brightness(frame, count, fps)).data for frame, picture in enumerate(pictures))
+    return feeding(graph, frames, backlog)
+
+
+def _brightness(frame: int, count: int, fps: int) -> float:
+    """ffmpeg's own fades would copy every frame of the film."""
+    ends = zip((frame, count - 1 - frame), faded_frames(count, fps), strict=True)
+    return math.prod(max(inward, 0) / length for inward, length in ends if length and inward < length)

@@ -60,7 +60,7 @@ def write_take(take: Track, studio: Studio, path: Path, size: Size, footage: Foo
         graph = video.filter("setparams", **on_frames).output(file_url(draft), **codec, **tags)
         frames = pictures(take, studio, VideoOptions(size, captions=False, outlines=False), progress)
         feed(graph, (picture.reshape(-1).data for picture in frames))
-        check(draft, take.frame_count)
+        check(draft, take.frame_count, is_mp4=False)
 
 
 def write_take_sound(take: Track, studio: Studio, wav: Path, footage: Footage) -> None:

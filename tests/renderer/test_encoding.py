@@ -9,6 +9,7 @@ from filming import frames_of, probed, sine
 from fragreel.core.errors import FragreelError
 from fragreel.renderer.base import ffmpeg
 from fragreel.renderer.base.ffmpeg import FfmpegError, check
+from fragreel.renderer.base.pipes import PIPE_BYTES
 from fragreel.renderer.output import encoding
 from fragreel.renderer.output.encoding import X264, Encoder, encode
 from fragreel.renderer.output.reel import ReelPart, write_reel
@@ -83,12 +84,12 @@ def test_colours_come_back_as_they_went_in_between_fades_from_and_to_black(video
 def test_drawing_waits_for_an_encoder_that_is_far_behind(wav, tmp_path, monkeypatch):
     pretend_ffmpeg("exec sleep 60", tmp_path, monkeypatch)
     monkeypatch.setattr(ffmpeg, "PATIENCE", 0.5)
-    monkeypatch.setattr(encoding, "BACKLOG_BYTES", 2 * ffmpeg.PIPE_BYTES)
+    monkeypatch.setattr(encoding, "BACKLOG_BYTES", 2 * PIPE_BYTES)
     pictures = iter([PICTURE] * 1000)
     with pytest.raises(FfmpegError, match="no progress"):
         encode(pictures, COUNT, SIZE, FPS, wav, X264["draft"], tmp_path / "a.mp4")
     drawn = (1000 - len(list(pictures))) * PICTURE.size // 2
-    assert 2 * ffmpeg.PIPE_BYTES < drawn < 3.1 * ffmpeg.PIPE_BYTES
+    assert 2 * PIPE_BYTES < drawn < 3.1 * PIPE_BYTES
 
 
 @posix
