@@ -28,7 +28,7 @@ def _play(
     out: Block,
 ) -> None:
     """Add a voice to `out`, which begins at sample `first`. It is at full strength from `rise` to `end`."""
-    key, last = max(int(np.searchsorted(times, first / RATE)) - 1, 0), len(times) - 1
+    key, last = 0, len(times) - 1
     for index in range(len(out)):
         time = (first + index) / RATE
         while key < last and times[key + 1] <= time:

@@ -36,8 +36,8 @@ def draw_outlines(picture: Pixels, colours: Iterable[Vec3]) -> None:
         picture = picture[max(top - margin, 0) : bottom + margin]
         edges = surface_edges(picture)
         for paint, reach in zip(words(paints), (keyline, line), strict=True):
-            for pixels, step in zip(edges, (picture.shape[1], 1), strict=True):
-                _stamp(words(picture), pixels, step, paint, reach)
+            for pixels, is_below in zip(edges, (True, False), strict=True):
+                _stamp(words(picture), pixels, is_below, paint, reach)
 
 
 @compiled
@@ -54,17 +54,23 @@ def _marked_rows(rows: Integers) -> tuple[int, int]:
 
 
 @compiled
-def _stamp(rows: Integers, edges: Integers, step: int, paints: Integers, reach: float) -> None:
-    """Paint a disc round each of `edges`, and round the pixel `step` after it, whose surface has a paint."""
+def _stamp(rows: Integers, edges: Integers, is_below: bool, paints: Integers, reach: float) -> None:
+    """From each side of `edges` whose surface has a paint, paint the quarter of a disc that faces the other side.
+
+    That covers as much as whole discs would: the nearest marked pixel to any other has an edge that faces it.
+    """
     (height, width), flat = rows.shape, rows.reshape(-1)
     for edge in edges:
-        for pixel in range(edge, edge + step + 1, step):
+        for side in range(2):
+            pixel, way = edge + side * (width if is_below else 1), 1 - 2 * side
             paint = paints[flat[pixel] >> 24 & 0xFF]
             if paint:
                 y, x = divmod(pixel, width)
-                for row in range(max(y - int(reach), 0), min(y + int(reach) + 1, height)):
-                    half = int(math.sqrt(reach * reach - (row - y) ** 2))
-                    span = rows[row, max(x - half, 0) : x + half + 1]
-                    for column in range(len(span)):
-                        is_marked = (span[column] >> 24) - _FIRST_ID & 0xFF <= _LAST_ID - _FIRST_ID
-                        span[column] = span[column] if is_marked else paint
+                for ahead in range(1, int(reach) + 1):
+                    half = min(int(math.sqrt(reach * reach - ahead * ahead)), ahead)
+                    for aside in range(-half, half + 1):
+                        row, column = y + (way * ahead if is_below else aside), x + (aside if is_below else way * ahead)
+                        if 0 <= row < height and 0 <= column < width:
+                            before = rows[row, column]
+                            is_marked = (before >> 24) - _FIRST_ID & 0xFF <= _LAST_ID - _FIRST_ID
+                            rows[row, column] = before if is_marked else paint

@@ -84,7 +84,14 @@ def around(atlas: Pixels, places: Singles, texels: Indexes, point: Vec3, typical
     """The mean light, in the atlas's steps, of the floor's `places` under a point. They are in order of x."""
     total = 1e-5  # so that with no floor there, it is `typical`
     light: Floats = np.full(3, total * typical)
-    for index in range(np.searchsorted(places[0], point[0] - _PROBE_RADIUS), len(texels)):
+    first, end = 0, len(texels)
+    while first < end:  # with `np.searchsorted` here, loading this function would import SciPy
+        middle = (first + end) // 2
+        if places[0, middle] < point[0] - _PROBE_RADIUS:
+            first = middle + 1
+        else:
+            end = middle
+    for index in range(first, len(texels)):
         x, y, z = places[0, index] - point[0], places[1, index] - point[1], places[2, index] - point[2]
         if x > _PROBE_RADIUS:
             break

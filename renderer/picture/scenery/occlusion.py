@@ -111,7 +111,10 @@ def _add(
     opaque: Bools,
 ) -> Bools:
     seen = np.zeros(len(starts), np.bool_)
-    outline, ends = np.empty((2 * counts.max() if len(counts) else 0, 3)), np.empty((len(bits), 4))
+    most_corners = 0
+    for count in counts:
+        most_corners = max(most_corners, count)
+    outline, ends = np.empty((2 * most_corners, 3)), np.empty((len(bits), 4))
     for face in range(len(starts)):
         count = _outline(corners[starts[face] : starts[face] + counts[face]], projection, outline)
         top, bottom, is_convex = _scan(outline[:count], ends)
