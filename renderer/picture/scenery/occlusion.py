@@ -1,27 +1,24 @@
 """Finds what nearer walls hide altogether, after Hasselgren, Andersson and Akenine-Moller 2016 (masked occlusion).
 
 Two thirds of the faces that the map calls visible are hidden, and so are many of the things among them.
-Each row of the picture is cut into words of 32 pixels. A word has a bit for each pixel that is covered, and the
+Each row of the picture is cut into words of 31 pixels. A word has a bit for each pixel that is covered, and the
 nearness (one over the depth) of the farthest wall among those. Any order of faces is safe; nearest first hides most.
 """
 
 import math
 
 import numpy as np
-from numpy.typing import NDArray
 
 from fragreel.core.compiling import compiled
 from fragreel.core.geometry import Bools, Floats
-from fragreel.renderer.picture.base.arrays import Singles
+from fragreel.renderer.picture.base.arrays import Integers, Singles
 from fragreel.renderer.picture.base.lens import NEAR, Lens
 from fragreel.renderer.picture.scenery.faces import Faces, Indexes
 
-Words = NDArray[np.uint32]
-
-_WORD = 32
+_WORD = 31
 _SLACK = 0.05
 """Pixels by which the drawer's rounding may move an edge."""
-_CLEARLY_NEARER = 1.0002
+_CLEARLY_NEARER = np.float32(1.0002)
 
 
 class Cover:
@@ -30,7 +27,7 @@ class Cover:
     def __init__(self, lens: Lens) -> None:
         width, height = lens.size
         self._lens = lens
-        self._bits = np.zeros((height, -(-width // _WORD)), np.uint32)
+        self._bits = np.zeros((-(-width // _WORD), height), np.int32)
         self._nearness = np.full(self._bits.shape, np.inf, np.float32)
         self._projection = lens.to_pixels
 
@@ -48,10 +45,11 @@ class Cover:
 
 
 @compiled
-def _run(first: int, last: int, word: int) -> int:
-    """A word's bits for the columns from `first` to `last`."""
-    low, high = max(first - word * _WORD, 0), min(last + 1 - word * _WORD, _WORD)
-    return (1 << high) - (1 << low) if high > low else 0
+def _run(first: int, end: int, start: int) -> np.int32:
+    """The bits for the columns from `first` to before `end`, in the word whose own first column is `start`."""
+    low = min(max(np.int32(first - start), np.int32(0)), np.int32(_WORD))
+    high = min(max(np.int32(end - start), low), np.int32(_WORD))
+    return np.int32((1 << high) - (1 << low))
 
 
 @compiled
@@ -81,7 +79,7 @@ def _scan(outline: Floats, ends: Floats) -> tuple[int, int, bool]:
 
     Returns the range of those rows, and whether each has just two ends, as it has if the face is convex.
     """
-    height = len(ends)
+    height = ends.shape[1]
     top, bottom, crossings = height, 0, 0
     for index in range(len(outline)):
         a, b = outline[index - 1], outline[index]
@@ -94,14 +92,59 @@ def _scan(outline: Floats, ends: Floats) -> tuple[int, int, bool]:
             crossings += last - first
             x, y, nearness = a[0], a[1], a[2]
             x_step, nearness_step = (b[0] - x) / (b[1] - y), (b[2] - nearness) / (b[1] - y)
-            for row in range(first, last):
-                ends[row, side], ends[row, side + 1] = x + (row - y) * x_step, nearness + (row - y) * nearness_step
+            for row in range(np.uint32(first), np.uint32(last)):
+                ends[side, row], ends[side + 1, row] = x + (row - y) * x_step, nearness + (row - y) * nearness_step
     return top, bottom, crossings <= 2 * max(bottom - top, 0)
 
 
 @compiled
+def _spans(
+    ends: Floats, top: int, bottom: int, width: int, is_opaque: bool, columns: Integers, lines: Singles
+) -> tuple[int, int, bool]:
+    """For each row, write the `columns` that a face covers and those that it may reach, each as a first and an end;
+    and the `lines` of its nearness: its two ends within the picture, its value at the left, and its slope.
+
+    Returns the first column and the end of them all, and whether the face is bent or reversed.
+    """
+    first, end, is_odd = width, 0, False
+    for row in range(np.uint32(top), np.uint32(bottom)):
+        left, left_nearness, right, right_nearness = ends[0, row], ends[1, row], ends[2, row], ends[3, row]
+        is_odd |= left > right + _SLACK
+        slope, is_span = (right_nearness - left_nearness) / (right - left), left < right
+        start, stop = min(max(left, 0.0), width), min(max(right, 0.0), width)
+        outer_first = np.int32(np.ceil(min(max(left - _SLACK, 0.0), width))) if is_span else np.int32(width)
+        outer_end = np.int32(np.ceil(min(max(right + _SLACK, 0.0), width))) if is_span else np.int32(0)
+        columns[0, row], columns[1, row] = np.ceil(start), np.ceil(stop) if is_span and is_opaque else 0.0
+        columns[2, row], columns[3, row] = outer_first, outer_end
+        lines[0, row], lines[1, row] = start, stop
+        lines[2, row], lines[3, row] = left_nearness + slope * (start - left), slope
+        first, end = min(first, outer_first), max(end, outer_end)
+    return first, end, is_odd
+
+
+@compiled
+def _add_words(
+    bits: Integers, nearness: Singles, start: int, top: int, bottom: int, columns: Integers, lines: Singles
+) -> bool:
+    """Whether a face shows in the words from column `start`. With no branch, the compiler takes many rows at once."""
+    shown, leftmost, rightmost = np.int32(0), np.float32(start), np.float32(start + _WORD - 1)
+    for row in range(np.uint32(top), np.uint32(bottom)):
+        left, right, left_nearness, slope = lines[0, row], lines[1, row], lines[2, row], lines[3, row]
+        one = left_nearness + slope * (max(leftmost, left) - left)
+        other = left_nearness + slope * (min(rightmost, right) - left)
+        covered, farthest, own_farthest = bits[row], nearness[row], min(one, other)
+        own, reached = _run(columns[0, row], columns[1, row], start), _run(columns[2, row], columns[3, row], start)
+        is_behind = farthest > _CLEARLY_NEARER * max(one, other)
+        shown = np.int32(shown | reached & ~(covered if is_behind else np.int32(0)))
+        joined = min(own_farthest, farthest) if np.int32(covered & ~own) else own_farthest
+        kept = max(own_farthest, farthest) if (own != 0) & (own == covered) else farthest
+        bits[row], nearness[row] = covered | own, joined if np.int32(own & ~covered) else kept
+    return shown != 0
+
+
+@compiled
 def _add(
-    bits: Words,
+    bits: Integers,
     nearness: Singles,
     width: int,
     projection: Floats,
@@ -114,7 +157,9 @@ def _add(
     most_corners = 0
     for count in counts:
         most_corners = max(most_corners, count)
-    outline, ends = np.empty((2 * most_corners, 3)), np.empty((len(bits), 4))
+    height = bits.shape[1]
+    outline, ends = np.empty((2 * most_corners, 3)), np.empty((4, height))
+    columns, lines = np.empty((4, height), np.int32), np.empty((4, height), np.float32)
     for face in range(len(starts)):
         count = _outline(corners[starts[face] : starts[face] + counts[face]], projection, outline)
         top, bottom, is_convex = _scan(outline[:count], ends)
@@ -122,29 +167,12 @@ def _add(
             seen[face] = True
             continue
         # One that lies between two rows by our reckoning may reach one by the drawer's.
-        shows = top >= bottom and count > 0 and 0 <= outline[0, 1] < len(bits)
-        for row in range(top, bottom):
-            left, left_nearness, right, right_nearness = ends[row, 0], ends[row, 1], ends[row, 2], ends[row, 3]
-            if not left < right:
-                shows |= left > right + _SLACK  # the drawer has the last word on a face that is bent or reversed
-                continue
-            slope = (right_nearness - left_nearness) / (right - left)
-            first, last = math.ceil(min(max(left, 0), width)), math.ceil(min(max(right, 0), width)) - 1
-            outer_first = math.ceil(min(max(left - _SLACK, 0), width))
-            outer_last = math.ceil(min(max(right + _SLACK, 0), width)) - 1
-            for word in range(outer_first // _WORD, outer_last // _WORD + 1):
-                one = left_nearness + slope * (max(word * _WORD, left) - left)
-                other = left_nearness + slope * (min(word * _WORD + _WORD - 1, right) - left)
-                covered, farthest = int(bits[row, word]), nearness[row, word]
-                if farthest > _CLEARLY_NEARER * max(one, other) and not _run(outer_first, outer_last, word) & ~covered:
-                    continue
-                shows = True
-                own = _run(first, last, word) if opaque[face] else 0
-                if own & ~covered:
-                    bits[row, word] = covered | own
-                    nearness[row, word] = min(one, other, farthest) if covered & ~own else min(one, other)
-                elif own and own == covered:
-                    nearness[row, word] = max(min(one, other), farthest)
+        shows = top >= bottom and count > 0 and 0 <= outline[0, 1] < height
+        if top < bottom:
+            # The drawer has the last word on a face that is bent or reversed.
+            first, end, shows = _spans(ends, top, bottom, width, opaque[face], columns, lines)
+            for word in range(first // _WORD, (end + _WORD - 1) // _WORD):
+                shows |= _add_words(bits[word], nearness[word], word * _WORD, top, bottom, columns, lines)
         seen[face] = shows
     return seen
 
@@ -163,18 +191,19 @@ def _reach(middle: float, offset: float, depth: float, radius: float, size: int)
 
 @compiled
 def _hides(
-    bits: Words, nearness: Singles, width: int, projected: Floats, radii: Singles, across: float, down: float
+    bits: Integers, nearness: Singles, width: int, projected: Floats, radii: Singles, across: float, down: float
 ) -> Bools:
     hidden = np.zeros(len(radii), np.bool_)
     for index in range(len(radii)):
         depth, radius = projected[index, 2], radii[index]
         if depth - radius > NEAR:
             first, last = _reach(projected[index, 0], radius * across, depth, radius, width)
-            top, bottom = _reach(projected[index, 1], radius * down, depth, radius, len(bits))
+            top, bottom = _reach(projected[index, 1], radius * down, depth, radius, bits.shape[1])
             shows = False
-            for row in range(top, bottom + 1):
-                for word in range(first // _WORD, last // _WORD + 1):
-                    if _run(first, last, word) & ~int(bits[row, word]) or nearness[row, word] * (depth - radius) < 1:
+            for word in range(first // _WORD, last // _WORD + 1):
+                reached = _run(first, last + 1, word * _WORD)
+                for row in range(top, bottom + 1):
+                    if reached & ~bits[word, row] or nearness[word, row] * (depth - radius) < 1:
                         shows = True
                 if shows:
                     break
