@@ -1,19 +1,16 @@
-"""Compiles inner loops with numba. Importing this starts numba, which takes a quarter of a second."""
+"""Compiles inner loops with numba. Starting that takes a quarter of a second, so it waits for the first call."""
 
 import logging
 import os
 import sys
+import threading
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, update_wrapper
 from pathlib import Path
 from types import ModuleType
 from typing import Any, TypeVar, cast
-
-import numba
-from numba.core import event
-from numba.core.caching import FunctionCache
-from numba.core.runtime.nrt import rtsys
 
 from fragreel.core.geometry import Vec3
 
@@ -22,41 +19,74 @@ _Function = TypeVar("_Function", bound=Callable[..., object])
 log = logging.getLogger(__name__)
 
 _ours: set[object] = set()
+_starting = threading.Lock()
 
 
-class _Notice(event.Listener):
-    """Explains the wait, once."""
+@cache
+def _compiler() -> Callable[[Callable[..., object]], Any]:
+    """What makes a function into one of numba's dispatchers."""
+    import numba
+    from numba.core import event
+    from numba.core.caching import FunctionCache
+    from numba.core.runtime.nrt import rtsys
 
-    given = False
+    class Notice(event.Listener):
+        """Explains the wait, once."""
 
-    def on_start(self, begun: event.Event) -> None:
-        if not self.given and begun.data["dispatcher"] in _ours:
-            self.given = True
-            log.info("Compiling the inner loops for this processor. Only the first run after installing waits for it.")
+        given = False
 
-    def on_end(self, ended: event.Event) -> None:
-        pass
+        def on_start(self, begun: event.Event) -> None:
+            if not self.given and begun.data["dispatcher"] in _ours:
+                self.given = True
+                log.info(
+                    "Compiling the inner loops for this processor. Only the first run after installing waits for it."
+                )
+
+        def on_end(self, ended: event.Event) -> None:
+            pass
+
+    class QuickCache(FunctionCache):
+        """numba's own gets ready to compile before it loads anything, which takes 0.4 s and 50 MB."""
+
+        def load_overload(self, sig: Any, target_context: Any) -> Any:
+            rtsys.initialize(target_context)
+            with suppress(OSError):
+                return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+
+    def dispatcher_of(function: Callable[..., object]) -> Any:
+        dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
+        _ours.add(dispatcher)
+        with suppress(RuntimeError):  # neither the package nor the user's home can be written to, so each run compiles
+            dispatcher._cache = QuickCache(function)  # type: ignore[no-untyped-call]
+        return dispatcher
+
+    event.register("numba:compile", Notice())  # type: ignore[no-untyped-call]
+    return dispatcher_of
 
 
-event.register("numba:compile", _Notice())  # type: ignore[no-untyped-call]
+class _Compiled:
+    """Stands for a dispatcher until that is needed, by Python or by another function that is being compiled."""
 
+    def __init__(self, function: Callable[..., object]) -> None:
+        self._function, self._dispatcher = function, None
+        update_wrapper(self, function)
 
-class _QuickCache(FunctionCache):
-    """numba's own gets ready to compile before it loads anything, which takes 0.4 s and 50 MB."""
+    def __call__(self, *arguments: object, **named: object) -> object:
+        return (self._dispatcher or self._started())(*arguments, **named)
 
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        rtsys.initialize(target_context)
-        with suppress(OSError):
-            return self._load_overload(sig, target_context)  # type: ignore[no-untyped-call]
+    @property
+    def _numba_type_(self) -> object:
+        return self._started()._numba_type_
+
+    def _started(self) -> Any:
+        with _starting:
+            self._dispatcher = self._dispatcher or _compiler()(self._function)
+        return self._dispatcher
 
 
 def compiled(function: _Function) -> _Function:
     """The function as machine code, which is kept on disk for the next run."""
-    dispatcher: Any = numba.njit(nogil=True, error_model="numpy")(function)
-    _ours.add(dispatcher)
-    with suppress(RuntimeError):  # neither the package nor the user's home can be written to, so each run compiles
-        dispatcher._cache = _QuickCache(function)  # type: ignore[no-untyped-call]
-    return cast(_Function, dispatcher)
+    return cast(_Function, _Compiled(function))
 
 
 def compiled_with(*modules: ModuleType) -> Callable[[_Function], _Function]:

@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 _HEADER, _LONG_SIZE = struct.Struct(">I4s"), struct.Struct(">Q")
-_TIMES = struct.Struct(">12xII"), struct.Struct(">20xIQ")
-"""The rate and the duration in a media header, by its version."""
+_RATE, _TICKS = (struct.Struct(">12xI"), struct.Struct(">20xI")), (struct.Struct(">20xI"), struct.Struct(">28xQ"))
+"""By the box's version: the ticks in a second, in the movie's header, and a track's length, in its own."""
 _CONTAINERS = (b"moov", b"trak", b"mdia", b"minf", b"stbl")
-_HEAD_BYTES = 32
+_HEAD_BYTES = 36
 
 
 class Contents(NamedTuple):
@@ -21,19 +21,20 @@ class Contents(NamedTuple):
 
 def contents_of(path: Path) -> Contents | None:
     """None for another kind of file, and for one that is cut short or was never finished."""
-    frames, sound_duration, seconds, handler, is_indexed = 0, 0.0, 0.0, b"", False
+    frames, sound_duration, rate, ticks, handler, is_indexed = 0, 0.0, 0, 0, b"", False
     try:
         with path.open("rb") as file:
             for kind, head in _boxes(file, 0, path.stat().st_size):
-                if kind == b"mdhd":
-                    rate, duration = _TIMES[head[0]].unpack_from(head)
-                    seconds = duration / rate
+                if kind == b"mvhd":
+                    (rate,) = _RATE[head[0]].unpack_from(head)
+                elif kind == b"tkhd":
+                    (ticks,) = _TICKS[head[0]].unpack_from(head)
                 elif kind == b"hdlr":
                     handler = head[8:12]
                 elif kind == b"stsz":
                     is_indexed = True
                     frames = int.from_bytes(head[8:12]) if handler == b"vide" else frames
-                    sound_duration = seconds if handler == b"soun" else sound_duration
+                    sound_duration = ticks / rate if handler == b"soun" else sound_duration
     except (OSError, EOFError, struct.error, IndexError, ZeroDivisionError):
         return None
     return Contents(frames, sound_duration) if is_indexed else None

@@ -1,9 +1,11 @@
 """The commands that make films: `highlights`, `clip`, `render` and `sample`."""
 
+import gc
 import signal
 import sys
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -34,6 +36,17 @@ Without = Annotated[
 OUT = Path("out")
 
 
+@contextmanager
+def _uncollected() -> Iterator[None]:
+    """For imports. All that they make lasts, so to search it for garbage would waste a tenth of a second."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 @with_flag_groups
 def highlights(
     demos: Annotated[list[Path], typer.Argument(metavar="DEMO", help="Demos, or folders of them.")],
@@ -49,8 +62,9 @@ def highlights(
     reels: ReelFlags,
 ) -> None:
     """Film the best stories of one or many demos."""
-    from fragreel.services.pipeline import highlights as pipeline
-    from fragreel.services.pipeline.stories import DEFAULT_TOP
+    with _uncollected():
+        from fragreel.services.pipeline import highlights as pipeline
+        from fragreel.services.pipeline.stories import DEFAULT_TOP
 
     wanted = stories.options(top or best, without, DEFAULT_TOP)
     options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options(), best=best))

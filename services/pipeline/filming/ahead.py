@@ -48,6 +48,10 @@ class Ahead(Generic[Result]):
                         os._exit(0)
                 self._fork = pid, reader
 
+    @property
+    def is_forked(self) -> bool:
+        return self._fork is not None
+
     def resume(self) -> None:
         """Say that the caller's own work in Python is done for now, so that a thread would not hold it up."""
         if self._calls and not self._fork and not self._thread:

@@ -142,13 +142,16 @@ class FilmRun:
             self._deliver(task.stem, planned)
 
     def _tasks(self, *, for_pool: bool) -> Iterator[RenderTask]:
-        """Later stories are planned while the first is, and while it is filmed. A demo at a time."""
+        """The first story is planned while its level is loaded, and the rest while it is filmed. A demo at a time."""
+        draws_here = self._options.makes_videos and not for_pool
         demos = list(dict.fromkeys(story.demo for story in self._stories.values()))
         in_order = sorted(self._stories.items(), key=lambda item: demos.index(item[1].demo))
         for number, (stem, story) in enumerate(in_order, 1):
             try:
                 source = self._renderer.source(story.demo)
-                self._planner.plan_early(story, [later for _, later in in_order[number:]], source)
+                later = [one for _, one in in_order[number:]]
+                if self._planner.plan_early(story, [story, *later] if draws_here else later, source):
+                    self._renderer.prepare(story.demo, story.narrative.start)
                 planned = self._planner.plan(story, stem, source)
                 if for_pool and planned.pending:
                     self.sources.save(source)

@@ -171,15 +171,15 @@ class StoryPlanner:
     def task(self, planned: PlannedStory, stem: str, demo: Path) -> RenderTask:
         return RenderTask(stem, demo, tuple(planned.pending), planned.video, self._options.footage or Footage())
 
-    def plan_early(self, story: Story, following: Sequence[Story], source: Source) -> None:
-        """Before `story` is planned and filmed, start on the stories after it, unless that is under way.
+    def plan_early(self, story: Story, wanted: Sequence[Story], source: Source) -> bool:
+        """Before `story`'s turn, start on the `wanted` ones, unless that is under way. Says if a fork now has `story`.
 
         Only within one level: the two sides then share nothing but its replay and stage, and read no archive together.
         """
         if self._early or not story.narrative.events or not (replay := source.replay):
-            return
+            return False
         level = replay.level_at(story.narrative.start)
-        unplanned = (one for one in following if one.track is None and one.plan is None and one.narrative.events)
+        unplanned = (one for one in wanted if one.track is None and one.plan is None and one.narrative.events)
 
         def is_near(other: Story) -> bool:
             return other.demo == story.demo and replay.level_at(other.narrative.start) is level
@@ -190,6 +190,8 @@ class StoryPlanner:
                 self.close()
                 self._ahead = Ahead([partial(directed, one, source, self._options) for one in early])
                 self._early = early
+                self._art_signature(tuple(source.files(level).folders))  # while there is nothing else to do
+        return self._ahead.is_forked and bool(self._early) and self._early[0] is story
 
     def close(self) -> None:
         """Stop any planning ahead."""

@@ -1,7 +1,7 @@
 """Makes the pictures and sounds that one story needs. With several jobs, each process has a renderer of its own."""
 
 import logging
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, partial
@@ -83,7 +83,15 @@ class StoryRenderer:
         return self._sources.load(demo)
 
     def studio(self, demo: Path, track: Track) -> Studio:
-        source, time = self.source(demo), track.cameras[len(track.cameras) // 2].time
+        return self._studio_at(demo, track.cameras[len(track.cameras) // 2].time)
+
+    def prepare(self, demo: Path, time: float) -> None:
+        """Load the level that is played at `time`. What goes wrong is left for a film that needs it to report."""
+        with suppress(Exception):
+            self._studio_at(demo, time).painter  # noqa: B018 (loaded when first asked for)
+
+    def _studio_at(self, demo: Path, time: float) -> Studio:
+        source = self.source(demo)
         if self._studio is None or self._studio.level is not self._studio.replay.level_at(time):
             self.close()
             self._studio = open_studio(source, time, self._quality)
