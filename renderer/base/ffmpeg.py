@@ -27,6 +27,8 @@ Stop = Callable[[], None]
 PATIENCE = 120.0
 """Seconds for which ffmpeg may take no picture, or go on after the last, before it counts as hung."""
 
+_QUEUED_FRAMES = 2
+"""Within ffmpeg, whose usual eight only add to the memory of our own backlog."""
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
 _UNREADABLE = "ffmpeg wrote a file that cannot be read. Is the disk full?"
@@ -54,7 +56,7 @@ def file_url(path: Path) -> str:
 def piped(pixel_format: str, size: tuple[int, int], rate: int | Fraction, **options: str) -> Graph:
     """The raw pictures that `feed` writes, as a graph's input."""
     shape = {"pixel_format": pixel_format, "video_size": size, "framerate": str(rate)}
-    return ffmpeg.input("pipe:", format="rawvideo", **shape, **options)
+    return ffmpeg.input("pipe:", format="rawvideo", thread_queue_size=_QUEUED_FRAMES, **shape, **options)
 
 
 @contextmanager

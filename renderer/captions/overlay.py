@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
+import cv2
+
 from fragreel.core.brands import Brand
 from fragreel.core.geometry import Vec3
 from fragreel.core.tracks import Camera, Track
@@ -141,7 +143,7 @@ class Captions:
     def _draw_replay(self, picture: Image, frame: int) -> None:
         border = self._px(layout.BORDER)
         for edge in (picture[:border], picture[-border:], picture[:, :border], picture[:, -border:]):
-            edge[..., :3] = self._layout.accent[:3]
+            cv2.rectangle(edge, (0, 0), self._size, self._layout.accent, cv2.FILLED)
         badge, rect, _ = next(one for one in self._replays if frame in one.frames)
         badge.draw(picture, rect.left, rect.top)
 

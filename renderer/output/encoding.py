@@ -17,10 +17,10 @@ from fragreel.renderer.base.yuv import COLOUR_TAGS, dimmed, i420
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""
 
-BACKLOG_BYTES = 32 << 20
+BACKLOG_BYTES = 16 << 20
 """How far the encoder may fall behind, so that it has work in hand whenever the drawing leaves a core idle."""
 
-CORES_PER_LIGHT_THREAD, MOST_THREADS = 2, 8
+CORES_PER_LIGHT_THREAD, LEAST_THREADS, MOST_THREADS = 2, 2, 8
 KEY_FRAME_SECONDS = 4
 AAC = {"acodec": "aac", "audio_bitrate": "160k", "aac_coder": "fast"}
 MP4 = {"format": "mp4", "movflags": "+faststart"}
@@ -30,8 +30,8 @@ MP4 = {"format": "mp4", "movflags": "+faststart"}
 class Encoder:
     """One of ffmpeg's H.264 encoders with its options. One that `uploads` takes its frames in the GPU's memory.
 
-    One that is `light` beside the drawing gets a thread for every few cores. Its own choice, more threads than cores,
-    costs a fifth more CPU.
+    One that is `light` beside the drawing gets a thread for every few cores, and two on two, so that it can catch
+    up. Its own choice, more threads than cores, costs a fifth more CPU.
     """
 
     codec: str
@@ -68,7 +68,8 @@ HARDWARE = (
 
 def options_of(encoder: Encoder) -> dict[str, str | int]:
     """All that ffmpeg is told about an encoder on this machine."""
-    threads = {"threads": min(max(cores() // CORES_PER_LIGHT_THREAD, 1), MOST_THREADS)} if encoder.light else {}
+    count = min(max(cores() // CORES_PER_LIGHT_THREAD, LEAST_THREADS), MOST_THREADS, cores())
+    threads = {"threads": count} if encoder.light else {}
     return {"vcodec": encoder.codec, **encoder.options, **threads}
 
 

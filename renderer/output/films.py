@@ -1,6 +1,7 @@
 """Films a track (Dominguez 2010, section 3.6): draws, composites and captions each frame, and encodes it with sound."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -27,6 +28,9 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called with the frames done and the frames in all. It may raise, to stop."""
+
+_FRAMES_AHEAD = 2
+"""Begun before the last is finished. With one, the drawer would often wait for its next scene."""
 
 
 @dataclass(frozen=True)
@@ -57,12 +61,13 @@ def _begun(
     return lambda: composite(cameras, size, lambda camera, _: begun[id(camera)](), channels=4)
 
 
-def _one_behind(items: Iterable[T]) -> Iterator[T]:
-    """Each item, but only once the next has been made."""
-    held: list[T] = []
+def _behind(items: Iterable[T], count: int) -> Iterator[T]:
+    """Each item, but only once so many more have been made."""
+    held = deque[T]()
     for item in items:
-        yield from held
-        held = [item]
+        held.append(item)
+        if len(held) > count:
+            yield held.popleft()
     yield from held
 
 
@@ -89,7 +94,7 @@ def _frames(
     steps = enumerate(pairwise(chain(track.frames(), [()])))
     wanted = ((frame, step) for frame, step in steps if only is None or frame in only)
     begun = ((frame, _begun(*step, studio, options.size, outlines)) for frame, step in wanted)
-    for frame, finished in _one_behind(begun):
+    for frame, finished in _behind(begun, _FRAMES_AHEAD):
         picture = finished()
         if captions:
             captions.draw(picture, frame)

@@ -148,7 +148,9 @@ def _is_near(camera: Camera, other: Camera) -> bool:
 def _lens(
     camera: Camera, towards: Camera, share: float, size: tuple[int, int], aspect: float, jitter: tuple[float, float]
 ) -> Lens:
-    x, y, z = (camera.position + share * np.subtract(towards.position, camera.position)).tolist()
-    pitch, yaw, roll = (camera.angles + share * turn(camera.angles, towards.angles)).tolist()
+    (x, y, z), (pitch, yaw, roll) = camera.position, camera.angles
+    if share:
+        x, y, z = (camera.position + share * np.subtract(towards.position, camera.position)).tolist()
+        pitch, yaw, roll = (camera.angles + share * turn(camera.angles, towards.angles)).tolist()
     across = math.tan(math.radians(camera.fov + share * (towards.fov - camera.fov)) / 2)
     return Lens.of((x, y, z), (pitch, yaw, roll), (across, across / aspect), size, jitter)

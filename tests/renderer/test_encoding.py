@@ -40,8 +40,8 @@ def video(wav, tmp_path_factory):
     return path
 
 
-@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (2, 1), (8, 4), (64, 8)])
-def test_the_light_encoder_leaves_most_cores_to_the_drawing(cores, threads, monkeypatch):
+@pytest.mark.parametrize(("cores", "threads"), [(1, 1), (2, 2), (8, 4), (64, 8)])
+def test_the_light_encoder_has_no_more_threads_than_it_can_use(cores, threads, monkeypatch):
     monkeypatch.setattr(os, "sched_getaffinity", lambda _: range(cores), raising=False)
     monkeypatch.setattr(os, "cpu_count", lambda: cores)
     assert encoding.options_of(X264["default"])["threads"] == threads

@@ -9,8 +9,9 @@ from fragreel.quake2.state.constants import Effect
 from fragreel.quake2.state.frames import TICK
 
 _SPIN = 100.0  # degrees a second
-_ROTATE = int(Effect.ROTATE)
-_SELF_ANIMATED = int(Effect.FRAMES_0_1 | Effect.FRAMES_2_3 | Effect.ALL_FRAMES | Effect.ALL_FRAMES_FAST)
+_ROTATE, _FAST = int(Effect.ROTATE), int(Effect.ALL_FRAMES_FAST)
+_FIRST_TWO, _SECOND_TWO = int(Effect.FRAMES_0_1), int(Effect.FRAMES_2_3)
+_SELF_ANIMATED = _FIRST_TWO | _SECOND_TWO | int(Effect.ALL_FRAMES) | _FAST
 
 
 class Blend(NamedTuple):
@@ -32,7 +33,7 @@ def posed(placed: Placed, time: float) -> tuple[Vec3, Blend]:
     angles = (0.0, _SPIN * time % 360, 0.0) if effects & _ROTATE else placed.angles
     if not effects & _SELF_ANIMATED:
         return angles, Blend(placed.old_frame, placed.entity.frame, placed.share)
-    frame = math.floor(time * (10 if effects & Effect.ALL_FRAMES_FAST else 2))
-    if effects & (Effect.FRAMES_0_1 | Effect.FRAMES_2_3):
-        frame = frame % 2 + (0 if effects & Effect.FRAMES_0_1 else 2)
+    frame = math.floor(time * (10 if effects & _FAST else 2))
+    if effects & (_FIRST_TWO | _SECOND_TWO):
+        frame = frame % 2 + (0 if effects & _FIRST_TWO else 2)
     return angles, Blend(frame, frame, 0.0)

@@ -12,17 +12,25 @@ _RGB = np.uint32(0xFFFFFF)
 
 def surface_edges(picture: Pixels) -> tuple[Integers, Integers]:
     """The pixels, counted row by row, that differ from the one below; and those that differ from the next."""
-    found = np.empty((2, picture.size // 4 + 8), np.int32)
-    flags = np.zeros(picture.shape[1] // 8 + 1, np.uint64)
-    below, beside = _scan(words(picture), flags.view(np.uint8), flags, found)
+    (height, width), flags = picture.shape[:2], np.zeros(picture.shape[1] // 8 + 1, np.uint64)
+    for rows in (height // 8, height):  # the first is nearly always room enough
+        found = np.empty((2, (rows + 1) * width + 8), np.int32)
+        below, beside = _scan(words(picture), flags.view(np.uint8), flags, found)
+        if below >= 0:
+            break
     return found[0, :below], found[1, :beside]
 
 
 @compiled
 def _scan(rows: Integers, flags: Pixels, eights: NDArray[np.uint64], found: Integers) -> tuple[int, int]:
-    """`eights` are the same memory as `flags`, so that eight pixels with no edge are passed over at once."""
+    """`eights` are the same memory as `flags`, so that eight pixels with no edge are passed over at once.
+
+    Returns how many of each kind were `found`, or -1 if they may not fit.
+    """
     (height, width), below, beside = rows.shape, 0, 0
     for y in range(height):
+        if max(below, beside) + width + 8 > found.shape[1]:
+            return -1, -1
         row, after, under, last = rows[y], rows[y, 1:], rows[min(y + 1, height - 1)], width - 1
         for x in range(last):
             flags[x] = (np.uint32(row[x] ^ under[x]) > _RGB) | (np.uint32(row[x] ^ after[x]) > _RGB) << 1

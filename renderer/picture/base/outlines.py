@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable
+from functools import lru_cache
 
 import numpy as np
 
@@ -24,20 +25,26 @@ def surface_ids(colours: Iterable[Vec3]) -> dict[Vec3, int]:
 
 def draw_outlines(picture: Pixels, colours: Iterable[Vec3]) -> None:
     """Changes an RGBA picture in place. No line covers a marked player."""
-    if marked := surface_ids(colours):
+    if marked := frozenset(colours):
         line = max(_LINE * min(picture.shape[:2]), 1.0)
         keyline = max(_KEYLINE * min(picture.shape[:2]), line + 0.5)
-        paints = np.zeros((2, 256, 4), np.uint8)
-        for colour, number in marked.items():
-            paints[:, number] = (*np.multiply(_KEYLINE_COLOUR, 255), _KEYLINE_ID), (*np.multiply(colour, 255), _LINE_ID)
         (top, bottom), margin = _marked_rows(words(picture)), int(keyline)
         if top >= bottom:
             return
         picture = picture[max(top - margin, 0) : bottom + margin]
         edges = surface_edges(picture)
-        for paint, reach in zip(words(paints), (keyline, line), strict=True):
+        for paint, reach in zip(_paints(marked), (keyline, line), strict=True):
             for pixels, is_below in zip(edges, (True, False), strict=True):
                 _stamp(words(picture), pixels, is_below, paint, reach)
+
+
+@lru_cache(16)
+def _paints(colours: frozenset[Vec3]) -> Integers:
+    """The keyline's pixel, and the line's, by the surface that they go round; or 0."""
+    paints = np.zeros((2, 256, 4), np.uint8)
+    for colour, number in surface_ids(colours).items():
+        paints[:, number] = (*np.multiply(_KEYLINE_COLOUR, 255), _KEYLINE_ID), (*np.multiply(colour, 255), _LINE_ID)
+    return words(paints)
 
 
 @compiled

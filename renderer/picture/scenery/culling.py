@@ -4,8 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
+from fragreel.core.compiling import compiled, floats
 from fragreel.core.geometry import Bools, Vec3
 from fragreel.quake2.assets.bsp import Bsp
+from fragreel.renderer.picture.base.arrays import Singles
 from fragreel.renderer.picture.base.lens import Lens
 from fragreel.renderer.picture.scenery.faces import Faces, Indexes, spans
 
@@ -17,12 +19,12 @@ class Culler:
     def __init__(self, bsp: Bsp, faces: Faces) -> None:
         self._bsp, self._faces = bsp, faces
         self._clusters = bsp.leafs["cluster"].astype(np.int64)
-        self._leaf_mins, self._leaf_maxs = (bsp.leafs[end].T.astype(np.float32, order="C") for end in ("mins", "maxs"))
+        self._rooms = np.flatnonzero(self._clusters >= 0)
+        self._boxes = np.hstack([bsp.leafs[end][self._rooms] for end in ("mins", "maxs")]).T.astype(np.float32, "C")
         self._in_world = np.zeros(len(faces.drawn), np.bool_)
         self._in_world[self.model_faces(0)] = True
-        self._leafs_from = lru_cache(64)(self._leafs_from_clusters)
         self._faces_from = lru_cache(64)(self._faces_from_clusters)
-        self._leafs_around = lru_cache(1024)(self._leafs_touching)
+        self._rooms_from = lru_cache(64)(lambda clusters: self._leafs_from_clusters(clusters)[self._rooms])
 
     def model_faces(self, model: int) -> Indexes:
         first = int(self._bsp.models["first_face"][model])
@@ -43,20 +45,13 @@ class Culler:
 
     def facing(self, faces: Indexes, eye: Vec3) -> Indexes:
         """Those of `faces` whose front is towards the eye, nearest first."""
-        point, every = np.array(eye, np.float32), self._faces
-        faces = faces[every.normals.take(faces, axis=0) @ point > every.distances[faces]]
-        gaps = np.maximum(np.maximum(every.mins.take(faces, axis=0) - point, point - every.maxs.take(faces, axis=0)), 0)
-        return np.asarray(faces[np.square(gaps).sum(axis=1).argsort(kind="stable")])
+        every = self._faces
+        faces, gaps = _turned_to(floats(eye), faces, every.normals, every.distances, every.mins, every.maxs)
+        return faces[gaps.argsort(kind="stable")]
 
     def may_see(self, clusters: frozenset[int], centre: Vec3, radius: float) -> bool:
         """Whether any of a sphere is in a part of the map that can be seen from these clusters."""
-        leafs = self._leafs_around(centre, radius)
-        return not len(leafs) or bool(self._leafs_from(clusters)[leafs].any())
-
-    def _leafs_touching(self, centre: Vec3, radius: float) -> Indexes:
-        point = np.array(centre, np.float32)[:, None]
-        touching = ((self._leaf_mins <= point + radius) & (self._leaf_maxs >= point - radius)).all(axis=0)
-        return np.flatnonzero(touching & (self._clusters >= 0))
+        return _may_see(self._boxes, self._rooms_from(clusters), floats(centre), float(radius))
 
     def _leafs_from_clusters(self, clusters: frozenset[int]) -> Bools:
         seen = np.logical_or.reduce([self._bsp.visible_clusters(cluster) for cluster in clusters])
@@ -65,7 +60,37 @@ class Culler:
     def _faces_from_clusters(self, clusters: frozenset[int]) -> Indexes:
         if -1 in clusters:
             return np.flatnonzero(self._in_world)
-        leafs = self._bsp.leafs[self._leafs_from(clusters)]
+        leafs = self._bsp.leafs[self._leafs_from_clusters(clusters)]
         seen = np.zeros_like(self._in_world)
         seen[self._bsp.leaf_faces[spans(leafs["first_face"], leafs["face_count"])]] = True
         return np.flatnonzero(seen & self._in_world)
+
+
+@compiled
+def _turned_to(
+    eye: Vec3, faces: Indexes, normals: Singles, distances: Singles, mins: Singles, maxs: Singles
+) -> tuple[Indexes, Singles]:
+    """The faces whose front is towards the eye, and the square of its distance from the box round each."""
+    found, gaps, count = np.empty(len(faces), np.int64), np.empty(len(faces), np.float32), 0
+    for face in faces:
+        height, gap = 0.0, 0.0
+        for axis in range(3):
+            height += normals[face, axis] * eye[axis]
+            gap += max(mins[face, axis] - eye[axis], eye[axis] - maxs[face, axis], 0.0) ** 2
+        found[count], gaps[count] = face, gap
+        count += int(height > distances[face])
+    return found[:count], gaps[:count]
+
+
+@compiled
+def _may_see(boxes: Singles, seen: Bools, centre: Vec3, radius: float) -> bool:
+    """Whether the cube round a sphere touches a box that is `seen`, or else none. Each box is a column."""
+    x, y, z = centre
+    left, near, low = np.float32(x - radius), np.float32(y - radius), np.float32(z - radius)
+    right, far, high = np.float32(x + radius), np.float32(y + radius), np.float32(z + radius)
+    touches_any = touches_seen = False
+    for box in range(len(seen)):
+        touches = (boxes[0, box] <= right) & (boxes[1, box] <= far) & (boxes[2, box] <= high)
+        touches &= (boxes[3, box] >= left) & (boxes[4, box] >= near) & (boxes[5, box] >= low)
+        touches_any, touches_seen = touches_any | touches, touches_seen | touches & seen[box]
+    return touches_seen or not touches_any

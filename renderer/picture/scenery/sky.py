@@ -55,17 +55,18 @@ class Sky:
 def into_sky(eye: Vec3, strings: ConfigStrings, time: float) -> Singles:
     """The matrix from a point of the world to its direction within the box."""
     matrix = placing((-eye[0], -eye[1], -eye[2]), ZERO)
-    matrix[:, :3] = matrix[:, :3] @ _turn(strings, time)
+    if (turn := _turn(strings, time)) is not None:
+        matrix[:, :3] = matrix[:, :3] @ turn
     return matrix
 
 
-def _turn(strings: ConfigStrings, time: float) -> Singles:
+def _turn(strings: ConfigStrings, time: float) -> Singles | None:
     try:
         x, y, z = map(float, strings.get(SKY_AXIS).split())
         angle = math.radians(float(strings.get(SKY_SPEED)) * time % 360) / math.hypot(x, y, z)
     except (ValueError, ZeroDivisionError):
-        return np.eye(3, dtype=np.float32)
-    return np.asarray(cv2.Rodrigues(np.nan_to_num((x * angle, y * angle, z * angle)))[0], np.float32)
+        return None
+    return np.asarray(cv2.Rodrigues(np.nan_to_num((x * angle, y * angle, z * angle)))[0], np.float32) if angle else None
 
 
 def _evening() -> list[Pixels]:

@@ -10,6 +10,9 @@ from fragreel.renderer.picture.base.arrays import Integers, Singles, Texture, wo
 from fragreel.renderer.picture.scenery import atlas
 from fragreel.renderer.picture.software.layout import CELL, COARSEST, PAINT_COLUMNS
 
+_USUAL_TEXELS = 1 << 24
+"""The system gives an array of this size memory only as it is filled, whereas to grow one takes a copy."""
+
 
 class StoredSkin(NamedTuple):
     """`paint` is one row, with the texture's cell and its coarsest mipmap."""
@@ -23,7 +26,7 @@ class SkinStore:
     """It only grows, so other threads can draw from the `texels` that they were given while more are `stored`."""
 
     def __init__(self) -> None:
-        self.texels: Integers = np.zeros(1 << 20, np.int32)
+        self.texels: Integers = np.zeros(_USUAL_TEXELS, np.int32)
         self._used = 0
         self.stored = cache(self._store)
 

@@ -23,8 +23,8 @@ from fragreel.services.pipeline.filming.tasks import BackgroundTask
 PATIENCE = 60.0
 """Seconds for which a result is awaited. A fork hangs if it needs a lock that another thread held when it was made."""
 
-LARGEST_FORKED = 215 * MEGABYTE
-"""A fork comes to need about half of its parent's memory again, which a long or crowded match cannot spare."""
+LARGEST_FORKED = 110 * MEGABYTE
+"""A fork comes to need most of its parent's own memory again, which a long or crowded match cannot spare."""
 
 
 class Ahead(Generic[Result]):
@@ -38,7 +38,7 @@ class Ahead(Generic[Result]):
         self._calls = deque(calls)
         self._thread: BackgroundTask[Result] | None = None
         self._fork: tuple[int, Any] | None = None
-        if sys.platform == "linux" and self._calls and cores() > 1 and _resident_bytes() < LARGEST_FORKED:
+        if sys.platform == "linux" and self._calls and can_fork():
             reader, writer = Pipe(duplex=False)
             with writer, suppress(OSError), warnings.catch_warnings(action="ignore", category=DeprecationWarning):
                 if not (pid := os.fork()):
@@ -47,10 +47,6 @@ class Ahead(Generic[Result]):
                     finally:
                         os._exit(0)
                 self._fork = pid, reader
-
-    @property
-    def is_forked(self) -> bool:
-        return self._fork is not None
 
     def resume(self) -> None:
         """Say that the caller's own work in Python is done for now, so that a thread would not hold it up."""
@@ -87,9 +83,15 @@ class Ahead(Generic[Result]):
         return call()
 
 
-def _resident_bytes() -> int:
+def can_fork() -> bool:
+    return sys.platform == "linux" and cores() > 1 and _own_bytes() < LARGEST_FORKED
+
+
+def _own_bytes() -> int:
+    """What is resident, less the libraries and other files, which a fork never copies."""
     with suppress(OSError):
-        return int(Path("/proc/self/statm").read_bytes().split()[1]) * PAGESIZE
+        _, resident, of_files, *_ = Path("/proc/self/statm").read_bytes().split()
+        return (int(resident) - int(of_files)) * PAGESIZE
     return LARGEST_FORKED
 
 

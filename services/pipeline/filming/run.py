@@ -149,9 +149,8 @@ class FilmRun:
         for number, (stem, story) in enumerate(in_order, 1):
             try:
                 source = self._renderer.source(story.demo)
-                later = [one for _, one in in_order[number:]]
-                if self._planner.plan_early(story, [story, *later] if draws_here else later, source):
-                    self._renderer.prepare(story.demo, story.narrative.start)
+                prepare = partial(self._renderer.prepare, story.demo, story.narrative.start) if draws_here else None
+                self._planner.plan_early(story, [later for _, later in in_order[number:]], source, prepare)
                 planned = self._planner.plan(story, stem, source)
                 if for_pool and planned.pending:
                     self.sources.save(source)

@@ -1,7 +1,7 @@
 """Plans one story, and works out which of its files the output folder still needs."""
 
 import logging
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property, partial
@@ -28,7 +28,7 @@ from fragreel.renderer.output.timelines import TakeFile
 from fragreel.renderer.output.transitions import Transition
 from fragreel.services.output.listing import Highlight
 from fragreel.services.output.manifest import PRIVATE, Manifest, OutputFile, digest_of, file_digest
-from fragreel.services.pipeline.filming.ahead import Ahead
+from fragreel.services.pipeline.filming.ahead import Ahead, can_fork
 from fragreel.services.pipeline.filming.options import FilmOptions
 from fragreel.services.pipeline.filming.signatures import RELEASE, art_signature
 from fragreel.services.pipeline.filming.story_renderer import FileKind, PendingFile, RenderTask
@@ -112,6 +112,7 @@ class StoryPlanner:
         self._art_signature = cache(art_signature)
         self._early: list[Story] = []
         self._ahead = Ahead[CameraEvent](())
+        self._own: tuple[Story, CameraEvent] | None = None
         self._kinds = {FileKind.PLAN, FileKind.TRACK}
         self._video_kind = FileKind.MASTER if options.max_bytes and options.makes_videos else FileKind.VIDEO
         self._kinds |= {self._video_kind, FileKind.THUMBNAIL} if options.makes_videos else set()
@@ -171,37 +172,47 @@ class StoryPlanner:
     def task(self, planned: PlannedStory, stem: str, demo: Path) -> RenderTask:
         return RenderTask(stem, demo, tuple(planned.pending), planned.video, self._options.footage or Footage())
 
-    def plan_early(self, story: Story, wanted: Sequence[Story], source: Source) -> bool:
-        """Before `story`'s turn, start on the `wanted` ones, unless that is under way. Says if a fork now has `story`.
+    def plan_early(
+        self, story: Story, following: Sequence[Story], source: Source, prepare: Callable[[], None] | None
+    ) -> None:
+        """Before `story` is planned and filmed, start on the stories after it, unless that is under way.
 
+        Where a fork can plan `story` too, this process spends the wait on `prepare`, and on its share of the rest.
         Only within one level: the two sides then share nothing but its replay and stage, and read no archive together.
         """
         if self._early or not story.narrative.events or not (replay := source.replay):
-            return False
+            return
         level = replay.level_at(story.narrative.start)
-        unplanned = (one for one in wanted if one.track is None and one.plan is None and one.narrative.events)
 
         def is_near(other: Story) -> bool:
             return other.demo == story.demo and replay.level_at(other.narrative.start) is level
 
-        if early := list(takewhile(is_near, unplanned)):
-            with suppress(InputError):  # which each story's own turn will report
-                source.stage(story.narrative.start)
-                self.close()
-                self._ahead = Ahead([partial(directed, one, source, self._options) for one in early])
-                self._early = early
-                self._art_signature(tuple(source.files(level).folders))  # while there is nothing else to do
-        return self._ahead.is_forked and bool(self._early) and self._early[0] is story
+        early = list(takewhile(is_near, filter(_needs_plan, following)))
+        prepare = prepare if _needs_plan(story) and can_fork() else None
+        own = early.pop(0) if prepare and len(early) > 1 else None
+        if not (early := [story, *early] if prepare else early):
+            return
+        with suppress(Exception):  # which each story's own turn will report
+            source.stage(story.narrative.start)
+            self.close()
+            self._ahead = Ahead([partial(directed, one, source, self._options) for one in early])
+            self._early = early
+            if prepare:
+                prepare()
+                self._art_signature(tuple(source.files(level).folders))
+            self._own = own and (own, directed(own, source, self._options))
 
     def close(self) -> None:
         """Stop any planning ahead."""
-        self._early = []
+        self._early, self._own = [], None
         self._ahead.close()
 
     def _early_or_new(self, story: Story, source: Source) -> CameraEvent:
         if self._early and self._early[0] is story:
             del self._early[0]
             return self._ahead.take()
+        if self._own and self._own[0] is story:
+            return self._own[1]
         plan = directed(story, source, self._options)
         self._ahead.resume()
         return plan
@@ -274,6 +285,10 @@ class StoryPlanner:
             for number, take in enumerate(takes(track, stage, rate, options.aspect, footage.handles), 1):
                 yield FileKind.TAKE, f"{stem}.footage/{number:02d}{footage.suffix}", take, (footage.codec, rate)
                 yield FileKind.TAKE_SOUND, f"{stem}.footage/{number:02d}.wav", take, rate
+
+
+def _needs_plan(story: Story) -> bool:
+    return story.track is None and story.plan is None and bool(story.narrative.events)
 
 
 def _entry(story: Story) -> Highlight:

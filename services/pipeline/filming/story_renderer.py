@@ -1,7 +1,7 @@
 """Makes the pictures and sounds that one story needs. With several jobs, each process has a renderer of its own."""
 
 import logging
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from dataclasses import dataclass
 from enum import StrEnum
 from functools import cache, partial
@@ -86,9 +86,8 @@ class StoryRenderer:
         return self._studio_at(demo, track.cameras[len(track.cameras) // 2].time)
 
     def prepare(self, demo: Path, time: float) -> None:
-        """Load the level that is played at `time`. What goes wrong is left for a film that needs it to report."""
-        with suppress(Exception):
-            self._studio_at(demo, time).painter  # noqa: B018 (loaded when first asked for)
+        """Load the level that is played at `time`."""
+        self._studio_at(demo, time).painter  # noqa: B018 (loaded when first asked for)
 
     def _studio_at(self, demo: Path, time: float) -> Studio:
         source = self.source(demo)
