@@ -21,6 +21,11 @@ print(steps(3), "numba.np.arraymath" in sys.modules)
 """
 
 
+def test_numba_waits_for_the_first_call():
+    script = "import sys, fragreel.services.pipeline.highlights; sys.exit('numba' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", script]).returncode == 0
+
+
 def test_only_the_first_run_compiles_and_says_so_until_what_is_built_in_changes(tmp_path):
     def run(step):
         (tmp_path / "constants.py").write_text(f"STEP = {step}")

@@ -1,13 +1,14 @@
 import os
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from filming import frames_of, probed, sine
 
 from fragreel.core.errors import FragreelError
-from fragreel.renderer.base import ffmpeg
+from fragreel.renderer.base import ffmpeg, pipes
 from fragreel.renderer.base.ffmpeg import FfmpegError, check
 from fragreel.renderer.base.pipes import PIPE_BYTES
 from fragreel.renderer.output import encoding
@@ -100,11 +101,29 @@ def test_a_slow_encoder_is_waited_for_as_long_as_it_takes_frames(tmp_path, monke
     assert_gone(tmp_path)
 
 
+@posix
+@pytest.mark.parametrize("lends", [True, False])
+def test_every_byte_arrives_though_its_frame_is_dropped_before_it_is_read(lends, tmp_path, monkeypatch):
+    def frames():
+        for number, size in enumerate([3 * PIPE_BYTES + 5, *[PIPE_BYTES // 7] * 20, 1]):
+            yield np.full(size, number, np.uint8).data
+
+    pretend_ffmpeg(
+        f'head -c {5 * PIPE_BYTES} > "{tmp_path}/a"; sleep 0.1; cat >> "{tmp_path}/a"', tmp_path, monkeypatch
+    )
+    if not lends:
+        monkeypatch.setattr(pipes.ctypes, "CDLL", lambda _: SimpleNamespace(vmsplice=lambda *_: -1))
+    ffmpeg.feed(ffmpeg.piped("gray", (2, 2), 1).output("-"), frames(), backlog=1)
+    assert (tmp_path / "a").read_bytes() == b"".join(frames())
+
+
 def test_a_video_that_is_cut_short_or_lacks_sound_does_not_pass(video, tmp_path):
     check(video, COUNT, COUNT / FPS)
     with pytest.raises(FfmpegError, match=r"2\.00 s of sound"):
         check(video, COUNT, 3.0)
-    for length in (100, video.stat().st_size // 2):
+    with pytest.raises(FfmpegError, match=f"wrote {COUNT} frames"):
+        check(video, COUNT + 1, COUNT / FPS)
+    for length in (0, 100, video.stat().st_size // 2, video.stat().st_size - 1):
         (tmp_path / "cut.mp4").write_bytes(video.read_bytes()[:length])
         with pytest.raises(FfmpegError, match="disk full"):
             check(tmp_path / "cut.mp4", COUNT, COUNT / FPS)

@@ -118,7 +118,7 @@ def _spans(
         columns[2, row], columns[3, row] = outer_first, outer_end
         lines[0, row], lines[1, row] = start, stop
         lines[2, row], lines[3, row] = left_nearness + slope * (start - left), slope
-        first, end = min(first, outer_first), max(end, outer_end)
+        first, end = min(first, int(outer_first)), max(end, int(outer_end))
     return first, end, is_odd
 
 
@@ -139,7 +139,7 @@ def _add_words(
         joined = min(own_farthest, farthest) if np.int32(covered & ~own) else own_farthest
         kept = max(own_farthest, farthest) if (own != 0) & (own == covered) else farthest
         bits[row], nearness[row] = covered | own, joined if np.int32(own & ~covered) else kept
-    return shown != 0
+    return bool(shown)
 
 
 @compiled

@@ -9,9 +9,9 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Any, TypeAlias, cast
 
 from llvmlite import ir
-from numba.core import codegen, config
+from numba.core.registry import cpu_target
 
-_FEATURES = codegen.get_host_cpu_features() if config.CPU_FEATURES is None else config.CPU_FEATURES
+*_, _FEATURES = cpu_target.target_context.codegen().magic_tuple()
 WIDTH = 16 if "+avx512bw" in _FEATURES.split(",") else 8
 """numba's cache is kept apart for each set of processor features, so compiled code always agrees with this."""
 FLOAT, WORD = ir.FloatType(), ir.IntType(32)

@@ -200,7 +200,7 @@ class StoryPlanner:
             if prepare:
                 prepare()
                 self._art_signature(tuple(source.files(level).folders))
-            self._own = own and (own, directed(own, source, self._options))
+            self._own = (own, directed(own, source, self._options)) if own else None
 
     def close(self) -> None:
         """Stop any planning ahead."""

@@ -4,6 +4,7 @@ from room import Set, changed, filmed
 
 from fragreel.renderer.picture import painter
 from fragreel.renderer.picture.base.antialiasing import smooth_edges
+from fragreel.renderer.picture.base.edges import surface_edges
 
 
 def two_surfaces(inside):
@@ -27,6 +28,12 @@ def test_textures_and_edges_along_the_grid_stay_sharp(shape):
     before = picture.copy()
     smooth_edges(picture)
     assert (picture == before).all()
+
+
+def test_every_edge_is_found_even_where_each_pixel_is_one():
+    below, beside = surface_edges(two_surfaces(np.indices((40, 50)).sum(axis=0) % 2 == 0))
+    assert below.tolist() == list(range(39 * 50))
+    assert beside.tolist() == [pixel for pixel in range(40 * 50) if pixel % 50 < 49]
 
 
 def test_a_picture_is_smoothed_where_walls_meet_and_nowhere_else(monkeypatch):

@@ -188,7 +188,11 @@ def test_the_next_story_is_planned_while_this_one_is_filmed_and_may_fail_alone(
     assert [one.video for one in report.highlights] == ["01-first.mp4"]
 
 
-def test_each_story_is_planned_once(source, stories, tmp_path, made, monkeypatch):
+@pytest.mark.parametrize("cores", [1, 2])
+def test_each_story_is_planned_once(cores, source, stories, tmp_path, made, monkeypatch):
+    monkeypatch.setattr(ahead, "cores", lambda: cores)
+    monkeypatch.setattr(ahead, "LARGEST_FORKED", 1 << 40)
+    stories = [*stories, replace(stories[0], pattern="third", score=0)]
     plan, notes = story_planner.plan_stories, tmp_path / "planned"
 
     def noted(source, narratives, options):
@@ -197,7 +201,8 @@ def test_each_story_is_planned_once(source, stories, tmp_path, made, monkeypatch
         return plan(source, narratives, options)
 
     monkeypatch.setattr(story_planner, "plan_stories", noted)
-    film_stories(source, stories, tmp_path / "out", TINY)
+    report = film_stories(source, stories, tmp_path / "out", TINY)
+    assert [one.pattern for one in report.highlights] == [one.pattern for one in stories]
     assert sorted(map(int, notes.read_text().split())) == list(range(len(stories)))
 
 
