@@ -13,7 +13,7 @@ from fragreel.renderer.base.segments import lead_camera
 from fragreel.renderer.captions.feed import STALE
 from fragreel.services.pipeline.recap.outline import DEEDS, FOLLOW_THROUGH, Part
 from fragreel.services.pipeline.recap.splicing import held
-from fragreel.services.pipeline.recap.turns import Turn
+from fragreel.services.pipeline.recap.turns import KEY_MOMENT, Turn
 
 FLASH, SHORTEST_READ, USUAL_READ, LONGEST_READ = 0.9, 1.8, 3.6, 4.6
 """Seconds for which words stay. Those that could only flash are left out."""
@@ -42,10 +42,19 @@ def labelled(film: Track, scene: Sequence[Part]) -> Track:
             latest = film.duration
         if (latest := min(latest, cues[0].start) if cues else latest) - start >= FLASH:
             cues.insert(0, _Cue(part.turn, start, latest))
+        elif part.turn.heading == KEY_MOMENT:
+            cues = _with_heading(part.turn, start, cues, film.duration)
     plays = ((_owning_up(part.turn, part.story, film), second_of(part.first)) for part in scene if part.story)
     play, begins = next(plays, (None, 0.0))
     heading = (cues[0].turn if cues and cues[0].start < begins - STALE else play or scene[0].turn).heading
     return replace(film, cards=tuple(_labels(cues, play, begins, heading, film.duration)))
+
+
+def _with_heading(turn: Turn, start: float, later: Sequence[_Cue], length: float) -> list[_Cue]:
+    """For a turn that the closing graph speaks of: its heading stands alone, or over the words that crowd it out."""
+    if later and later[0].start - start < FLASH:
+        return [later[0]._replace(turn=replace(later[0].turn, heading=turn.heading)), *later[1:]]
+    return [_Cue(replace(turn, words=""), start, later[0].start if later else length), *later]
 
 
 def _owning_up(play: Turn, story: Narrative, film: Track) -> Turn:

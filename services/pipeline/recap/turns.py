@@ -13,7 +13,7 @@ from fragreel.services.base.wording import counted
 _AT_THE_END = 2.0  # seconds between a score and the end of the match that it brings about
 _LAST_LOOK = 2.8  # seconds for the winners of the last round, who are gone as it is scored
 _MOST_OVERTAKINGS, _FEW_SCORES, _ALL_TOLD = 4, 14, 8
-_DECIDER, _KEY = "The decider", "Key moment"
+_DECIDER, KEY_MOMENT = "The decider", "Key moment"
 _FIRSTS = {"kill": "blood", "flagscore": "capture", "endround": "round"}
 
 
@@ -134,13 +134,14 @@ def _decider(changes: list[_Change], match: MatchSummary) -> tuple[_Change, str]
         return last, _DECIDER
     bar = max(outcome.runner_up_score or 0, min((outcome.score or 0) - 1, 0))  # a win is not decided on nothing
     in_doubt = [one.event for one in match.standings if one.leader != 0 or (one.scores[0] or 0) <= bar]
-    return next(((one, _KEY) for one in changes if one.side == 0 and in_doubt and one.event.id > in_doubt[-1]), None)
+    safe = (one for one in changes if one.side == 0 and in_doubt and one.event.id > in_doubt[-1])
+    return next(((one, KEY_MOMENT) for one in safe), None)
 
 
 def hindsight(match: MatchSummary, events: Mapping[int, Event]) -> str | None:
     """Why the key moment was one. Nobody could know at the time, so it is said at the end."""
     change, heading = _decider(list(_changes(match, events)), match) or (None, "")
-    if change is None or heading != _KEY:
+    if change is None or heading != KEY_MOMENT:
         return None
     score = change.after.scores[0] or 0
     if any(other >= score for one in match.standings for other in one.scores[1:] if other is not None):
@@ -156,10 +157,11 @@ def _deficit(change: _Change, match: MatchSummary) -> int:
 
 
 def _until(change: _Change, match: MatchSummary, words: str) -> float:
-    """When the score stops bearing the words out: any change, if they end with a figure, or else one of leader."""
+    """When the score stops bearing the words out: a change of their figures, if they end with one, or of leader."""
     later = match.standings[change.index + 1 :]
     if words[-1].isdigit():
-        return next((one.time for one in later if one.scores != change.after.scores), math.inf)
+        said = change.lead, change.after.scores[change.side]
+        return next((one.time for one in later if (one.lead(change.side), one.scores[change.side]) != said), math.inf)
     return next((one.time for one in later if one.leader != change.after.leader), math.inf)
 
 

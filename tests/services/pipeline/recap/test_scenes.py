@@ -48,3 +48,14 @@ def test_a_highlights_title_does_not_stand_over_another_players_score():
         ("The opener", "First capture to Red"),
         ("Highlight", "A feat"),
     ]
+
+
+@pytest.mark.parametrize(("next_score", "words"), [(3.3, "Ana ahead by 4"), (6.0, "")])
+def test_the_key_moment_is_marked_even_if_its_words_would_only_flash(next_score, words):
+    first, second = Event("kill", 1, 3.0, {}), Event("kill", 2, next_score, {})
+    key = Part(Turn(first, "Key moment", "Ana ahead by 3", Weight.ESSENTIAL, until=3.3), (first,))
+    after = Part(Turn(second, "Minute 1", "Ana ahead by 4", Weight.FILLER), (second,))
+    play = Part(Turn(first, "Highlight", "A feat", Weight.MAJOR), (first,), Narrative("feat", 0, (first,)))
+    cards = labelled(track(cameras(span(0, 9))), [play, key, after]).cards
+    shown = next(card for card in cards if card.start <= 4 < card.end)
+    assert (shown.subtitle, shown.title) == ("Key moment", words)

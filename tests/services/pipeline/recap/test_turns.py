@@ -68,6 +68,11 @@ def test_words_hold_only_until_the_score_belies_them():
     assert (first.until, second.words, second.until, third.until) == (60, "Ana ahead, 2 to 0", 30, 40)
 
 
+def test_a_margin_is_not_belied_by_the_score_of_a_player_further_back():
+    margin = told("AABACA")[3]
+    assert (margin.words, margin.until) == ("Ana ahead by 2", 60)
+
+
 @settings(max_examples=60)
 @given(st.text("AAABBBCab", min_size=1, max_size=70))
 def test_any_match_keeps_its_opening_last_turn_and_decider_in_order_and_in_time(scorers):
