@@ -1,11 +1,15 @@
 """How hard a kill was, and what else only the whole match tells."""
 
+from dataclasses import replace
+
 import pytest
 from reference import of_type, reference
+from scorelines import scoreline
 from scripted import Server, ctf
 
 from fragreel.core.events import Event
 from fragreel.logger.derive.hindsight.difficulty import estimate, weighed
+from fragreel.logger.derive.hindsight.outcomes import add_outcomes
 
 PLAIN = {"weapon": "Railgun", "damagetype": "railgun", "distance": 400, "victimSpeed": 300, "victimCrossing": 100}
 PLAIN |= {"victimAge": 20.0, "killerHealth": 100, "killerTurn": 10, "victimFacing": 20, "victimWeapon": "Railgun"}
@@ -109,6 +113,26 @@ def test_the_winning_capture_is_the_last_at_a_limit_and_otherwise_the_first_neve
     assert [event.get("decisive") for event in server.events("flagscore")] == [
         1 if n == decisive else None for n in range(4)
     ]
+
+
+@pytest.mark.parametrize(("scorers", "decisive"), [("ABA", [30]), ("ABb", []), ("AAB", []), ("AaBAA", [50])])
+def test_a_frag_wins_only_if_it_breaks_the_last_tie(scorers, decisive):
+    *game, end = scoreline(scorers)
+    game.append(replace(end, fields={**end.fields, "margin": 1}))
+    add_outcomes(game)
+    assert [event.timestamp for event in game if event.get("decisive")] == decisive
+
+
+def test_the_winning_capture_may_come_before_the_teams_swap_colours():
+    captures = [("Red", 1, 1), ("Red", 2, 2), ("Red", 1, -1)]  # the last is by the team that began in blue
+    game = [
+        Event("flagscore", n, 100.0 * n, {"playerSide": side, "sideScore": score, "lead": lead})
+        for n, (side, score, lead) in enumerate(captures)
+    ]
+    result = {"modes": "ctf", "finished": 1, "reason": "timelimit", "winnerSide": "Blue", "runnerUpScore": 1}
+    game.append(Event("endgame", 3, 300.0, result))
+    add_outcomes(game)
+    assert [event.id for event in game if event.get("decisive")] == [1]
 
 
 def test_in_a_real_duel_the_direct_hits_are_the_hard_ones(shared):

@@ -58,5 +58,9 @@ def _decisive(scoring: Sequence[Event], end: Event) -> Event | None:
     ]
     if own and end.get("reason") == "scorelimit" and end.timestamp - own[-1].timestamp <= _AT_THE_END:
         return own[-1]
+    if kind == "flagscore":  # only the winners get so far, and they may have worn the other colour then
+        return next((event for event in scoring if event.type == kind and event.get("sideScore") == needed + 1), None)
     winner = next((event for event in reversed(own) if event.get("sideScore") == needed + 1), None)
-    return winner if winner and (kind == "flagscore" or winner.get("lead") == end.get("margin") == 1) else None
+    if winner is None or any(event.id > winner.id and event.get("lead") == 0 for event in scoring):
+        return None
+    return winner if winner.get("lead") == end.get("margin") == 1 else None
