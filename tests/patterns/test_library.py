@@ -105,6 +105,11 @@ def test_the_capture_that_wins_is_above_the_others(shared):
     assert (best.end, best.title) == (149.9, "<QX>Vortex scores the capture that wins the match")
 
 
+def test_a_capture_is_not_added_to_the_title_of_a_capture(shared):
+    stories = find_stories(reference(shared, "ctf-a.mvd2"), StoryOptions(top=None))
+    assert "he was lag goes coast to coast in 15 seconds" in [story.title for story in stories]
+
+
 def test_a_run_of_twenty_is_called_twenty_and_filmed_by_its_hardest_kills():
     server = Server("Al", "Bo")
     for number in range(1, 21):
