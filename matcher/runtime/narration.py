@@ -24,6 +24,8 @@ def narrative_of(match: Match, number: int) -> Narrative:
     filmed = {index: link for index, link in links.items() if not link.step.offscreen} or links
     kills = [index for index, link in filmed.items() if link.moment.event.type == "kill"]
     events = {index: _captioned(match, index) for index in filmed}
+    parts = score_parts(match)
+    reasons = reasons_for(parts, list(events.values()))  # a run's score is for all of it
     if (most := match.pattern.best_kills) and len(kills) > most:
         hardest = sorted(kills, key=lambda index: (as_number(events[index].get("difficulty")) or 0, index))[-most:]
         for place, index in enumerate(kills, 1):
@@ -31,7 +33,6 @@ def narrative_of(match: Match, number: int) -> Narrative:
             events |= {index: replace(kill, fields={**kill.fields, "runIndex": place})} if index in hardest else {}
         filmed = {index: link for index, link in filmed.items() if index in events}
     title, *other_titles = titles_of(match)
-    parts = score_parts(match)
     return Narrative(
         pattern=match.pattern.name,
         id=number,
@@ -45,7 +46,7 @@ def narrative_of(match: Match, number: int) -> Narrative:
         other_titles=tuple(other_titles),
         style=str(match.pattern.style.value) if match.pattern.style else "",
         pattern_file=str(match.pattern.place.file),
-        reasons=reasons_for(parts, [events[index] for index in filmed]),
+        reasons=reasons,
         mention=next(filter(None, (_filled(text, match) for text in match.pattern.mentions)), "")
         if match.pattern.mentions
         else None,

@@ -92,6 +92,15 @@ def test_a_run_keeps_its_best_shot_names_it_and_ranks_above_it():
     assert [(event.timestamp, event.get("runIndex")) for event in first.events] == [(50, 5), (200, 20)]
 
 
+def test_a_runs_score_is_explained_by_all_of_it_and_not_only_by_what_is_filmed():
+    run = "(pattern run :score (:difficulty 1 :stakes 1) :best-kills 2 (atleast 3 (kill :killerPawn ?A)))"
+    (story,) = top(run, *(kill(10 * n, "a", f"v{n}", difficulty=9 - n, lead=n) for n in (1, 2, 3)))
+    assert story.reasons == {
+        "difficulty": "The hardest of its 3 kills rates 8 of 10.",
+        "stakes": "Its side is then 3 up.",
+    }
+
+
 def test_a_run_is_counted_whole_although_a_part_of_it_scores_as_much():
     (story,) = top(FEATS, *(kill(10 * n, "a", f"v{n}") for n in range(9)))
     assert story.title == "a gets 9"
