@@ -46,7 +46,9 @@ def moment(
     events = events or [_placeholder_event(pawn, source, at)]
     focus = {event.id: f"{role}Name" for event in events for role in event.roles if player_of(event, role) == player}
     stories = rescored(find_narratives(source), SCHEMA) if stories is None else stories
-    fitting = [story for story in stories if story.start >= at - before and story.events[-1] in events]
+    shown = {event.id for event in events}
+    whole = (story for story in stories if not any("runIndex" in event.fields for event in story.events))
+    fitting = [story for story in whole if story.start >= at - before and story.events[-1].id in shown]
     best = max(fitting, key=lambda story: (player in heroes(story, SCHEMA), story.score), default=None)
     title = best.title if best else f"{pawn.player_name} at {clock(int(at))}"
     return Narrative(PATTERN, 1, tuple(events), {}, focus, title, f"The moment at {clock(at, 1)}, as asked for.")

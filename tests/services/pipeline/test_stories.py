@@ -105,6 +105,12 @@ def test_a_moment_takes_the_title_of_the_story_in_it(sample_source):
     assert [event.type for event in story.events] == ["kill", "kill"]
 
 
+def test_a_moment_takes_the_title_of_a_story_with_captions(sample_source, tmp_path):
+    (file := tmp_path / "own.pattern").write_text('(pattern own :title "Mine" (kill +caption "Got one"))')
+    stories = find_narratives(sample_source, StoryOptions(patterns=(file,)))
+    assert moment(sample_source, 5.4, None, 5, 1, stories).title == "Mine"
+
+
 def test_a_moment_follows_the_player_asked_for_even_as_a_victim(sample_source):
     story = moment(sample_source, 13, "KAZOO", 4, 2)
     assert list(story.focus.values()) == ["victimName"]
