@@ -127,10 +127,6 @@ def _frag(event: Event) -> Frag:
     return Frag(event.timestamp, *names, means, event.id, player_of(event, "killer"), player_of(event, role))
 
 
-def result_in_words(end: Event) -> str:
-    return Outcome.of(end).words
-
-
 def summarise_match(events: Sequence[Event], replay: Replay | None = None) -> MatchSummary:
     """`events` are one match's. Give its `replay`, if there is one, for teams' names and a late start's score."""
     start, end, tally = events[0], events[-1], _Tally(events, replay)

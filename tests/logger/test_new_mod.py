@@ -7,6 +7,7 @@ from arena_mod import GREEN, Arena, play
 from room import Set, colour_at, filmed
 from scripted import Server
 
+from fragreel.core.results import Outcome
 from fragreel.logger import schema
 from fragreel.quake2.mods.client_sounds import sounds_of
 from fragreel.quake2.mods.registry import MODS
@@ -15,7 +16,6 @@ from fragreel.quake2.state.frames import MuzzleFlash
 from fragreel.renderer.captions import plates
 from fragreel.renderer.captions.match import Scoreboard
 from fragreel.renderer.picture.models.colours import player_colour
-from fragreel.services.pipeline.summaries import result_in_words
 
 
 @pytest.fixture(autouse=True)
@@ -51,7 +51,7 @@ def test_rounds_are_scored_and_deaths_between_them_are_not(server):
         ("endround", 3, None, None),
     ]
     assert table(server.events("leadchange", "suicide"), "type", "side") == [("leadchange", "Green")]
-    assert result_in_words(server.events()[-1]) == "Frogs wins, 2 to 0"
+    assert Outcome.of(server.events()[-1]).words == "Frogs wins, 2 to 0"
 
 
 def test_a_survivor_starts_each_round_with_a_new_life():

@@ -3,16 +3,16 @@
 import pytest
 from action_match import Match, table
 
+from fragreel.core.results import Outcome
 from fragreel.logger.derive.deriver import Deriver
 from fragreel.quake2.state.constants import Stat
-from fragreel.services.pipeline.summaries import result_in_words
 
 FOUR = ("Al", "Bo", "Cy", "Di")
 
 
 def outcome(match):
     (end,) = match.events("endgame")
-    return end.get("modes"), result_in_words(end)
+    return end.get("modes"), Outcome.of(end).words
 
 
 def live(match):
@@ -99,7 +99,7 @@ def test_a_league_match_ends_with_its_scores_and_another_can_follow():
         match.say("     [{}]           [{}]".format(*scores))
         match.say("Match is over, waiting for next map, please vote a new one..")
         match.tick(20)
-    assert [*map(result_in_words, match.events("endgame"))] == ["A wins, 1 to 0", "B wins, 1 to 0"]
+    assert [Outcome.of(end).words for end in match.events("endgame")] == ["A wins, 1 to 0", "B wins, 1 to 0"]
 
 
 def test_deathmatch_pays_for_streaks():
@@ -134,7 +134,7 @@ def test_team_deathmatch_is_known_by_its_respawns_and_scored_by_frags():
 
 def test_a_stream_of_team_deathmatch_comes_to_the_same_result():
     end = live(team_deathmatch())[-1]
-    assert (end.get("modes"), result_in_words(end)) == ("team action", "The Nuts wins, 3 to 0")
+    assert (end.get("modes"), Outcome.of(end).words) == ("team action", "The Nuts wins, 3 to 0")
 
 
 def with_flags(*skins):

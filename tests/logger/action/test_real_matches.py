@@ -7,12 +7,12 @@ from dataclasses import replace
 import pytest
 from reference import of_type, reference
 
+from fragreel.core.results import Outcome
 from fragreel.logger.derive.deriver import Deriver, derive_events
 from fragreel.quake2.replay.replay import Replay
 from fragreel.quake2.state.constants import PrintLevel, Stat
 from fragreel.quake2.state.text import plain, readable
 from fragreel.services.pipeline.stories import StoryOptions, find_narratives, find_stories
-from fragreel.services.pipeline.summaries import result_in_words
 
 PEOPLE = "tp3-asylum.mvd2.gz"
 RESULTS = {
@@ -75,7 +75,7 @@ def test_every_round_has_its_times_its_winner_and_its_score(shared, name):
 def test_the_result_and_the_awards(shared, name):
     source = reference(shared, name)
     (end,) = of_type(source, "endgame")
-    assert (end.get("modes"), result_in_words(end), end.get("unknownDeaths")) == (*RESULTS[name], 0)
+    assert (end.get("modes"), Outcome.of(end).words, end.get("unknownDeaths")) == (*RESULTS[name], 0)
     awards = [
         (one.timestamp, f"{one.get('award').upper()} {one.get('playerName')}!") for one in of_type(source, "award")
     ]

@@ -9,8 +9,8 @@ from scorelines import scoreline
 from scripted import Server
 
 from fragreel.core import Event
-from fragreel.core.results import MatchSummary
-from fragreel.services.pipeline.summaries import result_in_words, summarise_match, summarise_matches
+from fragreel.core.results import MatchSummary, Outcome
+from fragreel.services.pipeline.summaries import summarise_match, summarise_matches
 
 SCORE = {"winnerName": "Al", "winnerScore": 2, "runnerUpScore": 5}
 
@@ -25,7 +25,7 @@ SCORE = {"winnerName": "Al", "winnerScore": 2, "runnerUpScore": 5}
     ],
 )
 def test_each_ending_reads_as_what_happened(fields, words):
-    assert result_in_words(Event("endgame", 9, 60.0, fields)) == words
+    assert Outcome.of(Event("endgame", 9, 60.0, fields)).words == words
 
 
 def test_a_match_has_its_result_scoreboard_frags_and_score_over_time():
