@@ -39,7 +39,7 @@ class ExportStatus:
 
 def film(task: ExportTask, progress: Progress) -> tuple[Path, float, Size]:
     """In the child. A reel that lacks a clip is a failure."""
-    options = replace(options_for(task.file.cut), fits_only_reel=True)
+    options = replace(options_for(task.file.cut), reel=True, fits_only_reel=True)
     report = film_cut(task.file, task.games, task.out, options, progress)
     if report.failures or report.reel is None:
         raise FragreelError("\n".join(dict.fromkeys(f"{one.name}: {one.reason}" for one in report.failures)))

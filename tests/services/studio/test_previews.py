@@ -72,8 +72,8 @@ def test_an_export_can_be_cancelled_and_one_of_an_older_revision_is_refused(stud
     assert not list(studio.cut.parent.rglob("reel.mp4"))
 
 
-def test_an_export_fits_its_reel_to_the_limit_and_spends_no_time_on_single_clips(studio, clip, sample, tmp_path):
-    assert studio.save({"film": TINY | {"max_megabytes": 0.02}, "clip": [clip]}).is_success
+def test_an_export_always_has_a_reel_and_fits_only_that_to_the_limit(studio, clip, sample, tmp_path):
+    assert studio.save({"film": TINY | {"max_megabytes": 0.02, "reel": False}, "clip": [clip]}).is_success
     path, _, _ = film(ExportTask(read_cut(studio.cut), (sample.game,), tmp_path), lambda *_: None)
     (single,) = tmp_path.glob("01-*.mp4")
     assert path.stat().st_size <= 0.02 * 2**20 < single.stat().st_size
