@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -19,6 +20,11 @@ class OutsideError(InputError):
 
 def real(path: Path) -> Path:
     return Path(os.path.realpath(path))  # `resolve` raises on a loop of links
+
+
+def is_nameable(path: Path) -> bool:
+    """Old servers and archives leave names that are not UTF-8, which neither a cut file nor the page can hold."""
+    return not re.search("[\ud800-\udfff]", f"{path}{real(path)}")
 
 
 def name_of(cut: Path) -> str:
@@ -52,13 +58,15 @@ class Access:
         for path in demos:
             with suppress(InputError):  # a folder may be there for its songs
                 found += demo_paths([path])
-        for link in (path for path in found if not self.allows(path)):
-            log.warning("%s is left out, since it is a link to outside the folders given.", link)
+        for path in (path for path in found if not self.allows(path)):
+            why = "it is a link to outside the folders given" if is_nameable(path) else "its path is not UTF-8"
+            log.warning("%s is left out, since %s.", path, why)
         named = (clip.demo for clip in cut.clips if clip.demo.is_file())
         self.demos = list(dict.fromkeys(real(path) for path in (*found, *named) if self.allows(path)))
 
     def allows(self, path: Path) -> bool:
-        return (found := real(path)) in self._own or any(map(found.is_relative_to, self.roots))
+        found = real(path)
+        return is_nameable(path) and (found in self._own or any(map(found.is_relative_to, self.roots)))
 
     def checked(self, path: Path) -> Path:
         """Where it really is."""

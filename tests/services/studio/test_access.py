@@ -1,3 +1,4 @@
+import os
 import shutil
 import socket
 
@@ -5,7 +6,9 @@ import numpy as np
 import pytest
 
 from fragreel.renderer.sound.spool import write_wav
+from fragreel.services.pipeline.cuts.model import Cut
 from fragreel.services.studio import songs
+from fragreel.services.studio.access import Access
 from fragreel.services.studio.serving import StudioOptions, open_studio_server
 
 
@@ -77,6 +80,14 @@ def test_links_that_lead_outside_are_not_listed(studio):
     assert studio.get("library").json()["demos"] == 2
     assert studio.get("songs").json() == [str(studio.cut.parent / "given/list.mp3")]
     assert studio.client.get("/static/%2e%2e/app.py").status_code == 404
+
+
+def test_a_file_whose_name_no_cut_can_hold_is_left_out(tmp_path, caplog):
+    for name in (b"j\xf6rg.mvd2", b"j\xf6rg.mp3", "jörg.mvd2".encode(), "jörg.mp3".encode()):
+        (tmp_path / os.fsdecode(name)).touch()
+    access = Access([tmp_path], [], tmp_path / "mine.cut.toml", Cut())
+    assert (access.demos, songs.songs_in(access)) == ([tmp_path / "jörg.mvd2"], [tmp_path / "jörg.mp3"])
+    assert "not UTF-8" in caplog.text
 
 
 def test_a_playlist_is_no_song(studio):
