@@ -285,18 +285,22 @@ class ClipDirection:
         return self._other_angles(shot) if (shot := self.shot_at(time, replay)) else []
 
     def _with_angles(self) -> Actions:
-        """Angles are chosen before the trim, so that it leaves them as they are."""
+        """Angles are chosen before the trim, so that it leaves them as they are. A longer shot may have fewer."""
         actions = list(self.actions)
         places = ((self.place_of(one), one.angle) for one in self._clip.angles)
         for shot, (place, angle) in {tuple(self.shot_at(*one[0])): one for one in places}.items():
             if shot and angle:
-                with blaming("angles"):
-                    if angle > len(choices := self.choices(*place)):
-                        raise InputError(
-                            f"the shot at {place[0]:g} s has only {len(choices)} other angles. Ask for a lower one."
-                        )
+                if angle > len(choices := self.choices(*place)):
+                    used = f"angle {len(choices)}" if choices else "the editor's own"
+                    log.warning(
+                        "the shot at %g s of %s has no angle %d, so it has %s.",
+                        place[0],
+                        self._clip.demo.name,
+                        angle,
+                        used,
+                    )
                 at = actions.index(shot[0])
-                actions[at : at + len(shot)] = [choices[angle - 1]]
+                actions[at : at + len(shot)] = choices[:angle][-1:] or shot
         return actions
 
     def plan(self) -> CameraEvent:

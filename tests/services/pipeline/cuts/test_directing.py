@@ -149,3 +149,10 @@ def test_a_clients_demo_has_only_the_eyes_of_its_recorder(shared):
     assert None not in {one.first_person for one in track_of_clip(source, clip, OPTIONS).cameras}
     with pytest.raises(ClipError, match=r'only the view of claire, not of shloo\. Use view = "outside"'):
         plan_clip(source, clip.changed(player="shloo"), OPTIONS)
+
+
+def test_a_shot_that_has_fewer_angles_since_it_was_lengthened_takes_its_last(plain, tracked, monkeypatch, caplog):
+    monkeypatch.setattr("fragreel.services.pipeline.cuts.direction.MOST_ANGLES", 1)
+    clip = plain.changed(view="eyes", start=RAIL - 0.4, end=RAIL + 0.4)
+    assert tracked(clip, angles=(Angle(at=RAIL, angle=3),)) == tracked(clip, angles=(Angle(at=RAIL, angle=1),))
+    assert "no angle 3" in caplog.text
