@@ -109,8 +109,9 @@ class People:
         return found or [person for person in self._listed(text) if self.names(person)]
 
     def leaders(self, page: int, by: str, filters: Filters, size: int = PLAYERS_A_PAGE) -> Page[PlayerRecord]:
-        """`by` is one of `RANKINGS`."""
+        """`by` is one of `RANKINGS`. To be in a weekly reel, or in a film added by hand, is not to have played."""
         records = self._records(("matches", "wins", "kills", "deaths", "plays"), *filters.on("job"))
+        records = [one for one in records if one.matches or one.plays]
         return self._named(Page.of(sorted(records, key=RANKINGS[by], reverse=True), page, size))
 
     def regulars(self, page: int, filters: Filters, search: str) -> Page[PlayerRecord]:

@@ -101,6 +101,14 @@ def test_the_leaderboard_ranks_plays_and_players_for_the_week_the_month_and_all_
     assert club.texts("/leaderboard", RANKING) == boards["week"]
 
 
+def test_being_in_a_reel_puts_nobody_on_the_leaderboard_of_a_week_in_which_they_did_not_play(club):
+    club.play("Cy>Di", days_ago=9)
+    reel = plain_clip(kind=ClipKind.WEEKLY, players=("Cy", "Di"))
+    club.add_filmed("week", clips=[reel], played=club.play("Ana>Bo").played)
+    club.store.clips.show("week-1")
+    assert club.texts("/leaderboard?period=week", RANKING) == ["1 Ana 1 1 1 0 1", "2 Bo 1 0 0 1 0"]
+
+
 def test_a_quiet_week_opens_the_leaderboard_at_a_period_with_a_match(club):
     club.play("Ana>Bo", days_ago=10)
     assert club.texts("/leaderboard", '//*[@aria-label="Period"]/*[@aria-current]') == ["Month"]
