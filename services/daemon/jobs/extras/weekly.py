@@ -4,6 +4,7 @@ import time
 from collections import Counter
 from datetime import datetime
 
+from fragreel.services.daemon.jobs.consent import opt_outs, shows_any
 from fragreel.services.daemon.matches.identity import Identity
 from fragreel.services.output.manifest import digest_of
 from fragreel.services.settings.model import UNNAMED, Profile, Settings
@@ -70,8 +71,10 @@ def films_of_the_week(settings: Settings, store: Store, job: Job) -> dict[str, C
     earlier = (one for one in store.jobs.played_since(Way.WEEKLY, start) if one.key != job.key)
     used = {key for one in earlier for stored in store.clips.of(one) for key in stored.clip.holds}
     best = store.clips.best_between(start, end, _group_of(settings, job), CANDIDATES)
+    names = opt_outs(settings, store, job, holding=[one.key for one in best])  # Each server's apply to the whole reel.
+    best = [one for one in best if not (one.key in used or shows_any(one.clip, names, store.jobs.numbered(one.job)))]
     stars, ranked = Counter[str | None](), list[tuple[bool, StoredClip]]()
-    for stored in (one for one in best if one.key not in used):
+    for stored in best:
         stars[stored.clip.starring] += 1
         ranked.append((stars[stored.clip.starring] > FILMS_OF_ONE_PLAYER, stored))
     chosen = sorted(ranked, key=lambda pair: pair[0])[: settings.profile(job.server).weekly.videos]

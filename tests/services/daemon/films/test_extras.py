@@ -129,6 +129,13 @@ def test_a_takedown_reaches_a_reel_that_is_out(rig, bench, week, discord, how):
     assert (week.reels(), discord.messages, sorted(rig.shown())) == ([], [{}], ["a", "b"])
 
 
+def test_a_reel_does_without_a_player_who_opts_out_on_only_one_of_its_servers(rig, bench, week):
+    others = {"c": ("Cy", 9, 1, "ctf"), "d": ("Di", 6, 1, "duel")}
+    week(TWO | others, {"name": "ctf"}, {"name": "duel", "films.opt_out": "Cy"})
+    bench.run_until(lambda: rig.jobs("way = 'weekly' AND state = 'done'"))
+    assert week.reels() == [("b-1", "d-1", "a-1")]
+
+
 def test_a_play_that_is_removed_while_the_reel_is_joined_is_left_out(rig, bench, crew, week):
     week(TWO | {"c": ("Cy", 9, 1, "ctf")})
     bench.film = lambda order: (rig.run("clips", "remove", "c-1"), crew(order))[1]
