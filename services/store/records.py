@@ -108,6 +108,15 @@ class RecordStore:
             )
         return bool(stored) and public != stored[0]["public"]
 
+    def teams_named_after(self, job: Job, names: Collection[str]) -> list[str]:
+        """The teams of a match that are named after any of these who played in it."""
+        query = "SELECT value FROM records, json_each(teams) WHERE job = ?"
+        teams = [team for (team,) in self._database.rows(query, [job.id]) if mentions(team, names)]
+        query = "SELECT name FROM lines JOIN players ON id = player WHERE job = ?"
+        players = self._database.rows(query, [job.id]) if teams else ()
+        present = [typed for typed in names if any(is_called(name, typed) for (name,) in players)]
+        return [team for team in teams if mentions(team, present)]
+
     def discount(self, job: Job) -> None:
         """Keep a record for its page, but leave it out of its players' figures."""
         query = f"UPDATE lines SET scored = 0, seat = NULL, {_FIGURES} = (NULL, 0, 0, 0) WHERE job = ?"

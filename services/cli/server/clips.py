@@ -52,12 +52,12 @@ def listing(
     context.obj = config
     if context.invoked_subcommand:
         return
-    from fragreel.services.daemon.jobs.consent import by_job, shows_any
+    from fragreel.services.daemon.jobs.consent import by_job, clips_showing
 
     with opened_store(config) as (_, store):
         names = store.players.with_aliases([player] if player else [])
-        every = [(job, stored) for job, own in by_job(store, store.clips.all()) for stored in own]
-        found = [(job, stored) for job, stored in every if not player or shows_any(stored.clip, names, job)]
+        jobs = by_job(store, store.clips.all())
+        found = [(job, one) for job, own in jobs for one in (clips_showing(store, job, names) if player else own)]
         rows = [
             {
                 "key": stored.key,

@@ -19,11 +19,16 @@ def match_of(store: Store, job: Job) -> Job:
     return (not job.is_match and store.jobs.with_key(job.wanted)) or job
 
 
-def _servers_of(store: Store, job: Job, holding: Iterable[str] = ()) -> tuple[str, ...]:
-    """Every server that recorded a job's match, or any in its weekly reel. All their rules apply."""
+def _matches_in(store: Store, job: Job, holding: Iterable[str] = ()) -> tuple[Job, ...]:
+    """A job's match, and any in its weekly reel."""
     reels = store.clips.of(job) if job.way == Way.WEEKLY else ()
     held = filter(None, map(store.clips.with_key, (*holding, *(key for one in reels for key in one.clip.holds))))
-    matches = (match_of(store, job), *filter(None, (store.jobs.numbered(one.match) for one in held)))
+    return match_of(store, job), *filter(None, (store.jobs.numbered(one.match) for one in held))
+
+
+def _servers_of(store: Store, job: Job, holding: Iterable[str] = ()) -> tuple[str, ...]:
+    """Every server that recorded any of a job's matches. All their rules apply."""
+    matches = _matches_in(store, job, holding)
     recordings = (one for match in matches for one in (match, *store.jobs.kept_by(match)))
     return tuple(dict.fromkeys(one.server for one in (job, *recordings)))
 
@@ -58,6 +63,14 @@ def shows_any(clip: Clip, names: Collection[str], job: Job | None = None) -> boo
     if clip.kind == ClipKind.ADDED and any(mentions(text, names) for text in (clip.title, clip.description)):
         return True
     return any(is_called(known, name) for name in names for known in shown)
+
+
+def clips_showing(store: Store, job: Job, names: Collection[str]) -> list[StoredClip]:
+    """A job's clips that show or name any of these players, or a team that is named after one."""
+    if not names:
+        return []
+    teams = {team for match in _matches_in(store, job) for team in store.records.teams_named_after(match, names)}
+    return [one for one in store.clips.of(job) if shows_any(one.clip, names, job) or teams & {*(one.clip.named or ())}]
 
 
 def is_out(store: Store, stored: StoredClip) -> bool:
@@ -126,8 +139,9 @@ def apply_opt_outs(settings: Settings, store: Store) -> None:
 
 def _apply(store: Store, job: Job, names: Collection[str], *, restore: bool) -> None:
     hide_in_record(store, job, names, restore=restore)
+    showing = {one.key for one in clips_showing(store, job, names)}
     for stored in store.clips.of(job):
-        if not shows_any(stored.clip, names, job):
+        if stored.key not in showing:
             if restore and stored.withheld == Withheld.OPTED_OUT:
                 store.clips.set_withheld(stored.key, Withheld.NO)
         elif not stored.withheld:

@@ -4,7 +4,7 @@ import logging
 from collections.abc import Collection
 
 from fragreel.core.errors import InputError
-from fragreel.services.daemon.jobs.consent import by_job, hide_in_record, shows_any, with_moments, withhold
+from fragreel.services.daemon.jobs.consent import clips_showing, hide_in_record, with_moments, withhold
 from fragreel.services.daemon.jobs.delivery import OUTSIDE, release_of
 from fragreel.services.daemon.jobs.housekeeping import remove_folder
 from fragreel.services.publishers.base import PublishError, RefusedError
@@ -51,9 +51,8 @@ def forget_player(store: Store, name: str) -> list[StoredClip]:
         names = store.players.with_aliases([name])
         for job in store.jobs.in_state(*State):
             hide_in_record(store, job, names, for_good=True)
-        for job, clips in by_job(store, store.clips.all()):
             why = Withheld.OPTED_OUT if _can_be_filmed_again(store, job) else Withheld.REMOVED
-            for stored in (one for one in clips if shows_any(one.clip, names, job)):
+            for stored in clips_showing(store, job, names):
                 withhold(store, stored, why)
                 found.append(stored)
     return found

@@ -65,6 +65,22 @@ def test_forget_reaches_them_at_once_and_for_good(club):
     assert names_shown(club) == set()
 
 
+@pytest.mark.parametrize("how", ["forget", "opt_out"])
+def test_a_film_whose_captions_have_a_team_named_after_a_player_goes_with_them(club, how):
+    record = free_for_all([("Ana", "Bo"), ("Cy", "Bo")])
+    record = replace(record, sides=[SideSummary("P0", "cy's crew", True), SideSummary("P1", "The rest", True)])
+    clips = [story_of(record.frags[0], named=(side.name,)) for side in record.sides]
+    add_match(club.store, "crew", record, clips)
+    reel = story_of(record.frags[0], named=clips[0].named, kind="weekly", holds=("crew-1",))
+    club.add_filmed("week", clips=[reel], way="weekly")
+    assert "crew-1" in club.run("clips", "--player", "cy").out
+    if how == "forget":
+        club.run("forget", "cy")
+    club.change({"films.opt_out": ["cy"] * (how == "opt_out")})
+    apply_opt_outs(club.settings, club.store)
+    assert [club.store.clips.is_wanted(key) for key in ("crew-1", "crew-2", "week-1")] == [False, True, False]
+
+
 def test_a_match_that_awaits_approval_is_nowhere_nor_is_the_name_that_a_player_used_in_it(club):
     club.play("[secret]Ana>Stranger", shown=False, map="hidden", mod="private")
     text = "".join(club.visitor().get(path).text for path in (*LISTS, "/players/2", "/matches/5", "/players/7")).lower()
