@@ -105,7 +105,9 @@ class _Filming:
         require_map(game, game.events[-1].timestamp)
         present = tuple(filter(Players(game.events).named, self.match.without))
         options = replace(self._options, stories=replace(self._options.stories, top=PLAYS, without=present))
-        return self._result(film_recaps(game, self._films / folder, options, match=1), ClipKind.RECAP)
+        marked = (event for event in game.events if event.type in MARKED)
+        untold = {event.id for event in marked if share_a_moment([event.timestamp], self._order.avoid)}
+        return self._result(film_recaps(game, self._films / folder, options, match=1, untold=untold), ClipKind.RECAP)
 
     def _film(self, stories: Sequence[tuple[Source, Narrative]], kind: ClipKind, *, reel: bool = False) -> Result:
         for source, story in stories:

@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from itertools import groupby
 from pathlib import Path
@@ -53,24 +53,28 @@ def film_recaps(
     options: FilmOptions = DEFAULTS,
     progress: Progress | None = None,
     match: int | None = None,
+    untold: Collection[int] = (),
 ) -> Report:
     """Film the recap of each match that has a result, or else of the longest; or of one `match`, counted from 1.
 
     `options.stories` choose the best plays. A match in which nobody dies or scores has no recap.
+    `untold` are the IDs of events that it must do without.
     """
     highlights.check_options(out, options)
     highlights.require_known(options.stories.without, Players(source.events))
-    stories = recap_stories(source, options, match)
+    stories = recap_stories(source, options, match, untold)
     return highlights.film([source], stories, out, options, progress) if stories else Report(out)
 
 
-def recap_stories(source: Source, options: FilmOptions = DEFAULTS, match: int | None = None) -> list[Story]:
+def recap_stories(
+    source: Source, options: FilmOptions = DEFAULTS, match: int | None = None, untold: Collection[int] = ()
+) -> list[Story]:
     """What `film_recaps` films. Each has its track."""
     if source.replay is None:
         raise InputError("an event log cannot be filmed. Give the match's demo.", source.path)
     stories: list[Story] = []
     for events, summary in _chosen(source, match):
-        track = _recap(source, events, summary, options)
+        track = _recap(source, events, summary, options, untold)
         narrative = Narrative(PATTERN, len(stories), track.events, title=track.title, description=DESCRIPTION)
         request = highlights.request_of(source, PATTERN, summary.start)
         # With a window, it replaces this match's recap from before, whichever events that had.
@@ -94,14 +98,16 @@ def _chosen(source: Source, number: int | None) -> list[tuple[Sequence[Event], M
     return chosen
 
 
-def _recap(source: Source, events: Sequence[Event], summary: MatchSummary, options: FilmOptions) -> Track:
+def _recap(
+    source: Source, events: Sequence[Event], summary: MatchSummary, options: FilmOptions, untold: Collection[int]
+) -> Track:
     replay, excluded = source.replay, ExcludedPlayers(source.events, options.stories.without)
     assert replay
     match = _named_for_good(replace(summary.without(excluded.covers), frags=[]))
     absent = {player.id for player in match.players if not player.names}
 
     def is_allowed(*events: Event) -> bool:
-        return absent.isdisjoint(players_in(events))
+        return absent.isdisjoint(players_in(events)) and not any(one.id in untold for one in events)
 
     plays = options.stories.top or PLAYS
     own, choice = replace(source, events=events), replace(options.stories, top=plays + _SPARE_PLAYS)

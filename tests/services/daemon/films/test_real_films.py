@@ -84,6 +84,16 @@ def test_a_recap_is_for_a_match_with_a_result_that_was_long_enough(
     assert (bench.settle(), sum(order.step == "recap" for order in bench.filmed)) == (["done"], recaps)
 
 
+def test_a_recap_does_without_a_play_that_was_taken_down_or_it_would_be_thrown_away(rig, bench, duel, asked):
+    rig.set({"films.recap": "always", "films.fps": 1})
+    bench.restart()
+    film = bench.film
+    bench.film = lambda order: film(order.model_copy(update={"avoid": (3.0,)}))
+    (rig.demos / "a.mvd2").write_bytes(duel([3, 9], 11).demo(mod="baseq2"))
+    bench.settle()
+    assert [(one.clip.kind, one.clip.moments) for one in rig.store.clips.all()] == [("recap", (9.0,))]
+
+
 def test_a_worker_has_the_communitys_name_logo_and_colour_from_the_data_folder(rig, bench, duel, asked):
     Image.new("RGB", (8, 8), "red").save(logo := rig.root / "logo.png")
     rig.set({"community.name": "Railers", "community.logo": logo, "community.color": "F80"})
