@@ -5,6 +5,7 @@ import re
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 
 import tomlkit
@@ -19,6 +20,8 @@ from fragreel.services.pipeline.cuts.model import CUT_VERSION, Clip, Cut, CutTab
 MAX_CUT_BYTES = MEGABYTE
 _SECTION = re.compile(r"(?im)^(?:[ \t]*#.*\n)*[ \t]*\[\[?[ \t]*(clip|film|music)[ \t]*\]")
 """A heading, with the comments just above it."""
+_APART = re.compile(r"\n\s*\n(?=(?:[ \t]*#.*+\s*+)++\Z)")
+"""The blank lines before the comments at a section's end, which are not about it."""
 
 
 @dataclass(frozen=True)
@@ -76,18 +79,21 @@ def _edited(cut: Cut, path: Path | None, earlier: str) -> str:
     if old == cut and headings:
         return earlier
     edges = [*(found.start() for found in headings), len(earlier)]
-    texts: dict[str, list[str]] = {"film": [], "music": [], "clip": []}
+    texts, apart = dict[tuple[str, int | None], str](), dict[tuple[str, int | None], list[str]]()
     for found, end in zip(headings, edges[1:], strict=True):
-        texts[found[1].lower()].append(earlier[found.start() : end])
+        key = (name := found[1].lower()), sum(name == other for other, _ in texts)
+        texts[key], *apart[key] = _APART.split(earlier[found.start() : end], maxsplit=1)
     head, folder = earlier[: edges[0]].rstrip(), path and path.parent.resolve()
     sections = [head if re.search(r"(?im)^\s*version\b", head) else f"{head}\nversion = {CUT_VERSION}"]
     for name, before, after in (("film", old.film, cut.film), ("music", old.music, cut.music)):
-        if after and (texts[name] or _written(after, folder)):
-            text = texts[name][0] if texts[name] else f"[{name}]"
-            sections.append(_section(text, before if texts[name] else None, after, folder))
+        if after and ((text := texts.get((name, 0))) or _written(after, folder)):
+            sections.append(_section(text or f"[{name}]", before if text else None, after, folder))
+        sections += apart.pop((name, 0), ())
     for clip, index in zip(cut.clips, _origins(cut.clips, old.clips), strict=True):
-        text, origin = ("[[clip]]", None) if index is None else (texts["clip"][index], old.clips[index])
+        text, origin = ("[[clip]]", None) if index is None else (texts["clip", index], old.clips[index])
         sections.append(_section(text, origin, clip, folder))
+        sections += apart.pop(("clip", index), ())
+    sections += chain(*apart.values())  # those under clips that are gone
     return "\n\n".join(section.strip("\n") for section in sections) + "\n"
 
 

@@ -110,6 +110,16 @@ def test_an_edit_keeps_comments_with_their_clip_and_leaves_the_rest_as_typed(pat
         assert kept in text
 
 
+def test_comments_that_stand_apart_outlast_the_section_above_them(path):
+    parked = '# [[clip]]\n# demo = "parked.dm2"\n\n# Ask Bo for his demo\n'
+    earlier = MINE.replace("# The opener", "# Act one\n\n# The opener") + f"\n{parked}"
+    first, second = (cut := parse_cut(earlier, path)).clips
+    retitled = cut_text(cut.changed(clips=(first, second.changed(title="New"))), path, earlier)
+    assert retitled.endswith(f'to = 9\ntitle = "New"\n\n{parked}')
+    text = cut_text(Cut(clips=(first,)), path, retitled)
+    assert (parked in text, "# Act one" in text, "The closer" in text) == (True, True, False)
+
+
 def test_a_file_laid_out_otherwise_still_keeps_its_comments(path):
     earlier = 'clip = [{ demo = "a#1.dm2", from = 1, to = 2 }]  # all on one line\n'
     cut = parse_cut(earlier, path)
