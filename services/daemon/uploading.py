@@ -18,6 +18,7 @@ from fragreel.services.publishers.base import Release, Video
 from fragreel.services.settings.model import Server, Settings
 from fragreel.services.store.clips import Receipt
 from fragreel.services.store.data_folder import DataFolder
+from fragreel.services.store.players import with_listed_names
 from fragreel.services.store.store import open_existing
 
 VERSION = 1
@@ -55,8 +56,9 @@ def _key(path: Path) -> str:
 
 def opt_outs_for_upload(settings: Settings, profile: Server) -> tuple[str, ...]:
     if not DataFolder(settings.data).database.exists():
-        return profile.films.opt_out
+        return with_listed_names(profile.films.opt_out, settings.aliases)
     with closing(open_existing(settings)) as store:
+        store.players.set_aliases(settings.aliases)
         return opt_outs_on(settings, store, [profile.name])
 
 

@@ -16,6 +16,15 @@ _CHANGES = (
 """A name is new; two who were taken for one player have met; a name is one that was changed in some match."""
 
 
+def with_listed_names(names: Iterable[str], aliases: Mapping[str, Sequence[str]]) -> tuple[str, ...]:
+    """Followed by the other names that the `aliases` setting gives those players."""
+    found = dict.fromkeys(names)
+    for listed in ([name, *others] for name, others in aliases.items()):
+        if any(is_called(alias, typed) or is_listed_as(typed, alias) for alias in listed for typed in found):
+            found |= dict.fromkeys(listed)
+    return tuple(found)
+
+
 class PlayerStore:
     """A name keeps its ID for good, so the address of a player's page outlasts any regrouping."""
 
@@ -55,10 +64,7 @@ class PlayerStore:
         for group in players.values():
             others = [name for name in group if not any(is_called(name, typed) for typed in names)]
             found |= dict.fromkeys(others if len(others) < len(group) else ())
-        for listed in ([name, *others] for name, others in self.aliases().items()):
-            if any(is_called(alias, typed) or is_listed_as(typed, alias) for alias in listed for typed in found):
-                found |= dict.fromkeys(listed)
-        return tuple(found)
+        return with_listed_names(found, self.aliases())
 
     def regroup_after(self, job: int) -> None:
         """For a job that has gained names."""

@@ -179,9 +179,10 @@ def test_a_video_too_large_for_discord_gets_a_copy_that_fits(tmp_path):
     assert with_small_copy(clip, tmp_path, 99 * limit) == clip
 
 
-def test_upload_refuses_a_film_of_a_player_who_opts_out(rig, youtube, discord, films):
+@pytest.mark.parametrize("name", ["bo", "robert"])
+def test_upload_refuses_a_film_of_a_player_who_opts_out(rig, youtube, discord, films, name):
     rig.publish_to(youtube, discord)
-    rig.set({"films.opt_out": "bo"})
+    rig.set({"films.opt_out": name, "aliases.Robert": "Bo"})
     assert ("opts out" in rig.run("upload", films[0]).err, youtube.videos) == (True, [])
 
 
