@@ -60,7 +60,7 @@ class Access:
                 found += demo_paths([path])
         for path in (path for path in found if not self.allows(path)):
             why = "it is a link to outside the folders given" if is_nameable(path) else "its path is not UTF-8"
-            log.warning("%s is left out, since %s.", path, why)
+            log.warning("%s is left out, since %s.", os.fsencode(path).decode(errors="replace"), why)
         named = (clip.demo for clip in cut.clips if clip.demo.is_file())
         self.demos = list(dict.fromkeys(real(path) for path in (*found, *named) if self.allows(path)))
 

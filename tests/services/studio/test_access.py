@@ -87,7 +87,7 @@ def test_a_file_whose_name_no_cut_can_hold_is_left_out(tmp_path, caplog):
         (tmp_path / os.fsdecode(name)).touch()
     access = Access([tmp_path], [], tmp_path / "mine.cut.toml", Cut())
     assert (access.demos, songs.songs_in(access)) == ([tmp_path / "jörg.mvd2"], [tmp_path / "jörg.mp3"])
-    assert "not UTF-8" in caplog.text
+    assert "j\ufffdrg.mvd2 is left out, since its path is not UTF-8" in caplog.text
 
 
 def test_a_playlist_is_no_song(studio):
