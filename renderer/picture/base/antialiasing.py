@@ -6,27 +6,34 @@ colours, and textures stay sharp.
 
 import numpy as np
 
-from fragreel.core.compiling import compiled
+from fragreel.core.compiling import compiled, compiled_with
 from fragreel.quake2.assets.images import Pixels
-from fragreel.renderer.picture.base.arrays import Integers
+from fragreel.renderer.picture.base import edges
+from fragreel.renderer.picture.base.arrays import Integers, words
 from fragreel.renderer.picture.base.edges import surface_edges
 
 
 def smooth_edges(picture: Pixels) -> None:
     """Changes the colours of a contiguous RGBA picture in place."""
-    (height, width), (below, beside) = picture.shape[:2], surface_edges(picture)
-    _blend_steps(picture.reshape(-1, 4), below, 1, width, width)
-    _blend_steps(picture.reshape(-1, 4), beside, width, 1, height)
+    _smooth(words(picture), picture.reshape(-1, 4))
+
+
+@compiled_with(edges)
+def _smooth(rows: Integers, pixels: Pixels) -> None:
+    """In one call, since a thread must wait for the interpreter's lock after each."""
+    (height, width), (below, beside) = rows.shape, surface_edges(rows)
+    for found, along, across, length in ((below, 1, width, width), (beside, width, 1, height)):
+        _blend_steps(pixels, found, along, across, length)
 
 
 @compiled
-def _blend_steps(pixels: Pixels, edges: Integers, along: int, across: int, length: int) -> None:
+def _blend_steps(pixels: Pixels, found: Integers, along: int, across: int, length: int) -> None:
     """Turn each straight run of a staircase into a slope, from the step at either end to its middle.
 
-    `edges` are the pixels that differ from the one `across` further on. A line has `length` pixels, `along` apart.
+    `found` are the pixels that differ from the one `across` further on. A line has `length` pixels, `along` apart.
     """
     surfaces = pixels[:, 3]
-    for edge in edges:
+    for edge in found:
         first = np.int64(edge)
         place = int(np.uint32(first) // np.uint32(along) % np.uint32(length))
         if place and surfaces[first - along] != surfaces[first - along + across]:

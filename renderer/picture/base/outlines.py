@@ -6,9 +6,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from fragreel.core.compiling import compiled
+from fragreel.core.compiling import compiled, compiled_with
 from fragreel.core.geometry import Vec3
 from fragreel.quake2.assets.images import Pixels
+from fragreel.renderer.picture.base import edges
 from fragreel.renderer.picture.base.arrays import Integers, words
 from fragreel.renderer.picture.base.edges import surface_edges
 
@@ -28,14 +29,7 @@ def draw_outlines(picture: Pixels, colours: Iterable[Vec3]) -> None:
     if marked := frozenset(colours):
         line = max(_LINE * min(picture.shape[:2]), 1.0)
         keyline = max(_KEYLINE * min(picture.shape[:2]), line + 0.5)
-        (top, bottom), margin = _marked_rows(words(picture)), int(keyline)
-        if top >= bottom:
-            return
-        picture = picture[max(top - margin, 0) : bottom + margin]
-        edges = surface_edges(picture)
-        for paint, reach in zip(_paints(marked), (keyline, line), strict=True):
-            for pixels, is_below in zip(edges, (True, False), strict=True):
-                _stamp(words(picture), pixels, is_below, paint, reach)
+        _draw(words(picture), _paints(marked), (keyline, line))
 
 
 @lru_cache(16)
@@ -45,6 +39,17 @@ def _paints(colours: frozenset[Vec3]) -> Integers:
     for colour, number in surface_ids(colours).items():
         paints[:, number] = (*np.multiply(_KEYLINE_COLOUR, 255), _KEYLINE_ID), (*np.multiply(colour, 255), _LINE_ID)
     return words(paints)
+
+
+@compiled_with(edges)
+def _draw(rows: Integers, paints: Integers, reaches: tuple[float, float]) -> None:
+    (top, bottom), margin = _marked_rows(rows), int(reaches[0])
+    if top < bottom:
+        rows = rows[max(top - margin, 0) : bottom + margin]
+        found = surface_edges(rows)
+        for line in range(2):
+            for kind in range(2):
+                _stamp(rows, found[kind], kind == 0, paints[line], reaches[line])
 
 
 @compiled
@@ -61,23 +66,25 @@ def _marked_rows(rows: Integers) -> tuple[int, int]:
 
 
 @compiled
-def _stamp(rows: Integers, edges: Integers, is_below: bool, paints: Integers, reach: float) -> None:
-    """From each side of `edges` whose surface has a paint, paint the quarter of a disc that faces the other side.
+def _stamp(rows: Integers, found: Integers, is_below: bool, paints: Integers, reach: float) -> None:
+    """From each side of the edges `found` whose surface has a paint, paint the quarter of a disc that faces the other.
 
     That covers as much as whole discs would: the nearest marked pixel to any other has an edge that faces it.
     """
-    (height, width), flat = rows.shape, rows.reshape(-1)
-    for edge in edges:
+    (height, width), flat, most = rows.shape, rows.reshape(-1), int(reach)
+    across, along, depth, length = (width, 1, height, width) if is_below else (1, width, width, height)
+    halves = np.empty(most + 1, np.int64)
+    for ahead in range(most + 1):
+        halves[ahead] = min(int(math.sqrt(reach * reach - ahead * ahead)), ahead)
+    for edge in found:
         for side in range(2):
-            pixel, way = edge + side * (width if is_below else 1), 1 - 2 * side
+            pixel, way = edge + side * across, 1 - 2 * side
             paint = paints[flat[pixel] >> 24 & 0xFF]
             if paint:
-                y, x = divmod(pixel, width)
-                for ahead in range(1, int(reach) + 1):
-                    half = min(int(math.sqrt(reach * reach - ahead * ahead)), ahead)
-                    for aside in range(-half, half + 1):
-                        row, column = y + (way * ahead if is_below else aside), x + (aside if is_below else way * ahead)
-                        if 0 <= row < height and 0 <= column < width:
-                            before = rows[row, column]
-                            is_marked = (before >> 24) - _FIRST_ID & 0xFF <= _LAST_ID - _FIRST_ID
-                            rows[row, column] = before if is_marked else paint
+                y = np.int64(np.uint32(pixel) // np.uint32(width))
+                line, place = (y, pixel - y * width) if is_below else (pixel - y * width, y)
+                for ahead in range(1, min(most, line if side else depth - 1 - line) + 1):
+                    for aside in range(-min(halves[ahead], place), min(halves[ahead] + 1, length - place)):
+                        target = np.uint32(pixel + way * ahead * across + aside * along)
+                        is_marked = (flat[target] >> 24) - _FIRST_ID & 0xFF <= _LAST_ID - _FIRST_ID
+                        flat[target] = flat[target] if is_marked else paint

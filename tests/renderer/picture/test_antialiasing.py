@@ -4,6 +4,7 @@ from room import Set, changed, filmed
 
 from fragreel.renderer.picture import painter
 from fragreel.renderer.picture.base.antialiasing import smooth_edges
+from fragreel.renderer.picture.base.arrays import words
 from fragreel.renderer.picture.base.edges import surface_edges
 
 
@@ -31,7 +32,7 @@ def test_textures_and_edges_along_the_grid_stay_sharp(shape):
 
 
 def test_every_edge_is_found_even_where_each_pixel_is_one():
-    below, beside = surface_edges(two_surfaces(np.indices((40, 50)).sum(axis=0) % 2 == 0))
+    below, beside = surface_edges(words(two_surfaces(np.indices((40, 50)).sum(axis=0) % 2 == 0)))
     assert below.tolist() == list(range(39 * 50))
     assert beside.tolist() == [pixel for pixel in range(40 * 50) if pixel % 50 < 49]
 
