@@ -38,10 +38,17 @@ def identity_of(job: Job) -> Identity:
 
 
 def known_on(store: Store, map_name: str) -> list[KnownMatch]:
-    """A part of a match that has been filmed counts as filmed."""
+    """A part of a match that has been filmed counts as filmed. So does a match whose page has other jobs' films."""
     jobs = {job.id: job for job in store.jobs.matches_on(map_name)}
+    for job in jobs.values():
+        if (job.step, job.state) == (Step.FILM, State.DONE) and _has_extras(store, job):
+            jobs[job.id] = replace(job, step=Step.PUBLISH)
     leads = {number: jobs.get(job.keeper or number, job) for number, job in jobs.items()}
     return [KnownMatch(replace(job, step=leads[number].step), identity_of(job)) for number, job in jobs.items()]
+
+
+def _has_extras(store: Store, match: Job) -> bool:
+    return bool(store.requests.of_match(match.id) or store.clips.of_match(match))
 
 
 def admit(settings: Settings, store: Store, job: Job, matches: Sequence[FoundMatch]) -> None:

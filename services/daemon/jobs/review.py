@@ -100,6 +100,7 @@ def approve(settings: Settings, store: Store, number: int, only: Collection[int]
     """Publish a held job's videos, or `only` some. The reel holds them all, so it goes only if they all do.
 
     `server` says whose settings apply from now on. For an unconfirmed job, this says that its post is there.
+    One that could not be filmed again goes on with the films that it had.
     """
     with store.transaction():
         job = job_numbered(store, number)
@@ -107,12 +108,12 @@ def approve(settings: Settings, store: Store, number: int, only: Collection[int]
             _resolve_unconfirmed(store, job, posted=True)
             store.jobs.move(job, Step.PUBLISH, State.DONE, "Its post was confirmed by hand.")
             return
-        if job.state != State.HELD:
+        if job.state != State.HELD and (job.step, job.state) != (Step.REFILM, State.FAILED):
             raise InputError(f"job {number} is {job.state}, not held for approval.")
         if not (server or settings.lists(job.server)):
             raise InputError(f'no [[server]] is named "{job.server}" now. Say whose rules apply with --server NAME.')
         clips = store.clips.of(job)
-        if any(one.clip.is_refilmed for one in clips):  # What was decided before stays so.
+        if job.step == Step.REFILM or any(one.clip.is_refilmed for one in clips):  # What was decided before stays so.
             clips = [one for one in clips if one.approved and not (one.clip.outdated or is_out(store, one))]
         stories = {stored.rank for stored in clips if stored.clip.pattern != REEL}
         if unknown := set(only) - stories:

@@ -31,14 +31,14 @@ def _films_holding(store: Store, stored: StoredClip) -> list[StoredClip]:
     if match is None or stored.clip.kind not in (ClipKind.STORY, ClipKind.REQUESTED):
         return []
     family = {one.key: one for one in (*store.clips.of_match(match), *with_moments(store, match))}
-    moments, found = family[stored.key].clip.moments, []
+    moments, is_story, found = family[stored.key].clip.moments, stored.clip.kind == ClipKind.STORY, []
     for one in (one for one in family.values() if one.clip.kind != ClipKind.ADDED):
-        is_reel = (one.clip.kind, stored.clip.kind) == (ClipKind.REEL, ClipKind.STORY)
-        # Two stories are each a play of their own, unless one is an earlier take of the other.
-        is_rival = one.clip.kind == stored.clip.kind == ClipKind.STORY and not (
-            one.clip.outdated or stored.clip.outdated
-        )
-        found += [one] if is_reel or (share_a_moment(one.clip.moments, moments) and not is_rival) else []
+        holds = share_a_moment(one.clip.moments, moments)
+        if one.clip.kind == ClipKind.REEL:
+            holds = is_story
+        elif one.clip.kind == ClipKind.STORY:  # It is a play of its own, unless one is an earlier take of the other.
+            holds &= is_story and (one.clip.outdated or stored.clip.outdated)
+        found += [one] * holds
     keys = {stored.key, *(one.key for one in found)}
     return found + [reel for reel in store.clips.weekly_reels() if not keys.isdisjoint(reel.clip.holds)]
 

@@ -243,6 +243,26 @@ def test_a_frag_that_was_taken_down_cannot_be_asked_back(rig, bench, crew, ask):
     assert (ask.states(), rig.shown()) == (["done", "refused"], [])
 
 
+def test_removing_a_requested_film_leaves_the_story_of_that_frag(rig, bench, ask):
+    ask(0)
+    bench.settle()
+    assert rig.run("clips", "remove", f"{rig.jobs()[1].key}-1").status == 0
+    assert rig.shown() == ["First", "Second"]
+
+
+def test_a_requested_film_keeps_its_page_when_a_fuller_recording_of_its_storyless_match_comes(rig, bench, crew, duel):
+    rig.set({"requests.enabled": True, "jobs.patience_seconds": 0})
+    bench.restart()
+    crew.stories, match = {}, duel([3, 5, 14], 16, 1)
+    (rig.demos / "part.mvd2").write_bytes(match.demo(mod="baseq2", end=10, closed=False))
+    bench.settle()
+    rig.store.requests.ask(1, 0, "someone", RequestLimits(9, 9, 9))
+    bench.settle()
+    (rig.demos / "whole.mvd2").write_bytes(match.demo(mod="baseq2"))
+    bench.settle()
+    assert [one.clip.title for one in rig.store.catalogue.match(1).entries] == ["Asked for"]
+
+
 def test_a_frag_that_is_taken_down_while_it_is_filmed_stays_down(rig, bench, crew, ask):
     bench.film = lambda order: (rig.run("clips", "remove", f"{rig.jobs()[0].key}-1"), crew(order))[1]
     ask(0)

@@ -178,6 +178,21 @@ def test_the_old_films_stay_if_it_gives_no_new_ones(rig, bench, crew, refilm, re
     assert (refilm(), rig.shown(), refilm.lines()) == ([state], ["First", "Second"], ["First", "Second"])
 
 
+def test_the_films_of_a_held_match_can_be_approved_after_it_fails(rig, bench, crew, refilm):
+    rig.set({"films.approve": True})
+    bench.restart()
+    crew.play()
+    bench.film = lambda _: Result(error="A bad pattern.", permanent=True)
+    assert (refilm(), rig.run("jobs", "approve", 1, "--only", 2).status) == (["failed"], 0)
+    assert (bench.settle(), rig.shown()) == (["done"], ["Second"])
+
+
+def test_approving_after_it_fails_undoes_no_earlier_verdict(rig, bench, refilm, approved):
+    bench.film = lambda _: Result(error="A bad pattern.", permanent=True)
+    assert (refilm(), rig.run("jobs", "approve", 1, "--only", 3).status) == (["failed"], 2)
+    assert (rig.run("jobs", "approve", 1).status, bench.settle(), rig.shown()) == (0, ["done"], ["First", "Second"])
+
+
 def test_a_post_that_cannot_be_edited_is_not_made_again(rig, crew, refilm, discord):
     discord.faults["post"] = [lambda: None]
     assert (crew.play(), refilm(New=4.0), discord.count("post")) == (["unconfirmed"], ["unconfirmed"], 1)
