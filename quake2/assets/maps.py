@@ -28,6 +28,9 @@ class Maps:
         self._files: dict[tuple[str, tuple[str, ...]], GameFiles] = {}
         self._loaded: dict[tuple[str, str, int | None], Bsp | str] = {}
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Maps, (self.roots,)
+
     def files(self, level: Level) -> GameFiles:
         if (key := (level.gamedir, mod_of(level).art_folders)) not in self._files:
             self._files = dict([*self._files.items(), (key, GameFiles(self.roots, *key))][-_KEPT:])

@@ -1,8 +1,10 @@
 """Runs the system's ffmpeg. ffmpeg-python only builds the command: its own runner hangs on its pipes."""
 
 import json
+import os
 import shutil
 import subprocess
+import sys
 import threading
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
@@ -29,6 +31,9 @@ PATIENCE = 120.0
 
 _QUEUED_FRAMES = 2
 """Within ffmpeg, whose usual eight only add to the memory of our own backlog."""
+_NICENESS = 5
+"""Added for an ffmpeg that is fed. It then falls behind while drawing can use every core, and has work when it cannot.
+More gains little, and would starve it beside other programs."""
 LENGTH_TOLERANCE = 0.1
 """Seconds by which a film's sound may differ in length from its picture."""
 _UNREADABLE = "ffmpeg wrote a file that cannot be read. Is the disk full?"
@@ -131,6 +136,9 @@ def feeding(graph: Graph, frames: Iterable[memoryview], backlog: int) -> Iterato
 
     with _running(graph, PATIENCE) as process:
         assert process.stdin
+        if sys.platform != "win32":
+            with suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, process.pid, os.nice(0) + _NICENESS)
         frame_writer = FrameWriter(process.stdin)  # it outlives the thread, and ffmpeg
         (writer := threading.Thread(target=write, args=(process.stdin, frame_writer), daemon=True)).start()
         try:

@@ -5,7 +5,7 @@ import signal
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -62,13 +62,16 @@ def highlights(
     reels: ReelFlags,
 ) -> None:
     """Film the best stories of one or many demos."""
-    with _uncollected():
-        from fragreel.services.pipeline import highlights as pipeline
-        from fragreel.services.pipeline.stories import DEFAULT_TOP
+    from fragreel.services.pipeline.filming.read_ahead import ReadAhead
 
-    wanted = stories.options(top or best, without, DEFAULT_TOP)
-    options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options(), best=best))
-    run_filming(lambda progress: pipeline.highlights(demos, games or (), out, options, progress))
+    with closing(ReadAhead(demos[0], games)) as early:
+        with _uncollected():
+            from fragreel.services.pipeline import highlights as pipeline
+            from fragreel.services.pipeline.stories import DEFAULT_TOP
+
+        wanted = stories.options(top or best, without, DEFAULT_TOP)
+        options = reels.applied_to(replace(film.options(), stories=wanted, plan=cameras.options(), best=best))
+        run_filming(lambda progress: pipeline.highlights(demos, games or (), out, options, progress, opened=early.open))
 
 
 @with_flag_groups

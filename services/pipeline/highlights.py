@@ -32,7 +32,7 @@ from fragreel.services.pipeline.filming.run import FilmRun
 from fragreel.services.pipeline.filming.story_planner import Story
 from fragreel.services.pipeline.moments import moment
 from fragreel.services.pipeline.players import ExcludedPlayers, Players
-from fragreel.services.pipeline.sources import Source, demo_paths, open_sources
+from fragreel.services.pipeline.sources import Opener, Source, demo_paths, open_source, open_sources
 from fragreel.services.pipeline.stories import find_narratives, find_stories
 
 log = logging.getLogger(__name__)
@@ -49,9 +49,11 @@ def highlights(
     out: Path,
     options: FilmOptions = DEFAULTS,
     progress: Progress | None = None,
+    *,
+    opened: Opener = open_source,
 ) -> Report:
     """Film the best stories of some demos, or folders of demos. Of several, one that cannot be read is a failure."""
-    return warn_of_stand_ins(_highlights(demos, games, out, options, progress))
+    return warn_of_stand_ins(_highlights(demos, games, out, options, progress, opened))
 
 
 def film_stories(
@@ -174,14 +176,20 @@ def _check_window(source: Source, at: float, before: float, after: float) -> Non
 
 
 def _highlights(
-    demos: Sequence[Path], games: Sequence[Path], out: Path, options: FilmOptions, progress: Progress | None
+    demos: Sequence[Path],
+    games: Sequence[Path],
+    out: Path,
+    options: FilmOptions,
+    progress: Progress | None,
+    opened: Opener = open_source,
 ) -> Report:
     check_options(out, options)
     paths, unread, players = demo_paths(demos), list[Failure](), Players()
     chosen, requests, run = list[Story](), set[str](), None
     recorder = CutRecorder()
     with ExitStack() as stack:
-        for source in open_sources(paths, games, lambda path, error: unread.append(failure_of(path.name, error))):
+        sources = open_sources(paths, games, lambda path, error: unread.append(failure_of(path.name, error)), opened)
+        for source in sources:
             players.add(source.events if options.stories.without else ())
             if source.path == paths[-1]:
                 require_known(options.stories.without, players)  # for one demo, before there is a folder

@@ -26,6 +26,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+Opener = Callable[[Path, Sequence[Path] | None], "Source"]
+
 
 @dataclass(frozen=True)
 class Source:
@@ -36,6 +38,9 @@ class Source:
     replay: Replay | None
     maps: Maps
     _stages: dict[Level, Stage] = field(default_factory=dict, init=False, repr=False, compare=False)
+
+    def __reduce__(self) -> tuple[object, ...]:
+        return Source, (self.path, self.events, self.replay, self.maps)
 
     def files(self, level: Level) -> GameFiles:
         return self.maps.files(level)
@@ -87,12 +92,15 @@ def open_source(path: Path | str, games: Iterable[Path] | None = None) -> Source
 
 
 def open_sources(
-    paths: Sequence[Path], games: Sequence[Path] | None, on_error: Callable[[Path, InputError], None]
+    paths: Sequence[Path],
+    games: Sequence[Path] | None,
+    on_error: Callable[[Path, InputError], None],
+    opened: Opener = open_source,
 ) -> Iterator[Source]:
     """One at a time. Among several, one that cannot be read goes to `on_error`, and the rest go on."""
     for path in paths:
         try:
-            yield open_source(path, games)
+            yield opened(path, games)
         except InputError as error:
             if len(paths) == 1:
                 raise

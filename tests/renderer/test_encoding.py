@@ -117,6 +117,13 @@ def test_every_byte_arrives_though_its_frame_is_dropped_before_it_is_read(lends,
     assert (tmp_path / "a").read_bytes() == b"".join(frames())
 
 
+@posix
+def test_the_encoder_gives_way_to_the_drawing(tmp_path, monkeypatch):
+    pretend_ffmpeg(f'cat > /dev/null; nice > "{tmp_path}/a"', tmp_path, monkeypatch)
+    ffmpeg.feed(ffmpeg.piped("gray", (2, 2), 1).output("-"), [memoryview(bytes(4))])
+    assert int((tmp_path / "a").read_text()) == min(os.nice(0) + 5, 19)
+
+
 def test_a_video_that_is_cut_short_or_lacks_sound_does_not_pass(video, tmp_path):
     check(video, COUNT, COUNT / FPS)
     with pytest.raises(FfmpegError, match=r"2\.00 s of sound"):

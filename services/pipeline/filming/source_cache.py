@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from fragreel.core.files import replacing
-from fragreel.quake2.assets.maps import Maps
 from fragreel.services.output.manifest import digest_of
 from fragreel.services.pipeline.sources import Source
 
@@ -25,14 +24,13 @@ class SourceCache:
     def save(self, source: Source) -> None:
         if not (file := self._file(source.path)).exists():
             with replacing(file) as draft, gzip.open(draft, "wb", compresslevel=1) as packed:
-                pickle.dump((source.events, source.replay, source.maps.roots), packed)
+                pickle.dump(source, packed)
 
     def load(self, path: Path) -> Source:
         if path not in self._in_memory:
             self._in_memory.clear()
             with gzip.open(self._file(path)) as packed:
-                events, replay, games = pickle.load(packed)
-            self._in_memory[path] = Source(path, events, replay, Maps(games))
+                self._in_memory[path] = pickle.load(packed)
         return self._in_memory[path]
 
     def keep_only(self, paths: Iterable[Path]) -> None:
