@@ -11,6 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -21,13 +22,20 @@ LIMIT, MOST_GROWTH, MEGABYTE = 1e9, 1.2, 1e6
 
 
 def resident_bytes(pid: int) -> int:
-    """Of a process and its descendants. Shared pages are shared out, or a fresh fork would count twice."""
-    with suppress(OSError):
-        lines = Path(f"/proc/{pid}/smaps_rollup").read_text().splitlines()
-        own = sum(1024 * int(line.split()[1]) for line in lines if line.startswith("Pss:"))
-        children = " ".join(path.read_text() for path in Path(f"/proc/{pid}/task").glob("*/children")).split()
-        return own + sum(resident_bytes(int(child)) for child in children)
-    return 0
+    """Of a process and its descendants. What a fork shares with its parent counts once.
+
+    Each program's libraries count once and in full: the system would put a share of them down to this benchmark.
+    """
+    own, libraries, waiting = 0, Counter[Path](), [Path(f"/proc/{pid}")]
+    for process in waiting:
+        with suppress(OSError, KeyError):  # it has ended
+            lines = (process / "smaps_rollup").read_text().splitlines()[1:]
+            sizes = {name: 1024 * int(kilobytes) for name, kilobytes, _ in map(str.split, lines)}
+            own += sizes["Pss_Anon:"]
+            libraries |= Counter({(process / "exe").readlink(): sizes["Rss:"] - sizes["Anonymous:"]})
+            children = " ".join(path.read_text() for path in process.glob("task/*/children")).split()
+            waiting += (Path("/proc", child) for child in children)
+    return own + libraries.total()
 
 
 def bytes_in(folder: Path) -> int:

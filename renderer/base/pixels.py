@@ -1,5 +1,7 @@
 """Pictures as arrays of bytes, top row first."""
 
+import ctypes
+import sys
 from pathlib import Path
 from typing import cast
 
@@ -24,6 +26,12 @@ def prepare_for_frames() -> None:
     # glibc gives large blocks back to the system, to be faulted in again for the next frame, until it has freed a
     # larger one: see M_MMAP_THRESHOLD in `man mallopt`.
     np.empty(_LARGEST_REUSED_BLOCK, np.uint8)
+
+
+def release_free_memory() -> None:
+    """Frames leave holes in glibc's heap, which would come to 60 MB. See `man malloc_trim`."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)
 
 
 def without_alpha(rgba: Image) -> Image:

@@ -17,7 +17,7 @@ from fragreel.renderer.base.yuv import COLOUR_TAGS, dimmed, i420
 FADE_IN, FADE_OUT = 0.25, 0.4
 """Seconds. Short, since chat programs show a video's opening as its preview."""
 
-BACKLOG_BYTES = 16 << 20
+BACKLOG_BYTES = 8 << 20
 """How far the encoder may fall behind, so that it has work in hand whenever the drawing leaves a core idle."""
 
 CORES_PER_LIGHT_THREAD, LEAST_THREADS, MOST_THREADS = 2, 2, 8

@@ -17,7 +17,7 @@ from fragreel.core.tracks import Camera, Track
 from fragreel.renderer.base.cast import side_colours
 from fragreel.renderer.base.compositing import composite, shown
 from fragreel.renderer.base.ffmpeg import FfmpegError, Stop, check
-from fragreel.renderer.base.pixels import Image, Size, prepare_for_frames, without_alpha
+from fragreel.renderer.base.pixels import Image, Size, prepare_for_frames, release_free_memory, without_alpha
 from fragreel.renderer.captions import Captions
 from fragreel.renderer.output.encoding import X264, Encoder, encode, encoding
 from fragreel.renderer.output.soundtrack import Mix, story_sound, write_soundtrack
@@ -29,8 +29,9 @@ T = TypeVar("T")
 Progress = Callable[[int, int], None]
 """Called with the frames done and the frames in all. It may raise, to stop."""
 
-_FRAMES_AHEAD = 2
-"""Begun before the last is finished. With one, the drawer would often wait for its next scene."""
+_PICTURES_AHEAD = 2
+"""Begun before the last frame is finished. With one, the drawer would often wait for its next scene."""
+_FRAMES_PER_RELEASE = 15
 
 
 @dataclass(frozen=True)
@@ -61,14 +62,14 @@ def _begun(
     return lambda: composite(cameras, size, lambda camera, _: begun[id(camera)](), channels=4)
 
 
-def _behind(items: Iterable[T], count: int) -> Iterator[T]:
-    """Each item, but only once so many more have been made."""
-    held = deque[T]()
-    for item in items:
-        held.append(item)
-        if len(held) > count:
-            yield held.popleft()
-    yield from held
+def _behind(frames: Iterable[tuple[int, T]]) -> Iterator[T]:
+    """Each frame, but only once enough later ones have been begun. It comes with the number of its pictures."""
+    held = deque[tuple[int, T]]()
+    for frame in frames:
+        held.append(frame)
+        while sum(count for count, _ in held) - held[0][0] >= _PICTURES_AHEAD:
+            yield held.popleft()[1]
+    yield from (frame for _, frame in held)
 
 
 def pictures(
@@ -93,8 +94,10 @@ def _frames(
     outlines = side_colours(track, studio.stage) if options.outlines else {}
     steps = enumerate(pairwise(chain(track.frames(), [()])))
     wanted = ((frame, step) for frame, step in steps if only is None or frame in only)
-    begun = ((frame, _begun(*step, studio, options.size, outlines)) for frame, step in wanted)
-    for frame, finished in _behind(begun, _FRAMES_AHEAD):
+    begun = ((len(step[0]), (frame, _begun(*step, studio, options.size, outlines))) for frame, step in wanted)
+    for frame, finished in _behind(begun):
+        if frame % _FRAMES_PER_RELEASE == 0:
+            release_free_memory()
         picture = finished()
         if captions:
             captions.draw(picture, frame)

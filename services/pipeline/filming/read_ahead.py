@@ -10,8 +10,8 @@ from fragreel.core.files import MEGABYTE
 from fragreel.services.pipeline.filming.ahead import Ahead
 from fragreel.services.pipeline.sources import Source, open_source
 
-LARGEST_FILE = 8 * MEGABYTE
-"""A larger demo gains too little, and could outlast the patience for a fork."""
+LARGEST_FILE = 2 * MEGABYTE
+"""A larger demo gains too little for the memory that unpickling its events leaves in use."""
 
 
 class ReadAhead:
