@@ -19,7 +19,7 @@ STRETCH_BYTES = 6 * MEGABYTE
 WHOLE_BYTES, LASTING_BYTES = 160 * MEGABYTE, 64 * MEGABYTE
 """A demo that decodes to no more than the first stays decoded until its events are derived; the second, for good."""
 
-STRETCHES_KEPT = 4
+STRETCHES_KEPT = 3
 
 
 class FrameStore:

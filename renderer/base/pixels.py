@@ -17,6 +17,8 @@ Size = tuple[int, int]
 
 JPEG_QUALITY = 90
 _LARGEST_REUSED_BLOCK = 31 << 20
+_ROOMY_KILOBYTES = 350_000
+"""A process under this keeps its free memory, since to fault that in again costs 1% of the time."""
 
 
 def prepare_for_frames() -> None:
@@ -30,8 +32,12 @@ def prepare_for_frames() -> None:
 
 def release_free_memory() -> None:
     """Frames leave holes in glibc's heap, which would come to 60 MB. See `man malloc_trim`."""
-    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
-        trim(0)
+    if sys.platform == "linux":
+        import resource
+
+        trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
+        if trim and resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _ROOMY_KILOBYTES:
+            trim(0)
 
 
 def without_alpha(rgba: Image) -> Image:
