@@ -12,12 +12,13 @@ from functools import cache, partial
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, cast
 
 from fragreel.core.formats.kept import kept
 
 log = logging.getLogger(__name__)
 
+_Function = TypeVar("_Function", bound=Callable[..., object])
 _loading = threading.Lock()
 _C_TYPES = {"p": ctypes.c_void_p, "i": ctypes.c_int64, "f": ctypes.c_double}
 _PREFIX = "fragreel_"
@@ -25,6 +26,13 @@ _NO_COUNTING = """
 define void @NRT_incref(i8* %memory) { ret void }
 define void @NRT_decref(i8* %memory) { ret void }
 """  # in place of numba's counts of references, since no array here owns its memory
+
+
+def inlined(function: _Function) -> _Function:
+    """For a helper of the functions that `MachineCode` compiles."""
+    import numba
+
+    return cast(_Function, numba.njit(error_model="numpy", forceinline=True)(function))
 
 
 def _machine() -> Any:

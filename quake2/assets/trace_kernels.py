@@ -7,7 +7,7 @@ ticks; `room` is that of `tracing.ROOM` numbers to work in.
 import math
 from collections.abc import Callable
 from ctypes import c_void_p as Address  # noqa: N812
-from typing import Any, NamedTuple, TypeVar, cast
+from typing import Any, NamedTuple, cast
 
 import numba
 import numpy as np
@@ -15,19 +15,16 @@ from numba import carray  # type: ignore[attr-defined, unused-ignore]
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from fragreel.quake2.machine_code import inlined
+
 Floats = NDArray[np.float64]
 Ints = NDArray[np.int32]
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
 _SKIN = 1 / 32  # units by which a trace stops short of a surface
 _DEEPEST_TREE = 1024
 _ROOM_ROWS = 4 + _DEEPEST_TREE + 1  # two lines, the stack, and the brush last met
 _WALLS = 64  # `sightings` remembers a wall for each pair among so many bodies
 _ANY = 1 << 30  # rows; `parse_bsp` has checked every index
-
-
-def _inner(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(error_model="numpy", forceinline=True)(function))
 
 
 def _pointer_from(_context: Any, _address: Any) -> Any:
@@ -56,7 +53,7 @@ class _Scene(NamedTuple):
     poses: Floats
 
 
-@_inner
+@inlined
 def _scene_at(address: Address) -> _Scene:
     at = carray(address, 13, np.int64)
     return _Scene(
@@ -74,7 +71,7 @@ def _scene_at(address: Address) -> _Scene:
     )
 
 
-@_inner
+@inlined
 def _contents_at(hull: _Scene, node: int, x: float, y: float, z: float) -> int:
     splits, nodes = hull.splits, hull.nodes
     while node >= 0:
@@ -83,7 +80,7 @@ def _contents_at(hull: _Scene, node: int, x: float, y: float, z: float) -> int:
     return int(hull.leafs[-1 - node, 0])
 
 
-@_inner
+@inlined
 def _clipped(hull: _Scene, brush: int, line: Floats, radius: float) -> float:
     """The share of `line` that a cube travels before it meets one brush."""
     planes, brushes = hull.planes, hull.brushes
@@ -104,7 +101,7 @@ def _clipped(hull: _Scene, brush: int, line: Floats, radius: float) -> float:
     return 0.0 if not outside else enter if 0 <= enter < leave else 1.0
 
 
-@_inner
+@inlined
 def _sweep(
     hull: _Scene, head: int, line: Floats, radius: float, mask: int, best: float, stack: Floats, enough: float
 ) -> float:
@@ -154,7 +151,7 @@ def _sweep(
     return best
 
 
-@_inner
+@inlined
 def _is_apart(hull: _Scene, span: tuple[float, ...], mover: int, before: int, after: int) -> bool:
     """Whether a door or lift stays clear of a box, whichever way it turns, between two ticks."""
     old, new, model, apart = hull.poses[before, mover], hull.poses[after, mover], hull.models[mover], False
@@ -166,7 +163,7 @@ def _is_apart(hull: _Scene, span: tuple[float, ...], mover: int, before: int, af
     return apart
 
 
-@_inner
+@inlined
 def _into_model(line: Floats, poses: Floats, mover: int, before: int, after: int, back: float, local: Floats) -> None:
     """Write `line` as a door or lift sees it into `local`. It is `back` of the way from one tick to the one before."""
     for axis in range(3):
@@ -184,7 +181,7 @@ def _into_model(line: Floats, poses: Floats, mover: int, before: int, after: int
                 local[end + u], local[end + v] = a * cos + b * sin, b * cos - a * sin
 
 
-@_inner
+@inlined
 def _free_share(
     hull: _Scene, line: Floats, tick: float, radius: float, mask: int, room: Address, enough: float
 ) -> float:

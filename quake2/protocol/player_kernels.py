@@ -3,18 +3,16 @@
 Every byte is fetched through `_byte`, which checks the block's bounds. A slot is a byte, so the table has it.
 """
 
-from collections.abc import Callable
 from ctypes import c_void_p as Address  # noqa: N812
-from typing import TypeVar, cast
 
-import numba
 import numpy as np
 from numba import carray  # type: ignore[attr-defined, unused-ignore]
 from numpy.typing import NDArray
 
+from fragreel.quake2.machine_code import inlined
+
 Bytes = NDArray[np.uint8]
 Row = NDArray[np.int32]
-_Function = TypeVar("_Function", bound=Callable[..., object])
 
 # The bits of a delta.
 _MOVE_TYPE, _ORIGIN_XY, _ORIGIN_Z, _VIEW_OFFSET, _PITCH_YAW, _ROLL, _KICK, _BLEND = (1 << n for n in range(8))
@@ -33,16 +31,12 @@ _X, _PITCH, _OFFSET, _KICKED, _GUN_POSE, _GUN_TURN, _PRESENT, _NEWS, _STRIDE = 9
 _HAS_BODY, _FIRST_STAT = 22, 23
 
 
-def _inner(function: _Function) -> _Function:
-    return cast(_Function, numba.njit(error_model="numpy", forceinline=True)(function))
-
-
-@_inner
+@inlined
 def _byte(data: Bytes, at: int) -> int:
     return int(data[at]) if at < len(data) else 0
 
 
-@_inner
+@inlined
 def _number(data: Bytes, at: int, size: int) -> int:
     value = 0
     for place in range(size):
@@ -50,12 +44,12 @@ def _number(data: Bytes, at: int, size: int) -> int:
     return value
 
 
-@_inner
+@inlined
 def _short(data: Bytes, at: int) -> int:
     return (_number(data, at, 2) ^ 0x8000) - 0x8000
 
 
-@_inner
+@inlined
 def _coord(data: Bytes, at: int, options: int, row: Row, column: int) -> int:
     """In eighths of a unit. A wide dialect sends either 23 absolute bits or a 15-bit step."""
     word = _short(data, at)
@@ -66,7 +60,7 @@ def _coord(data: Bytes, at: int, options: int, row: Row, column: int) -> int:
     return at + 2
 
 
-@_inner
+@inlined
 def _field(data: Bytes, at: int, is_sent: int, size: int, row: Row, column: int) -> int:
     if not is_sent:
         return at
@@ -74,7 +68,7 @@ def _field(data: Bytes, at: int, is_sent: int, size: int, row: Row, column: int)
     return at + size
 
 
-@_inner
+@inlined
 def _blend(data: Bytes, at: int, options: int, row: Row) -> int:
     mask, at = (_byte(data, at), at + 1) if options & _WIDE else (15, at)
     for part in range(4):
@@ -84,7 +78,7 @@ def _blend(data: Bytes, at: int, options: int, row: Row) -> int:
     return at
 
 
-@_inner
+@inlined
 def _after_fog(data: Bytes, at: int) -> int:
     mask, at = _byte(data, at), at + 1
     for part in range(len(_FOG_FIELD_BYTES)):
@@ -94,7 +88,7 @@ def _after_fog(data: Bytes, at: int) -> int:
     return at
 
 
-@_inner
+@inlined
 def _stats(data: Bytes, at: int, options: int, row: Row) -> int:
     """The mask is 32 bits, or in a wide dialect seven bits to a byte for as long as the eighth is set."""
     first, bits = at, 7 if options & _WIDE else 8
@@ -114,7 +108,7 @@ def _stats(data: Bytes, at: int, options: int, row: Row) -> int:
     return at
 
 
-@_inner
+@inlined
 def _delta(data: Bytes, at: int, options: int, row: Row) -> int:
     """Apply one player's delta to their row. Gives the place after it, or an error."""
     flags, at = _number(data, at, 2), at + 2
