@@ -57,7 +57,7 @@ def listing(
     with opened_store(config) as (_, store):
         names = store.players.with_aliases([player] if player else [])
         jobs = by_job(store, store.clips.all())
-        found = [(job, one) for job, own in jobs for one in (clips_showing(store, job, names) if player else own)]
+        found = [(job, one) for job, own in jobs for one in (clips_showing(store, job, own, names) if player else own)]
         rows = [
             {
                 "key": stored.key,

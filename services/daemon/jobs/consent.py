@@ -65,12 +65,12 @@ def shows_any(clip: Clip, names: Collection[str], job: Job | None = None) -> boo
     return any(is_called(known, name) for name in names for known in shown)
 
 
-def clips_showing(store: Store, job: Job, names: Collection[str]) -> list[StoredClip]:
-    """A job's clips that show or name any of these players, or a team that is named after one."""
+def clips_showing(store: Store, job: Job, clips: Iterable[StoredClip], names: Collection[str]) -> list[StoredClip]:
+    """Those of a job's `clips` that show or name any of these players, or a team that is named after one."""
     if not names:
         return []
     teams = {team for match in _matches_in(store, job) for team in store.records.teams_named_after(match, names)}
-    return [one for one in store.clips.of(job) if shows_any(one.clip, names, job) or teams & {*(one.clip.named or ())}]
+    return [one for one in clips if shows_any(one.clip, names, job) or teams & {*(one.clip.named or ())}]
 
 
 def is_out(store: Store, stored: StoredClip) -> bool:
@@ -139,8 +139,9 @@ def apply_opt_outs(settings: Settings, store: Store) -> None:
 
 def _apply(store: Store, job: Job, names: Collection[str], *, restore: bool) -> None:
     hide_in_record(store, job, names, restore=restore)
-    showing = {one.key for one in clips_showing(store, job, names)}
-    for stored in store.clips.of(job):
+    clips = store.clips.of(job)
+    showing = {one.key for one in clips_showing(store, job, clips, names)}
+    for stored in clips:
         if stored.key not in showing:
             if restore and stored.withheld == Withheld.OPTED_OUT:
                 store.clips.set_withheld(stored.key, Withheld.NO)

@@ -51,10 +51,11 @@ def forget_player(store: Store, name: str) -> list[StoredClip]:
         names = store.players.with_aliases([name])
         for job in store.jobs.in_state(*State):
             hide_in_record(store, job, names, for_good=True)
-            why = Withheld.OPTED_OUT if _can_be_filmed_again(store, job) else Withheld.REMOVED
-            for stored in clips_showing(store, job, names):
-                withhold(store, stored, why)
-                found.append(stored)
+            if showing := clips_showing(store, job, store.clips.of(job), names):
+                why = Withheld.OPTED_OUT if _can_be_filmed_again(store, job) else Withheld.REMOVED
+                for stored in showing:
+                    withhold(store, stored, why)
+                found += showing
     return found
 
 
