@@ -35,8 +35,8 @@ def release_free_memory() -> None:
     if sys.platform == "linux":
         import resource
 
-        trim = getattr(ctypes.CDLL(None), "malloc_trim", None)
-        if trim and resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _ROOMY_KILOBYTES:
+        is_large = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss > _ROOMY_KILOBYTES
+        if is_large and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
             trim(0)
 
 
